@@ -1,0 +1,11 @@
+module github.com/trace/trace/lessons
+
+go 1.26.0
+
+require github.com/trace/trace/tracecore v0.1.0
+
+replace github.com/trace/trace/tracecore => ../tracecore
+
+require github.com/trace/trace/redact v0.1.0
+
+replace github.com/trace/trace/redact => ../redact

@@ -1,0 +1,74 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// MaxLine is the longest line of a transcript or session stream.
+const MaxLine = 64 << 20
+
+// ErrLineTooLong means that one line was skipped. Reading can go on after it.
+var ErrLineTooLong = fmt.Errorf("line is longer than %d MiB", MaxLine>>20)
+
+// TrimBOM removes any number of leading UTF-8 byte-order marks.
+func TrimBOM(data []byte) []byte {
+	for bytes.HasPrefix(data, []byte("\xef\xbb\xbf")) {
+		data = data[3:]
+	}
+	return data
+}
+
+// Lines reads JSON Lines in bounded memory.
+type Lines struct {
+	reader *bufio.Reader
+	long   []byte
+	number int
+}
+
+// NewLines returns a reader of the lines of r.
+func NewLines(r io.Reader) *Lines {
+	return &Lines{reader: bufio.NewReaderSize(r, 256<<10)}
+}
+
+// Number is the 1-based number of the line that Next last returned or skipped.
+func (l *Lines) Number() int { return l.number }
+
+// Next returns the next line that is not blank, without byte-order marks and
+// surrounding space. The slice is valid until the next call. It returns
+// io.EOF at the end, and [ErrLineTooLong] for a line that it skipped.
+func (l *Lines) Next() ([]byte, error) {
+	for {
+		line, err := l.read()
+		if line = bytes.TrimSpace(TrimBOM(line)); err != nil || len(line) > 0 {
+			return line, err
+		}
+	}
+}
+
+func (l *Lines) read() ([]byte, error) {
+	l.long = l.long[:0]
+	for size := 0; ; {
+		part, err := l.reader.ReadSlice('\n')
+		size += len(part)
+		more := errors.Is(err, bufio.ErrBufferFull)
+		if err != nil && !more && (size == 0 || !errors.Is(err, io.EOF)) {
+			return nil, err
+		}
+		if (more || size > len(part)) && size <= MaxLine {
+			l.long = append(l.long, part...)
+			part = l.long
+		}
+		if more {
+			continue
+		}
+		l.number++
+		if size > MaxLine {
+			return nil, ErrLineTooLong
+		}
+		return part, nil
+	}
+}

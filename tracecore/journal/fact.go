@@ -1,0 +1,61 @@
+package journal
+
+import "time"
+
+// Content names one version of a file. It is "" for a file that does not
+// exist, a hash from [Journal.Save], "git:" and a blob id for content that
+// git already holds, or [Unread].
+type Content string
+
+// Unread stands for a binary, oversized or unreadable file.
+const Unread Content = "unread"
+
+// GitBlob names the content of a blob.
+func GitBlob(id string) Content { return Content("git:" + id) }
+
+// Claim says which of a change's new lines are the call's.
+type Claim string
+
+// The claims.
+const (
+	// ClaimAll gives the call every line that changed.
+	ClaimAll Claim = "all"
+	// ClaimInput gives the call only the added lines that Change.Wrote holds,
+	// and the removed lines that Change.Replaced holds. The rest is a person's.
+	ClaimInput Claim = "input"
+	// ClaimDoubt makes the lines that changed unknown.
+	ClaimDoubt Claim = "doubt"
+	// ClaimNone marks content that was only moved, or brought in by git: its lines keep their owners.
+	ClaimNone Claim = "none"
+)
+
+// Fact says that one call of one session turned some contents into others.
+// A call that commits on its way, or runs in the background, can have several.
+type Fact struct {
+	Time    time.Time `json:"time"`
+	Session string    `json:"session"`
+	Agent   string    `json:"agent"`
+	Model   string    `json:"model,omitempty"`
+	Call    string    `json:"call,omitempty"`
+	Tool    string    `json:"tool,omitempty"`
+	// Root is the working tree. Linked worktrees share one journal.
+	Root    string   `json:"root"`
+	Changes []Change `json:"changes"`
+	// Brought lists the commits, stashes included, from which git may have
+	// brought lines in while the call ran. Those lines are never the call's.
+	Brought []string `json:"brought,omitempty"`
+}
+
+// Change is what happened to one file.
+type Change struct {
+	// Path is relative to the root, with forward slashes.
+	Path string `json:"path"`
+	// From is the path that Before belongs to, after a move or a copy.
+	From   string  `json:"from,omitempty"`
+	Before Content `json:"before,omitempty"`
+	After  Content `json:"after,omitempty"`
+	Claim  Claim   `json:"claim"`
+	// Wrote and Replaced are the new and old text of the call's input, for [ClaimInput].
+	Wrote    Content `json:"wrote,omitempty"`
+	Replaced Content `json:"replaced,omitempty"`
+}

@@ -1,0 +1,84 @@
+package workspace
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/trace/trace/tracecore/files"
+)
+
+const cloneVersion = 1
+
+// Clone holds what a person has decided for this clone. It always lies under
+// .git, where no commit can reach it.
+type Clone struct {
+	// TracePath is the value of tracePath that may be used here.
+	TracePath string `json:"trace_path,omitempty"`
+	// SignKey is the absolute path of the key that signs.
+	SignKey string `json:"sign_key,omitempty"`
+	// ShareEvidence is the person's consent to send transcripts to the git remote.
+	ShareEvidence bool `json:"share_evidence,omitempty"`
+	// ShareRemote is the one remote that records go to.
+	ShareRemote string `json:"share_remote,omitempty"`
+	// TrustAllowlists lets the repository's .gitleaks.toml exempt findings.
+	TrustAllowlists bool `json:"trust_allowlists,omitempty"`
+}
+
+type cloneFile struct {
+	Version int `json:"version"`
+	Clone
+}
+
+// ClonePath returns a private path under .git, whatever tracePath says.
+func (w Workspace) ClonePath(name string) string {
+	if !w.InGit() {
+		return w.Private(name)
+	}
+	return filepath.Join(w.CommonDir, defaultName, privateName, name)
+}
+
+// Clone reads the clone's settings.
+func (w Workspace) Clone() (Clone, error) {
+	var file cloneFile
+	err := ReadJSON(w.ClonePath("clone.json"), cloneVersion, &file)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return file.Clone, err
+}
+
+// SaveClone writes the clone's settings.
+func (w Workspace) SaveClone(clone Clone) error {
+	return WriteJSON(w.ClonePath("clone.json"), cloneFile{Version: cloneVersion, Clone: clone})
+}
+
+// ReadJSON reads a state file into v, unless its "version" is above newest.
+func ReadJSON(path string, newest int, v any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var head struct {
+		Version int `json:"version"`
+	}
+	if err = json.Unmarshal(data, &head); err == nil && head.Version > newest {
+		return fmt.Errorf("%s has version %d, and this release reads up to %d: upgrade Trace", path, head.Version, newest)
+	}
+	if err = json.Unmarshal(data, v); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}
+
+// WriteJSON replaces a private state file. The value carries its own "version".
+func WriteJSON(path string, v any) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return files.WriteAtomic(path, append(data, '\n'), files.PrivateFile)
+}
