@@ -36,15 +36,15 @@ type cloneFile struct {
 // ClonePath returns a private path under .git, whatever tracePath says.
 func (w Workspace) ClonePath(name string) string {
 	if !w.InGit() {
-		return w.Private(name)
+		return w.Private("clone", name)
 	}
-	return filepath.Join(w.CommonDir, defaultName, privateName, name)
+	return filepath.Join(w.CommonDir, defaultName, privateName, "clone", name)
 }
 
 // Clone reads the clone's settings.
 func (w Workspace) Clone() (Clone, error) {
 	var file cloneFile
-	err := ReadJSON(w.ClonePath("clone.json"), cloneVersion, &file)
+	err := ReadJSON(w.ClonePath("settings.json"), cloneVersion, &file)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
@@ -53,7 +53,7 @@ func (w Workspace) Clone() (Clone, error) {
 
 // SaveClone writes the clone's settings.
 func (w Workspace) SaveClone(clone Clone) error {
-	return WriteJSON(w.ClonePath("clone.json"), cloneFile{Version: cloneVersion, Clone: clone})
+	return WriteJSON(w.ClonePath("settings.json"), cloneFile{Version: cloneVersion, Clone: clone})
 }
 
 // ReadJSON reads a state file into v, unless its "version" is above newest.
