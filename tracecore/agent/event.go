@@ -93,6 +93,8 @@ type Call struct {
 	Path     string // what a read or search looks at
 	SkillDir string // the folder of the skill that the call loads
 
+	// Refused marks a call in a [CallLister]'s list that was declined, and so never ran.
+	Refused  bool
 	Failed   bool
 	Duration time.Duration // how long the tool ran, without any wait for permission
 }

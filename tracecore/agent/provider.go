@@ -113,7 +113,9 @@ type Launch struct {
 // settles calls that got no closing hook, or no hook at all.
 type CallLister interface {
 	// Calls returns the file and shell calls that ran at or after since, in
-	// order, with the ids that Decode gives them. Refused calls are left out.
+	// order, with the ids that Decode gives them. Refused calls are left out,
+	// or listed with Call.Refused where a person's own commands carry the
+	// agent's [ShellMarker]. A call that has no result yet is left out.
 	// Its cost follows the part of the transcript after since.
 	Calls(transcript Transcript, since time.Time) ([]Call, error)
 }

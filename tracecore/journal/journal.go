@@ -123,6 +123,18 @@ func (j Journal) Read(after Cursor) (facts []Fact, next Cursor, damaged int, err
 	return facts, next, damaged, nil
 }
 
+// End returns the cursor after the facts written so far, without reading them.
+func (j Journal) End() (Cursor, error) {
+	days, err := j.days()
+	end := Cursor{}
+	for _, day := range days {
+		if info, err := os.Stat(filepath.Join(j.factsDir(), day)); err == nil {
+			end[day] = info.Size()
+		}
+	}
+	return end, err
+}
+
 func (j Journal) days() ([]string, error) {
 	entries, err := os.ReadDir(j.factsDir())
 	if errors.Is(err, fs.ErrNotExist) {
