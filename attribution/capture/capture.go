@@ -1,0 +1,80 @@
+// Package capture turns an agent's hook events into journal facts.
+//
+// [Recorder.Observe] takes every event of a session. Before a tool it saves
+// what the call may change, and after it appends what did change.
+// [Recorder.Checkpoint] brings the journal up to date while calls are still
+// open, and must run before anything reads owners from it.
+//
+// The package only observes: who owns a line is worked out later, from the facts.
+package capture
+
+import (
+	"context"
+	"time"
+
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// Recorder writes the facts of calls into the workspaces that they reach.
+type Recorder struct {
+	// Open returns the workspace of the checkout at root, and false if that
+	// has not opted in. With nil, only the home workspace is recorded.
+	Open func(ctx context.Context, root string) (workspace.Workspace, bool)
+	// Calls is [agent.CallLister] for a session that w has recorded. It gives
+	// no calls for an agent without that ability, and may be nil.
+	Calls func(w workspace.Workspace, session string, since time.Time) ([]agent.Call, error)
+	// Now is the clock. With nil it is time.Now.
+	Now func() time.Time
+}
+
+// Outcome is what the caller needs to know of an event.
+type Outcome struct {
+	// Reached lists the opted-in checkouts, other than home, that a call worked in.
+	Reached []workspace.Workspace
+	// Git has one entry for each checkout in which a shell call commits or pushes.
+	Git []GitActivity
+}
+
+// GitActivity is what a shell call does to the history of one checkout.
+type GitActivity struct {
+	Workspace workspace.Workspace
+	// MayCommit and MayPush are read off the command, before and after the call.
+	MayCommit bool
+	MayPush   bool
+	// Remote is the remote that the command names for its push, if any.
+	Remote string
+
+	// Commits, oldest first, and Pushes are what really happened, also inside
+	// a script. They are set after a call of an agent that skips git hooks.
+	Commits []string
+	Pushes  []Push
+}
+
+// Push is what git would have told a pre-push hook.
+type Push struct {
+	Remote string
+	// Updates has one line for each ref: "<local ref> <local id> <remote ref> <remote id>".
+	Updates string
+}
+
+// Origin is the agent's shell that a process runs in, as [agent.ShellMarker]
+// tells it. The zero value is a person's own shell.
+type Origin struct {
+	Agent   string
+	Session string
+	Call    string
+}
+
+// Observe records one event. Home is the workspace that the session started
+// in, and the zero value if that has not opted in. An error concerns one file
+// or checkout: the others are recorded, and the outcome is valid.
+func (r Recorder) Observe(ctx context.Context, home workspace.Workspace, info agent.Info, event agent.Event) (Outcome, error) {
+	return Outcome{}, nil
+}
+
+// Checkpoint appends what the open calls of a checkout have done so far. Only
+// the call that origin runs in claims files that it does not name.
+func (r Recorder) Checkpoint(ctx context.Context, w workspace.Workspace, origin Origin) error {
+	return nil
+}
