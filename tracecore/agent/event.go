@@ -85,6 +85,9 @@ type Call struct {
 	Canonical string
 
 	Edits []FileEdit // of a file call
+	// Echo marks a report of edits already made, with no hook before it. It
+	// counts only when no other call has recorded the same change.
+	Echo bool
 
 	Command    string // of a shell call
 	Dir        string // where the command starts

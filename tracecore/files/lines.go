@@ -27,6 +27,8 @@ type Lines struct {
 	reader *bufio.Reader
 	long   []byte
 	number int
+	start  int64
+	end    int64
 }
 
 // NewLines returns a reader of the lines of r.
@@ -36,6 +38,9 @@ func NewLines(r io.Reader) *Lines {
 
 // Number is the 1-based number of the line that Next last returned or skipped.
 func (l *Lines) Number() int { return l.number }
+
+// Span is the place in the input of the line that Next last returned, with its line end.
+func (l *Lines) Span() (start, end int64) { return l.start, l.end }
 
 // Next returns the next line that is not blank, without byte-order marks and
 // surrounding space. The slice is valid until the next call. It returns
@@ -66,6 +71,7 @@ func (l *Lines) read() ([]byte, error) {
 			continue
 		}
 		l.number++
+		l.start, l.end = l.end, l.end+int64(size)
 		if size > MaxLine {
 			return nil, ErrLineTooLong
 		}
