@@ -46,3 +46,28 @@ func PermissionReply(event agent.Event, reply agent.Reply) []byte {
 	}
 	return out.Encode(event.Name)
 }
+
+// HookKind translates the event names that go with [PermissionReply].
+func HookKind(name string) agent.EventKind {
+	switch name {
+	case "SessionStart":
+		return agent.SessionStart
+	case "UserPromptSubmit":
+		return agent.Prompt
+	case "PreToolUse":
+		return agent.BeforeTool
+	case "PostToolUse", "PostToolUseFailure":
+		return agent.AfterTool
+	case "SubagentStart":
+		return agent.SubagentStart
+	case "SubagentStop":
+		return agent.SubagentEnd
+	case "PreCompact":
+		return agent.BeforeCompact
+	case "Stop":
+		return agent.TurnEnd
+	case "SessionEnd":
+		return agent.SessionEnd
+	}
+	return agent.Ignored
+}

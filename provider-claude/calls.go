@@ -1,0 +1,69 @@
+package claude
+
+import (
+	"strings"
+	"time"
+
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/native"
+	"github.com/tidwall/gjson"
+)
+
+// Calls lists the calls that have a result, since only that tells one that ran from one that was refused.
+func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Call, error) {
+	var ran native.Timeline
+	for _, source := range conversations(transcript.Sources) {
+		// A call can wait long for its turn, so its request may lie further back than its result.
+		var list callList
+		for _, from := range []time.Time{since, since.Add(-time.Hour), {}} {
+			list = callList{since: since.Truncate(time.Second), asked: map[string]agent.Call{}}
+			if err := native.Since(source.Path, from, list.visit); err != nil {
+				return nil, err
+			}
+			if !list.orphans {
+				break
+			}
+		}
+		ran = append(ran, list.ran...)
+	}
+	return ran.Calls(), nil
+}
+
+type callList struct {
+	since   time.Time
+	asked   map[string]agent.Call
+	ran     native.Timeline
+	orphans bool // a result came without its request
+}
+
+func (l *callList) visit(record gjson.Result) {
+	row := parseRow(record)
+	if row.kind != agent.User && row.kind != agent.Assistant {
+		return
+	}
+	for _, block := range blocks(row.message.Get("content")) {
+		switch block.Get("type").Str {
+		case agent.ToolUseBlock:
+			id := block.Get("id").Str
+			l.asked[id] = newCall(id, block.Get("name").Str, block.Get("input"), row.cwd)
+		case agent.ToolResultBlock:
+			l.result(row, block)
+		}
+	}
+}
+
+func (l *callList) result(row row, block gjson.Result) {
+	id := block.Get("tool_use_id").Str
+	call, known := l.asked[id]
+	delete(l.asked, id)
+	if row.at.Before(l.since) {
+		return
+	}
+	l.orphans = l.orphans || !known
+	call.Failed = block.Get("is_error").Bool()
+	exited := strings.HasPrefix(block.Get("content").Str, "Exit code ")
+	if call.Kind == agent.FileCall && !call.Failed || call.Kind == agent.ShellCall && (!call.Failed || exited || row.permitted) {
+		addOutcome(&call, row.result)
+		l.ran.Add(row.at, call)
+	}
+}
