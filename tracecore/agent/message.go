@@ -56,6 +56,8 @@ type Block struct {
 	IsError   bool   `json:"is_error,omitempty"`
 
 	Source *Media `json:"source,omitempty"`
+	// Digest names the stored material that a block of type "chainloop.replaced" stands for.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Media is inline data, with the type "base64", or a pointer to a stored material.

@@ -45,7 +45,8 @@ type Entry struct {
 	Entry  json.RawMessage `json:"entry"`
 }
 
-// Material is a spec, image or skill to store beside the session.
+// Material is a spec, image or skill to store beside the session. A record
+// with the ID of the material just before it adds files to that one.
 type Material struct {
 	// ID is what a pointer in an entry names.
 	ID          string         `json:"id"`
@@ -73,6 +74,8 @@ type SkillCounts struct {
 	ByModel     int    `json:"by_model"`
 	ByUser      int    `json:"by_user"`
 	InSubagents int    `json:"in_subagents"`
+	// DefinitionOnly is set when the rest of the folder was left out.
+	DefinitionOnly bool `json:"definition_only,omitempty"`
 }
 
 // Summary describes the session, with the keys of Chainloop's document.
