@@ -48,10 +48,25 @@ func Set(data []byte, key string, value any) ([]byte, error) {
 		}
 	}
 	edited := []byte(string(data[:len(data)-len(text)]) + strings.Join(slices.Replace(lines, start, end, replacement...), ""))
-	if _, err := parseMapping(edited); err != nil {
+	if !holds(edited, key, value) {
 		return nil, fmt.Errorf("cannot set %s safely: edit the file by hand", key)
 	}
 	return edited, nil
+}
+
+// holds checks an edit by reading it back, since YAML has more forms than lines show.
+func holds(data []byte, key string, value any) bool {
+	root, err := parseMapping(data)
+	if err != nil {
+		return false
+	}
+	var values []string
+	for i := 0; i+1 < len(root.Content); i += 2 {
+		if root.Content[i].Value == key {
+			values = append(values, root.Content[i+1].Value)
+		}
+	}
+	return value == nil && values == nil || slices.Equal(values, []string{fmt.Sprint(value)})
 }
 
 // locate returns the lines of a key, or the place for a new one: the end of the first document.

@@ -1,0 +1,12 @@
+traceConfigVersion: 1
+traceStorage: CONTROL_PLANE
+organization: acme
+projectName: shop
+projectVersion: 1.10
+workflowName: ai
+traceContract: strict
+tracePath: .trace
+traceRequired: true
+traceShare: evidence
+traceLessons: true
+traceSpecs: false
