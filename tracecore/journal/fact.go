@@ -41,6 +41,9 @@ type Fact struct {
 	// Root is the working tree. Linked worktrees share one journal.
 	Root    string   `json:"root"`
 	Changes []Change `json:"changes"`
+	// Compared marks changes that were found by comparing the whole working
+	// tree. A file call that ran meanwhile may claim its own lines again.
+	Compared bool `json:"compared,omitempty"`
 	// Brought lists the commits, stashes included, from which git may have
 	// brought lines in while the call ran. Those lines are never the call's.
 	Brought []string `json:"brought,omitempty"`
