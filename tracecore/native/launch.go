@@ -14,9 +14,14 @@ func SplitCommand(args []string, names ...string) (program, rest []string, err e
 	if len(args) == 0 {
 		return nil, nil, errors.New("no command to run")
 	}
-	at := max(0, slices.IndexFunc(args, func(arg string) bool {
+	at := max(0, ProgramIndex(args, names...))
+	return slices.Clone(args[:at+1]), slices.Clone(args[at+1:]), nil
+}
+
+// ProgramIndex returns the place of the first word of a command that has one of the names, or -1.
+func ProgramIndex(args []string, names ...string) int {
+	return slices.IndexFunc(args, func(arg string) bool {
 		name, _, _ := strings.Cut(filepath.Base(arg), "@")
 		return slices.Contains(names, strings.TrimSuffix(name, filepath.Ext(name)))
-	}))
-	return slices.Clone(args[:at+1]), slices.Clone(args[at+1:]), nil
+	})
 }

@@ -92,7 +92,10 @@ func Each(ctx context.Context, source agent.Source, summary *agent.Summary, visi
 
 // Scan is [Each] for an open stream, which warnings call name.
 func Scan(ctx context.Context, r io.Reader, name string, summary *agent.Summary, visit Visit) error {
-	lines := files.NewLines(r)
+	return scan(ctx, files.NewLines(r), name, summary, visit)
+}
+
+func scan(ctx context.Context, lines *files.Lines, name string, summary *agent.Summary, visit Visit) error {
 	for ctx.Err() == nil {
 		line, err := lines.Next()
 		switch {

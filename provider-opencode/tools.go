@@ -1,0 +1,118 @@
+package opencode
+
+import (
+	"cmp"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/native"
+	"github.com/trace/trace/tracecore/patch"
+	"github.com/tidwall/gjson"
+)
+
+// describe fills in what a call does. Where two names stand together, the first is OpenCode 1's.
+func describe(call *agent.Call, input gjson.Result, dir string) {
+	path := native.Abs(dir, either(input, "filePath", "path").Str)
+	switch call.Tool {
+	case "write":
+		call.Kind, call.Canonical, call.Path = agent.FileCall, "Write", path
+		if path != "" {
+			call.Edits = []agent.FileEdit{{Path: path, Content: native.Optional(input.Get("content"))}}
+		}
+	case "edit", "multiedit":
+		call.Kind, call.Canonical, call.Path = agent.FileCall, "Edit", path
+		if path != "" {
+			call.Edits = []agent.FileEdit{replace(path, input)}
+		}
+	case "apply_patch", "patch":
+		call.Kind, call.Canonical = agent.FileCall, "Edit"
+		call.Edits = patch.Parse(input.Get("patchText").Str, dir)
+	case "bash", "shell":
+		call.Kind, call.Canonical = agent.ShellCall, "Bash"
+		call.Command, call.Dir = input.Get("command").Str, cmp.Or(native.Abs(dir, input.Get("workdir").Str), dir)
+		call.Background = call.Background || input.Get("background").Bool()
+	case "read":
+		call.Kind, call.Canonical, call.Path = agent.ReadCall, "Read", path
+	case "glob", "list":
+		call.Kind, call.Canonical, call.Path = agent.ReadCall, "Glob", path
+	case "grep":
+		call.Kind, call.Canonical, call.Path = agent.ReadCall, "Grep", path
+	case "skill":
+		call.Kind, call.Canonical = agent.SkillCall, "Skill"
+	case "task", "subagent":
+		call.Canonical = "Agent"
+	case "webfetch":
+		call.Canonical = "WebFetch"
+	case "websearch":
+		call.Canonical = "WebSearch"
+	default:
+		call.Canonical = call.Tool
+	}
+}
+
+func replace(path string, input gjson.Result) agent.FileEdit {
+	edit := agent.FileEdit{Path: path}
+	for _, item := range append(input.Get("edits").Array(), input) {
+		old, replacement := item.Get("oldString"), item.Get("newString")
+		switch {
+		case old.Type != gjson.String:
+		case old.Str == "": // It creates the file.
+			edit.Content = native.Optional(replacement)
+		default:
+			edit.Replacements = append(edit.Replacements, agent.Replacement{Old: old.Str, New: replacement.Str, All: item.Get("replaceAll").Bool()})
+		}
+	}
+	return edit
+}
+
+// either returns the first of the fields that the record has.
+func either(record gjson.Result, paths ...string) gjson.Result {
+	for _, path := range paths {
+		if value := record.Get(path); value.Exists() {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
+
+// skillFolder reads the note that OpenCode puts under the text of a skill.
+func skillFolder(text string) string {
+	_, rest, _ := strings.Cut(text, "\nBase directory for this skill: ")
+	dir, rest, _ := strings.Cut(rest, "\n")
+	if !filepath.IsAbs(dir) || !strings.HasPrefix(rest, "Relative paths in this skill") {
+		return ""
+	}
+	return strings.Clone(dir)
+}
+
+// Unwrap takes the envelope and line numbers off a read of a whole file. Neither
+// version tells whether the file ends in a line break, so the usual case is assumed.
+func (provider) Unwrap(result string) (string, bool) {
+	if strings.HasPrefix(result, "<path>") {
+		_, body, _ := strings.Cut(result, "</path>\n<type>file</type>\n<content>\n")
+		body, footer, _ := strings.Cut(body, "\n\n(End of file - total ")
+		if !strings.HasSuffix(footer, " lines)\n</content>") {
+			return "", false
+		}
+		return withoutNumbers(body)
+	}
+	header, body, _ := strings.Cut(result, "\n")
+	if strings.HasPrefix(header, "Read file ") && strings.Contains(header, ", lines 1-") {
+		return withoutNumbers(body)
+	}
+	return "", false
+}
+
+func withoutNumbers(body string) (string, bool) {
+	var text strings.Builder
+	for i, line := range strings.Split(body, "\n") {
+		line, ok := strings.CutPrefix(line, strconv.Itoa(i+1)+": ")
+		if !ok {
+			return "", false
+		}
+		text.WriteString(line + "\n")
+	}
+	return text.String(), true
+}
