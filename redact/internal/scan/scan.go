@@ -1,0 +1,161 @@
+// Package scan finds the secrets in a text: as it stands, and under escapes, colour codes and base64.
+package scan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/trace/trace/redact/internal/credential"
+	"github.com/trace/trace/redact/internal/keyword"
+	"github.com/trace/trace/redact/internal/rules"
+	"github.com/trace/trace/redact/internal/shape"
+	"github.com/trace/trace/redact/internal/span"
+)
+
+const (
+	// maxLayers is how many layers of encoding are taken off.
+	maxLayers = 6
+	// maxRounds bounds the search for secrets that only show once their neighbours are replaced.
+	maxRounds = 4
+)
+
+// Scanner is safe for concurrent use.
+type Scanner struct {
+	set     *rules.Set
+	finders []credential.Finder
+	index   *keyword.Index
+	// byWord lists the finders of each word of the index; always, those with no keyword.
+	byWord [][]int
+	always []int
+	// resumes holds, for each finder, the offset before which it needs no call.
+	resumes sync.Pool
+}
+
+// New returns a scanner for the built-in rules and the custom ones.
+func New(custom rules.Custom) *Scanner {
+	s := &Scanner{set: rules.NewSet(custom), finders: credential.Finders()}
+	for _, rule := range s.set.Rules {
+		s.finders = append(s.finders, credential.Finder{Keywords: rule.Keywords, Find: rule.Find})
+	}
+	byWord := map[string][]int{}
+	for i, finder := range s.finders {
+		if len(finder.Keywords) == 0 {
+			s.always = append(s.always, i)
+		}
+		for _, word := range finder.Keywords {
+			byWord[word] = append(byWord[word], i)
+		}
+	}
+	words := slices.Sorted(maps.Keys(byWord))
+	for _, word := range words {
+		s.byWord = append(s.byWord, byWord[word])
+	}
+	s.index = keyword.NewIndex(words)
+	s.resumes.New = func() any { return new(make([]int, len(s.finders))) }
+	return s
+}
+
+// Text returns the secrets of a text, which may overlap. Once they are replaced, it finds no more.
+func (s *Scanner) Text(text string) []span.Span {
+	found := s.round(text)
+	for fresh, round := found, 1; len(fresh) > 0 && round < maxRounds; round++ {
+		merged := span.Merge(found)
+		fresh = restore(s.round(span.Replace(text, merged)), merged)
+		found = append(found, fresh...)
+	}
+	return found
+}
+
+// restore maps spans between the placeholders of a replaced text to the original.
+func restore(spans, replaced []span.Span) []span.Span {
+	slices.SortStableFunc(spans, func(a, b span.Span) int { return a.Start - b.Start })
+	shift := 0
+	for i := range spans {
+		for len(replaced) > 0 && replaced[0].Start < spans[i].Start+shift+1 {
+			shift += replaced[0].End - replaced[0].Start - len(replaced[0].Placeholder())
+			replaced = replaced[1:]
+		}
+		span.Shift(spans[i:i+1], shift)
+	}
+	return spans
+}
+
+func (s *Scanner) round(text string) []span.Span {
+	return Exempt(text, s.layers(text, 0))
+}
+
+// layers scans a text and what it encodes.
+func (s *Scanner) layers(text string, depth int) []span.Span {
+	var found []span.Span
+	at := 0
+	for _, run := range base64Runs(text) {
+		if isOpaque(text, run) {
+			found = append(found, span.Shift(s.unopaque(text[at:run.Start], depth), at)...)
+			at = run.End
+		} else if depth < maxLayers {
+			found = s.wrapped(found, text, run, depth)
+		}
+	}
+	return append(found, span.Shift(s.unopaque(text[at:], depth), at)...)
+}
+
+func (s *Scanner) unopaque(text string, depth int) []span.Span {
+	found := s.plain(text)
+	if depth < maxLayers {
+		found = s.escaped(found, text, depth)
+	}
+	return found
+}
+
+// plain runs each finder where its keywords are.
+func (s *Scanner) plain(text string) []span.Span {
+	var found []span.Span
+	var pooled *[]int
+	for at, word := range s.index.Hits(text) {
+		if pooled == nil {
+			pooled = s.resumes.Get().(*[]int)
+			clear(*pooled)
+		}
+		for _, i := range s.byWord[word] {
+			if resume := *pooled; at >= resume[i] {
+				found, resume[i] = s.finders[i].Find(found, text, at)
+			}
+		}
+	}
+	if pooled != nil {
+		s.resumes.Put(pooled)
+	}
+	for _, i := range s.always {
+		found, _ = s.finders[i].Find(found, text, 0)
+	}
+	return slices.DeleteFunc(found, func(f span.Span) bool { return f.Start >= f.End || s.set.Allows(text, f) })
+}
+
+// Named returns the secrets that only the name of a value gives away, such as its JSON key.
+func (s *Scanner) Named(name, value string) []span.Span {
+	const maxName, maxToken = 128, 512
+	if len(name) > maxName || !s.hasKeyword(name) {
+		return nil
+	}
+	lead := name + `: "`
+	pair := lead + value + `"`
+	found := credential.Named(nil, shape.KindOf(name), pair, len(lead), len(pair)-1)
+	found = slices.DeleteFunc(found, func(f span.Span) bool { return s.set.Allows(pair, f) })
+	if len(value) <= maxToken && !strings.ContainsAny(value, " \n\"") {
+		for _, f := range s.plain(pair) {
+			if f.Start >= len(lead) && f.End < len(pair) && f.Rank != span.Context {
+				found = append(found, f)
+			}
+		}
+	}
+	return Exempt(value, span.Shift(found, -len(lead)))
+}
+
+func (s *Scanner) hasKeyword(text string) bool {
+	for range s.index.Hits(text) {
+		return true
+	}
+	return false
+}
