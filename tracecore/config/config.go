@@ -49,6 +49,7 @@ const (
 	KeyStorage        = "traceStorage"
 	KeyPath           = "tracePath"
 	KeyRequired       = "traceRequired"
+	KeyOldRequired    = "requireTrace"
 	KeyShare          = "traceShare"
 	KeyLessons        = "traceLessons"
 	KeySpecs          = "traceSpecs"

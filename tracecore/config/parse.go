@@ -82,7 +82,7 @@ func (c *Config) setters() map[string]func(string) error {
 		KeyStorage:        c.setStorage,
 		KeyShare:          c.setShare,
 		KeyRequired:       flag(&c.Required, true),
-		"requireTrace":    flag(&c.Required, true),
+		KeyOldRequired:    flag(&c.Required, true),
 		KeyLessons:        flag(&c.Lessons, true),
 		KeySpecs:          flag(&c.NoSpecPrompts, false),
 	}
