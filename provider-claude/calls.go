@@ -9,7 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Calls lists the calls that have a result, since only that tells one that ran from one that was refused.
+// Calls lists the calls that have a result, since only that tells one that ran
+// from one that was refused. Refused ones are marked, not left out: a person's
+// own "!" command looks like the agent's, and must not pass for such a call.
 func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Call, error) {
 	var ran native.Timeline
 	for _, source := range conversations(transcript.Sources) {
@@ -62,7 +64,9 @@ func (l *callList) result(row row, block gjson.Result) {
 	l.orphans = l.orphans || !known
 	call.Failed = block.Get("is_error").Bool()
 	exited := strings.HasPrefix(block.Get("content").Str, "Exit code ")
-	if call.Kind == agent.FileCall && !call.Failed || call.Kind == agent.ShellCall && (!call.Failed || exited || row.permitted) {
+	// A file tool that fails has written nothing.
+	call.Refused = call.Failed && (call.Kind == agent.FileCall || !exited && !row.permitted)
+	if call.Kind == agent.FileCall || call.Kind == agent.ShellCall {
 		addOutcome(&call, row.result)
 		l.ran.Add(row.at, call)
 	}

@@ -1,0 +1,65 @@
+package codex
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/trace/trace/tracecore"
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/native"
+)
+
+func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
+	document, err := native.Parse(payload)
+	if err != nil {
+		return agent.Event{}, fmt.Errorf("hook payload: %w", err)
+	}
+	fields := document.Map()
+	event := agent.Event{
+		Name:     fields["hook_event_name"].Str,
+		Session:  fields["session_id"].Str,
+		Subagent: fields["agent_id"].Str,
+		Cwd:      fields["cwd"].Str,
+		Model:    fields["model"].Str,
+	}
+	if event.Name == "" || event.Session == "" {
+		return agent.Event{}, errors.New("hook payload: no hook_event_name or session_id")
+	}
+	// In a subagent the path is that of the child's rollout.
+	if path := fields["transcript_path"].Str; event.Subagent == "" || strings.Contains(filepath.Base(path), event.Session) {
+		event.Transcript = path
+	}
+	event.Kind, event.Home = native.HookKind(event.Name), event.Cwd
+	switch event.Kind {
+	case agent.SessionStart:
+		event.Start = agent.StartReason(fields["source"].Str)
+	case agent.Prompt:
+		event.Prompt = fields["prompt"].Str
+		if dir := mentionedSkill(event.Prompt, event.Cwd, env); dir != "" {
+			event.Call = agent.Call{Kind: agent.SkillCall, Canonical: "Skill", SkillDir: dir}
+		}
+	case agent.BeforeTool, agent.AfterTool:
+		// Here cwd is the call's own folder, but the hook's shell starts in the session's.
+		event.Home = cmp.Or(fields["workspace_cwd"].Str, env.Get("PWD"))
+		// A patch inside a shell call goes by the id of that call, which gets no closing hook of its own.
+		id := cmp.Or(fields["parent_tool_use_id"].Str, fields["tool_use_id"].Str)
+		event.Call = newCall(id, fields["tool_name"].Str, fields["tool_input"], event.Cwd)
+		if fields["tool_target_is_remote"].Bool() {
+			event.Call.Kind, event.Call.Edits = agent.OtherCall, nil
+		}
+		if status, reported := strings.CutPrefix(fields["tool_response"].Str, "Exit code: "); reported && event.Call.Kind == agent.FileCall {
+			event.Call.Failed = !strings.HasPrefix(status, "0")
+		}
+	}
+	return event, nil
+}
+
+func (provider) Encode(event agent.Event, reply agent.Reply) []byte {
+	if event.Kind == agent.SessionEnd {
+		return nil
+	}
+	return native.PermissionReply(event, reply)
+}
