@@ -1,0 +1,94 @@
+package gemini
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/trace/trace/tracecore"
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/native"
+)
+
+func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
+	document, err := native.Parse(payload)
+	if err != nil {
+		return agent.Event{}, fmt.Errorf("hook payload: %w", err)
+	}
+	fields := document.Map()
+	event := agent.Event{
+		Name:       fields["hook_event_name"].Str,
+		Session:    fields["session_id"].Str,
+		Home:       cmp.Or(env.Get("GEMINI_PROJECT_DIR"), fields["cwd"].Str),
+		Cwd:        fields["cwd"].Str,
+		Transcript: fields["transcript_path"].Str,
+	}
+	if event.Name == "" || event.Session == "" {
+		return agent.Event{}, errors.New("hook payload: no hook_event_name or session_id")
+	}
+	if env.Get(homeVariable) != "" && event.Transcript != "" {
+		event.Transcript = files.Resolve(event.Transcript) // The links of one run do not outlive it.
+	}
+	switch event.Name {
+	case "SessionStart":
+		event.Kind, event.Start = agent.SessionStart, agent.StartReason(fields["source"].Str)
+		if event.Start == agent.Resume {
+			event.Transcript = "" // It names a file that is about to be deleted.
+		}
+	case "BeforeAgent":
+		event.Kind, event.Prompt = agent.Prompt, typedText(fields["prompt"].Str)
+	case "BeforeTool", "AfterTool":
+		event.Kind, event.Call = agent.BeforeTool, newCall(fields["tool_name"].Str, fields["tool_input"], event.Cwd)
+		if response := fields["tool_response"]; event.Name == "AfterTool" {
+			event.Kind, event.Call.Failed = agent.AfterTool, response.Get("error").IsObject()
+			addOutcome(&event.Call, response.Get("llmContent").Str, response.Get("returnDisplay"))
+		} else if event.Call.Kind == agent.FileCall || event.Call.Kind == agent.ShellCall {
+			event.Model = latestModel(event.Transcript)
+		}
+	case "AfterAgent":
+		event.Kind, event.Model = agent.TurnEnd, latestModel(event.Transcript)
+	case "SessionEnd":
+		event.Kind = agent.SessionEnd
+	}
+	return event, nil
+}
+
+// latestModel looks at the last few kilobytes of the chat log, because no payload names the model.
+func latestModel(transcript string) string {
+	info, err := os.Stat(transcript)
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(transcript)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	tail := make([]byte, min(info.Size(), 32<<10))
+	n, _ := file.ReadAt(tail, info.Size()-int64(len(tail)))
+	for _, line := range slices.Backward(bytes.Split(tail[:n], []byte("\n"))) {
+		if record, _ := native.Parse(line); record.Get("model").Str != "" {
+			return record.Get("model").Str
+		}
+	}
+	return ""
+}
+
+func (provider) Encode(event agent.Event, reply agent.Reply) []byte {
+	out := native.HookReply{SystemMessage: reply.Notice}
+	switch event.Kind {
+	case agent.Ignored:
+		return nil
+	case agent.SessionStart, agent.Prompt, agent.AfterTool:
+		out.Specific.Context = reply.Context
+	case agent.BeforeTool:
+		if reply.Deny != "" {
+			out.Decision, out.Reason = "deny", reply.Deny
+		}
+	}
+	return out.Encode(event.Name)
+}
