@@ -2,10 +2,15 @@ module github.com/trace/trace/lessons
 
 go 1.26.0
 
-require github.com/trace/trace/tracecore v0.1.0
+require (
+	github.com/trace/trace/tracecore v0.1.0
+	go.yaml.in/yaml/v3 v3.0.6
+	mvdan.cc/sh/v3 v3.14.1
+)
+
+require (
+	github.com/gofrs/flock v0.13.2 // indirect
+	golang.org/x/sys v0.49.0 // indirect
+)
 
 replace github.com/trace/trace/tracecore => ../tracecore
-
-require github.com/trace/trace/redact v0.1.0
-
-replace github.com/trace/trace/redact => ../redact

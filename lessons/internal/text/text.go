@@ -1,0 +1,88 @@
+// Package text shortens and compares the free text of lessons.
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Length counts characters.
+func Length(s string) int { return utf8.RuneCountInString(s) }
+
+// First returns the first n characters.
+func First(s string, n int) string {
+	for at := range s {
+		if n--; n < 0 {
+			return s[:at]
+		}
+	}
+	return s
+}
+
+// Fit returns at most n bytes, and never cuts inside a character.
+func Fit(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:max(n, 0)]
+}
+
+// FirstLine returns the text before the first line end.
+func FirstLine(s string) string {
+	line, _, _ := strings.Cut(s, "\n")
+	return strings.TrimSuffix(line, "\r")
+}
+
+// List splits on commas, and drops blanks.
+func List(s string) []string {
+	items := []string{}
+	for item := range strings.SplitSeq(s, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// Printable replaces the characters that a terminal would act on.
+func Printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return utf8.RuneError
+		}
+		return r
+	}, strings.ReplaceAll(s, "\r\n", "\n"))
+}
+
+// Words is the set of a text's words of three or more letters or digits.
+type Words map[string]bool
+
+// WordsOf splits a text at everything outside a-z and 0-9.
+func WordsOf(s string) Words {
+	words := Words{}
+	separates := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(s), separates) {
+		if len(word) >= 3 {
+			words[word] = true
+		}
+	}
+	return words
+}
+
+// Similarity is the Jaccard index of two sets. Two empty sets score 0.
+func (w Words) Similarity(other Words) float64 {
+	shared := 0
+	for word := range w {
+		if other[word] {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(1, len(w)+len(other)-shared))
+}
+
+// Similarity compares the words of two texts.
+func Similarity(a, b string) float64 { return WordsOf(a).Similarity(WordsOf(b)) }
