@@ -1,19 +1,53 @@
 PREFIX ?= $(HOME)/.local
+GOLANGCI_LINT ?= golangci-lint
+
 MODULES := $(sort $(patsubst %/go.mod,%,$(wildcard */go.mod)))
 TOOLS := $(filter-out ./cli/cmd/git-trace,$(addprefix ./,$(wildcard */cmd/*)))
-BIN := $(CURDIR)/bin
 EXE := $(shell go env GOEXE)
+LDFLAGS := -s -w $(if $(VERSION),-X github.com/trace/trace/tracecore.version=$(VERSION) -X main.version=$(VERSION))
+BUILT := TRACE_BIN="$(CURDIR)/bin"
+export CGO_ENABLED := 0
 
-.PHONY: build install demo test test-agents lint tidy bench dist
+.PHONY: build install demo test test-agents cover fuzz lint tidy bench dist
 
 build:
 	@$(MAKE) --no-print-directory install PREFIX="$(CURDIR)"
 
 install:
 	@mkdir -p "$(PREFIX)/bin"
-	CGO_ENABLED=0 go build -ldflags='-s -w' -o "$(PREFIX)/bin/" $(TOOLS)
-	@rm -f "$(PREFIX)/bin/git-trace$(EXE)"
-	@ln "$(PREFIX)/bin/trace$(EXE)" "$(PREFIX)/bin/git-trace$(EXE)" 2>/dev/null || cp "$(PREFIX)/bin/trace$(EXE)" "$(PREFIX)/bin/git-trace$(EXE)"
+	go build -ldflags='$(LDFLAGS)' -o "$(PREFIX)/bin/" $(TOOLS)
+	@cd "$(PREFIX)/bin" && rm -f git-trace$(EXE) && { ln trace$(EXE) git-trace$(EXE) 2>/dev/null || cp trace$(EXE) git-trace$(EXE); }
 
+demo: build
+	$(BUILT) go run ./e2e/demo
+
+# The end-to-end tests depend on the built tools, which the test cache cannot see.
 test: build
-	TRACE_BIN="$(BIN)" go test work
+	go test $(patsubst %,./%/...,$(filter-out e2e,$(MODULES)))
+	$(BUILT) go test -count=1 ./e2e/...
+
+# TRACE_AGENTS=codex,pi and TRACE_AGENTS_FEATURE=skills limit the run; TRACE_AGENTS_KEEP=DIR keeps its workspace.
+test-agents: build
+	e2e/agents/install.sh >/dev/null
+	$(BUILT) go test -tags agents -count=1 -timeout 30m -v ./e2e/agents
+
+cover:
+	@scripts/coverage.sh $(filter-out cli e2e,$(MODULES))
+
+fuzz:
+	@scripts/fuzz.sh $(or $(FUZZTIME),10s)
+
+lint:
+	go vet -tags agents work
+	$(GOLANGCI_LINT) run --build-tags agents $(MODULES:%=./%/...)
+	npm ci --prefix .ci/typescript --no-audit --no-fund --silent
+	.ci/typescript/node_modules/.bin/tsc --noEmit -p tsconfig.json
+
+tidy:
+	@for module in $(MODULES); do GOWORK=off go -C $$module mod tidy || exit; done
+
+bench: build
+	$(BUILT) go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 60m -p 1 ./e2e/bench ./redact
+
+dist:
+	scripts/dist.sh $(or $(VERSION),dev) $(PLATFORMS)

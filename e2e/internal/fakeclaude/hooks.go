@@ -25,6 +25,7 @@ func (s *Session) Fire(event string, fields Fields) string {
 			s.Fatalf("the %s hook misbehaved: %v\n%s%s", event, err, reply, &stderr)
 		}
 		replies.Write(reply)
+		s.HookCPU[event] = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
 	return replies.String()
 }

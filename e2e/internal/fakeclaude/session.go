@@ -33,6 +33,8 @@ type Session struct {
 	Env        []string
 	// Settings lists the files that hooks are read from.
 	Settings []string
+	// HookCPU holds the CPU time of the latest hook of each event, with all that it started.
+	HookCPU map[string]time.Duration
 	// Fatalf is told when a hook or a step fails.
 	Fatalf func(format string, args ...any)
 }
@@ -48,7 +50,7 @@ type Call struct {
 
 // New prepares a session in dir. Its start hooks have not fired.
 func New(id, dir string, env []string, fatalf func(string, ...any)) *Session {
-	s := &Session{ID: id, Dir: dir, Env: env, Fatalf: fatalf}
+	s := &Session{ID: id, Dir: dir, Env: env, Fatalf: fatalf, HookCPU: map[string]time.Duration{}}
 	home := tools.World{Env: env}.Getenv("HOME")
 	s.Transcript = filepath.Join(home, ".claude", "projects", strings.ReplaceAll(dir, "/", "-"), id+".jsonl")
 	// The shared file counts only in the start folder, and the personal one in any folder below it.
@@ -90,10 +92,16 @@ func (s *Session) Say(text string) {
 	s.Fire("Stop", Fields{"last_assistant_message": text})
 }
 
-// Begin logs a call and fires its first hook.
-func (s *Session) Begin(tool string, input Fields) *Call {
+// Ask logs a call without a hook.
+func (s *Session) Ask(tool string, input Fields) *Call {
 	call := &Call{ID: "toolu_" + rand.Text(), Tool: tool, Input: input}
 	s.respond(Fields{"type": "tool_use", "id": call.ID, "name": tool, "input": input})
+	return call
+}
+
+// Begin logs a call and fires its first hook.
+func (s *Session) Begin(tool string, input Fields) *Call {
+	call := s.Ask(tool, input)
 	call.Reply = s.Fire("PreToolUse", call.fields(Fields{"model": Model}))
 	return call
 }

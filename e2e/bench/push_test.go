@@ -1,0 +1,111 @@
+//go:build unix
+
+package bench
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/trace/trace/e2e/internal/cost"
+	"github.com/trace/trace/e2e/internal/fakeclaude"
+	"github.com/trace/trace/e2e/internal/tools"
+)
+
+// usage is the CPU time of a process tree, and the peak memory of its largest process.
+type usage struct {
+	cpu       time.Duration
+	megabytes float64
+}
+
+func use(w tools.World, program string, args ...string) usage {
+	cmd := w.Command(w.T.Context(), program, args...)
+	cpu := cost.CPU(w.T, cmd)
+	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return usage{cpu: cpu, megabytes: peak / 1e6}
+}
+
+// turnAndPush has the agent commit one more file, and measures the push.
+func turnAndPush(w tools.World, s *fakeclaude.Session, name string) usage {
+	s.Prompt("Add " + name)
+	s.Write(name, code(strings.TrimSuffix(name, ".py"), 20))
+	s.Say("Added.")
+	head := w.Commit("Add " + name)
+	used := use(w, "git", "push", "-q")
+	require.Contains(w.T, w.Read(".git/chainloop-trace/local-sessions/"+s.ID+"/statement.json"), head)
+	return used
+}
+
+func longSession(b *testing.B, size int) (tools.World, *fakeclaude.Session) {
+	w := repository(b, smallRepository)
+	s := fakeclaude.Start(w, "Work.")
+	lengthen(b, s, size)
+	return w, s
+}
+
+func BenchmarkPush(b *testing.B) {
+	b.Run("second-of-100MB", func(b *testing.B) {
+		w, s := longSession(b, 100*megabyte)
+		first := turnAndPush(w, s, "first.py").cpu
+		var later []time.Duration
+		for i := range 3 {
+			later = append(later, turnAndPush(w, s, fmt.Sprint("later", i, ".py")).cpu)
+		}
+		b.Logf("%v against %v", cost.Median(later), first)
+		cost.Report(b, float64(cost.Median(later))/float64(first), 1.0/3, "x-first-push")
+	})
+	b.Run("memory-at-300MB", func(b *testing.B) {
+		w, s := longSession(b, 300*megabyte)
+		cost.Report(b, turnAndPush(w, s, "first.py").megabytes, 200, "MB")
+	})
+}
+
+// BenchmarkTenTimes shows that ten times the input costs at most ten times the time and the memory.
+func BenchmarkTenTimes(b *testing.B) {
+	for _, input := range []struct {
+		name  string
+		usual int
+		run   func(b *testing.B, size int) usage
+	}{
+		{"session", 5 * megabyte, func(b *testing.B, size int) usage {
+			w, s := longSession(b, size)
+			return turnAndPush(w, s, "first.py")
+		}},
+		{"file", 2000, commitOfLines},
+		{"history", 50, blameOfCommits},
+	} {
+		b.Run(input.name, func(b *testing.B) {
+			usual, large := input.run(b, input.usual), input.run(b, 10*input.usual)
+			cost.Report(b, float64(large.cpu)/float64(usual.cpu), 10*noise, "x-time")
+			cost.Report(b, large.megabytes/usual.megabytes, 10, "x-memory")
+		})
+	}
+}
+
+// commitOfLines commits a file of the agent's, in which a person has changed every tenth line.
+func commitOfLines(b *testing.B, lines int) usage {
+	w := repository(b, smallRepository)
+	fakeclaude.Start(w, "Work.").Write("long.py", code("long", lines))
+	w.Write("long.py", strings.ReplaceAll(code("long", lines), "0 = compute", "0 = by_hand"))
+	w.Git("add", "-A")
+	return use(w, "git", "commit", "-qm", "Add a long file")
+}
+
+func blameOfCommits(b *testing.B, commits int) usage {
+	w := repository(b, smallRepository)
+	s := fakeclaude.Start(w, "Work.")
+	for i := range commits {
+		lines := strings.SplitAfter(w.Read("app.py"), "\n")
+		s.Edit("app.py", lines[i%50], fmt.Sprintf("revised_%d = True\n", i))
+		w.Git("commit", "-qam", "Revise")
+	}
+	return use(w, "trace", "blame", "--json", "app.py")
+}
