@@ -70,11 +70,66 @@ type Origin struct {
 // in, and the zero value if that has not opted in. An error concerns one file
 // or checkout: the others are recorded, and the outcome is valid.
 func (r Recorder) Observe(ctx context.Context, home workspace.Workspace, info agent.Info, event agent.Event) (Outcome, error) {
-	return Outcome{}, nil
+	o := r.observer(ctx, home)
+	o.info, o.event = info, event
+	switch kind := event.Call.Kind; {
+	case event.Kind == agent.BeforeTool && kind == agent.FileCall:
+		o.beforeFileCall()
+	case event.Kind == agent.AfterTool && kind == agent.FileCall:
+		o.afterFileCall()
+	case event.Kind == agent.BeforeTool && kind == agent.ShellCall:
+		o.beforeShellCall()
+	case event.Kind == agent.AfterTool && kind == agent.ShellCall:
+		o.afterShellCall()
+	case event.Kind == agent.Prompt, event.Kind == agent.TurnEnd, event.Kind == agent.SubagentEnd, event.Kind == agent.SessionEnd:
+		o.settleSession()
+	case event.Kind == agent.SessionStart && o.home != nil:
+		o.prune(o.home)
+	}
+	return o.outcome, o.err
 }
 
 // Checkpoint appends what the open calls of a checkout have done so far. Only
 // the call that origin runs in claims files that it does not name.
 func (r Recorder) Checkpoint(ctx context.Context, w workspace.Workspace, origin Origin) error {
-	return nil
+	o := r.observer(ctx, w)
+	if o.home != nil {
+		o.checkpoint(origin)
+	}
+	return o.err
+}
+
+// observer is the work on one event or checkpoint.
+type observer struct {
+	Recorder
+	ctx   context.Context
+	now   time.Time
+	info  agent.Info
+	event agent.Event
+
+	home  *site
+	sites map[string]*site // by folder; nil where nothing is recorded
+
+	outcome Outcome
+	err     error
+}
+
+func (r Recorder) observer(ctx context.Context, home workspace.Workspace) *observer {
+	o := &observer{Recorder: r, ctx: ctx, now: time.Now(), sites: map[string]*site{}}
+	if r.Now != nil {
+		o.now = r.Now()
+	}
+	if home.Root != "" {
+		o.home = &site{home}
+		o.sites[home.Root] = o.home
+	}
+	return o
+}
+
+// ok keeps an error for the caller, so that the rest of the work can go on.
+func (o *observer) ok(err error) bool {
+	if err != nil && o.err == nil {
+		o.err = err
+	}
+	return err == nil
 }

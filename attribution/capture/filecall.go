@@ -1,0 +1,212 @@
+package capture
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/trace/trace/attribution/capture/internal/edit"
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/journal"
+)
+
+// echoWindow is how far back a second report of one write is recognised.
+const echoWindow = time.Minute
+
+// fileEdit is an edit within one site. Source is Path unless the file moves.
+type fileEdit struct {
+	agent.FileEdit
+	source, path string
+}
+
+func (e fileEdit) hasInput() bool { return e.Content != nil || len(e.Replacements) > 0 }
+
+type siteEdits struct {
+	site  *site
+	edits []fileEdit
+}
+
+// place sorts a call's edits by site. A move between two is a deletion in one, and a file of unknown origin in the other.
+func (o *observer) place(edits []agent.FileEdit) (placed []siteEdits) {
+	add := func(s *site, e fileEdit) {
+		if s == nil {
+			return
+		}
+		i := slices.IndexFunc(placed, func(p siteEdits) bool { return p.site == s })
+		if i < 0 {
+			i, placed = len(placed), append(placed, siteEdits{site: s})
+			o.reach(s)
+		}
+		placed[i].edits = append(placed[i].edits, e)
+	}
+	for _, e := range edits {
+		from, source := o.locate(files.Resolve(e.Path))
+		to, path := from, source
+		if e.MoveTo != "" {
+			to, path = o.locate(files.Resolve(e.MoveTo))
+		}
+		if from == to {
+			add(to, fileEdit{e, source, path})
+		} else {
+			add(from, fileEdit{agent.FileEdit{Delete: true}, source, source})
+			add(to, fileEdit{agent.FileEdit{}, path, path})
+		}
+	}
+	return placed
+}
+
+func (o *observer) beforeFileCall() {
+	calls := opening{observer: o}
+	for _, p := range o.place(o.event.Call.Edits) {
+		call := calls.at(p.site)
+		for _, e := range p.edits {
+			call.Targets = append(call.Targets, target{Change: journal.Change{Path: e.source, Before: o.save(p.site, p.site.read(e.source))}})
+		}
+	}
+	calls.store()
+}
+
+func (o *observer) afterFileCall() {
+	session, call := o.event.Session, o.event.Call
+	atHome := false
+	for _, p := range o.place(call.Edits) {
+		by, open := o.caller(), o.openAt(p.site, session, call.ID)
+		if open != nil {
+			by.Model = cmp.Or(by.Model, open.Model)
+			o.closeFileCall(open, by, p.edits, call.Failed)
+			o.remove(open.file)
+			atHome = atHome || p.site == o.home
+		} else if open = o.openOn(p.site, p.edits[0].source); open != nil {
+			if call.Echo {
+				by = open.caller
+			}
+			o.closeFileCall(open, by, p.edits, call.Failed)
+		} else if !call.Failed {
+			o.rebuild(p, by, o.now.Add(-echoWindow))
+		}
+	}
+	if o.home != nil && !atHome {
+		o.remove(o.home.stateFile(session, call.ID, callSuffix))
+	}
+}
+
+// openOn returns the session's newest open file call that names a path.
+func (o *observer) openOn(s *site, path string) *openCall {
+	for _, call := range slices.Backward(o.openCalls(s.stateFiles(o.event.Session))) {
+		if _, named := call.before(path); named && call.site == s && call.Shell == nil && !call.Lapsed {
+			return call
+		}
+	}
+	return nil
+}
+
+func (c *openCall) before(path string) (journal.Content, bool) {
+	for _, t := range c.Targets {
+		if t.Path == path {
+			return t.Before, true
+		}
+	}
+	return "", false
+}
+
+// closeFileCall appends a fact even if nothing changed, to show that a hook saw the call.
+func (o *observer) closeFileCall(call *openCall, by caller, edits []fileEdit, failed bool) {
+	s := call.site
+	s.exclusively(func() {
+		meanwhile := o.since(s, call.Cursor)
+		var changes []journal.Change
+		for _, e := range edits {
+			now := s.read(e.path)
+			base, ok := call.base(e, now, append(slices.Clip(meanwhile), journal.Fact{Changes: changes}))
+			if !ok || failed && !s.shows(e, now) {
+				continue
+			}
+			changes = join(changes, o.changesOf(s, e, base, now))
+		}
+		o.record(s, by, journal.Fact{Changes: changes})
+	})
+}
+
+// base returns the version that an edit was made to.
+func (c *openCall) base(e fileEdit, now version, meanwhile ledger) (version, bool) {
+	before, named := c.before(e.source)
+	last, fact, recorded := meanwhile.last(e.source)
+	if recorded {
+		before = last.After
+		if fact.Compared && e.source == e.path && e.hasInput() && c.site.madeBy(e, last) {
+			// A shell command that ran at the same time took this edit for its own.
+			if text, ok := edit.Undo(e.FileEdit, now.text); ok {
+				return versionOf([]byte(text)), true
+			}
+			return c.site.load(last.Before), true
+		}
+		if before == now.name {
+			return now, true
+		}
+	}
+	if e.Original != nil && (*e.Original != "" || before != "") {
+		return versionOf([]byte(*e.Original)), true
+	}
+	return c.site.load(before), named || recorded
+}
+
+// madeBy reports whether a change is the one in which an edit's text appeared.
+func (s *site) madeBy(e fileEdit, change journal.Change) bool {
+	return change.Path == e.path && edit.Shows(e.FileEdit, s.load(change.After).text) && !edit.Shows(e.FileEdit, s.load(change.Before).text)
+}
+
+// shows reports whether the disk looks as if the edit was made.
+func (s *site) shows(e fileEdit, now version) bool {
+	switch {
+	case e.Delete:
+		return now.name == ""
+	case e.source != e.path && s.read(e.source).name != "":
+		return false
+	}
+	return now.name != "" && (e.hasInput() || e.source != e.path) && edit.Shows(e.FileEdit, now.text)
+}
+
+// changesOf says what an edit did. Where its input can be replayed on base,
+// the result is all that the call claims, whatever else has reached the disk.
+func (o *observer) changesOf(s *site, e fileEdit, base, now version) []journal.Change {
+	moved := e.source != e.path
+	if moved && (base.name == "" || now.name == "") || !moved && base.name == now.name || e.Delete && now.name != "" {
+		return nil
+	}
+	change := journal.Change{Path: e.path, Before: o.save(s, base), Claim: journal.ClaimAll}
+	text, replayed := edit.Apply(e.FileEdit, base.text)
+	switch {
+	case e.Delete:
+	case !e.hasInput() && moved:
+		change.Claim = journal.ClaimNone
+	case !e.hasInput(), !base.readable(), !now.readable():
+		change.Claim = journal.ClaimDoubt
+	case replayed && text != now.text:
+		now = versionOf([]byte(text))
+	case !replayed:
+		wrote, replaced := edit.Texts(e.FileEdit)
+		change.Claim, change.Wrote, change.Replaced = journal.ClaimInput, o.save(s, versionOf([]byte(wrote))), o.save(s, versionOf([]byte(replaced)))
+	}
+	change.After = o.save(s, now)
+	if !moved {
+		return []journal.Change{change}
+	}
+	change.From = e.source
+	return []journal.Change{change, {Path: e.source, Before: change.Before, Claim: journal.ClaimNone}}
+}
+
+// join keeps one change for a file that a patch edits twice.
+func join(changes, more []journal.Change) []journal.Change {
+	for _, next := range more {
+		i := slices.IndexFunc(changes, func(c journal.Change) bool { return c.Path == next.Path })
+		if i < 0 {
+			changes = append(changes, next)
+			continue
+		}
+		if changes[i].After = next.After; changes[i].Claim != next.Claim || next.Claim == journal.ClaimInput {
+			changes[i].Claim = journal.ClaimDoubt
+		}
+	}
+	return changes
+}

@@ -1,0 +1,133 @@
+package shell
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trace/trace/tracecore/patch"
+)
+
+// fileTool handles the commands that make, move, delete or patch files.
+func (w *walker) fileTool(name string, args []word, in flow) bool {
+	switch name {
+	case "touch":
+		for _, target := range split(args, "-d -r -t").operands {
+			if target.known {
+				w.write(target, flow{}, true)
+			}
+		}
+	case "mkdir":
+		for _, name := range split(args, "-m").operands {
+			if path, ok := w.path(name); ok {
+				w.add(Step{Kind: Folder, Path: path})
+			}
+		}
+	case "truncate":
+		w.editInPlace(split(args, "-s --size -r").operands, "", flow{author: Program})
+	case "rm", "unlink":
+		w.remove(split(args, "").operands)
+	case "cp", "install":
+		w.transfer(Copy, args)
+	case "mv":
+		w.transfer(Move, args)
+	case "patch":
+		a := split(args, "-i --input -p -d --directory")
+		if file, ok := a.value("-i", "--input"); ok {
+			in = w.read([]word{file}, in)
+		} else if len(a.operands) > 1 {
+			in = w.read(a.operands[1:], in)
+		}
+		sub := w.subshell()
+		if dir, ok := a.value("-d", "--directory"); ok {
+			sub.enter(dir)
+		}
+		sub.applyDiff(a, in)
+	case "apply_patch", "applypatch":
+		if len(args) == 1 && args[0].known {
+			in = flow{text: args[0].text}
+		}
+		w.applyAgentPatch(in)
+	default:
+		return false
+	}
+	return true
+}
+
+func (w *walker) remove(targets []word) {
+	for _, target := range targets {
+		if path, ok := w.path(target); ok {
+			w.add(Step{Kind: Remove, Path: path})
+		} else {
+			w.add(Step{Kind: Sweep})
+		}
+	}
+}
+
+func (w *walker) transfer(kind Kind, args []word) {
+	a := split(args, "-t --target-directory -S --suffix -m -o -g")
+	if dir, ok := a.value("-t", "--target-directory"); ok {
+		a.operands = append(a.operands, word{text: dir.text + "/", known: dir.known})
+	}
+	var paths []string
+	for _, operand := range a.operands {
+		path, ok := w.path(operand)
+		if !ok || a.has("-T", "--parents") || strings.HasSuffix(operand.text, "/.") {
+			w.add(Step{Kind: Carry})
+			return
+		}
+		paths = append(paths, path)
+	}
+	last := len(paths) - 1
+	if last < 1 {
+		return
+	}
+	if last > 1 || strings.HasSuffix(a.operands[last].text, "/") {
+		paths[last] += string(filepath.Separator)
+	}
+	w.add(Step{Kind: kind, Path: paths[last], Sources: paths[:last]})
+}
+
+// applyDiff takes a diff for the agent's own only if the command holds its text.
+func (w *walker) applyDiff(a arguments, diff flow) {
+	own := diff.author <= Program && !slices.ContainsFunc(diff.sources, func(path string) bool { return !w.wroteItself(path) })
+	switch {
+	case a.has("--check", "--dry-run", "--cached"), a.has("--stat", "--numstat") && !a.has("--apply"):
+	case own && !a.has("-R", "--reverse"):
+		w.add(Step{Kind: Opaque})
+	default:
+		w.add(Step{Kind: Import})
+	}
+}
+
+func (w *walker) wroteItself(path string) bool {
+	for _, step := range slices.Backward(w.script.Steps) {
+		if step.Path == path {
+			return step.Kind == Write && step.Author <= Program && len(step.Sources) == 0 && !step.Keep
+		}
+	}
+	return false
+}
+
+func (w *walker) applyAgentPatch(in flow) {
+	if in.author != Literal || w.lost {
+		w.applyDiff(arguments{}, in)
+		return
+	}
+	for _, edit := range patch.Parse(in.text, w.dir) {
+		step := Step{Kind: Write, Path: edit.Path, Keep: edit.Content == nil}
+		switch {
+		case edit.Delete:
+			step = Step{Kind: Remove, Path: edit.Path}
+		case edit.Content != nil:
+			step.Text = *edit.Content
+		case edit.MoveTo != "":
+			w.add(Step{Kind: Move, Path: edit.MoveTo, Sources: []string{edit.Path}})
+			step.Path = edit.MoveTo
+		}
+		for _, hunk := range edit.Replacements {
+			step.Text += hunk.New
+		}
+		w.add(step)
+	}
+}

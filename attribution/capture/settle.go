@@ -1,0 +1,288 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// maxTurns is the most sessions in mid-turn whose transcripts a checkpoint reads. Killed ones never end their turn.
+const maxTurns = 4
+
+// turn marks a session that is at work, and so may make calls that no hook sees.
+type turn struct {
+	Version int `json:"version"`
+	caller
+	// Since is the time up to which its transcript has been searched for them.
+	Since time.Time `json:"since"`
+
+	file string
+}
+
+func (o *observer) readTurn(path string) *turn {
+	t := &turn{file: path}
+	if err := readState(path, &t.Version, t); errors.Is(err, fs.ErrNotExist) || !o.ok(err) {
+		return nil
+	}
+	return t
+}
+
+// transcript lists the calls of one session from a time on, and reads only when asked.
+type transcript struct {
+	since time.Time
+	read  func(since time.Time) []agent.Call
+	calls []agent.Call
+}
+
+func (o *observer) transcript(s *site, session string, t *turn, open []*openCall) *transcript {
+	since := o.now
+	if t != nil {
+		since = t.Since
+	}
+	for _, call := range open {
+		if call.Session == session && !call.Lapsed && call.Opened.Before(since) {
+			since = call.Opened
+		}
+	}
+	return &transcript{since: since, read: func(since time.Time) []agent.Call {
+		if o.Calls == nil {
+			return nil
+		}
+		calls, err := o.Calls(s.Workspace, session, since)
+		o.ok(err)
+		return calls
+	}}
+}
+
+func (t *transcript) list() []agent.Call {
+	if t.read != nil {
+		t.calls, t.read = t.read(t.since.Truncate(time.Second)), nil // Some transcripts count in seconds.
+	}
+	return t.calls
+}
+
+func (t *transcript) find(id string) (agent.Call, bool) {
+	for _, call := range slices.Backward(t.list()) {
+		if strings.ToValidUTF8(call.ID, "\uFFFD") == id {
+			return call, true
+		}
+	}
+	return agent.Call{}, false
+}
+
+// settleSession ends or updates the session's open calls at a prompt, or at the end of a turn, subagent or session.
+func (o *observer) settleSession() {
+	event := o.event
+	s := cmp.Or(o.home, o.siteOf(event.Cwd))
+	if s == nil {
+		return
+	}
+	calls := o.openCalls(s.stateFiles(event.Session))
+	for _, call := range calls {
+		for _, root := range call.Elsewhere {
+			if other := o.siteOf(root); other != nil && other.Dir != s.Dir {
+				calls = append(calls, o.openCalls([]string{other.stateFile(call.Session, call.Call, callSuffix)})...)
+			}
+		}
+	}
+	turnFile := s.stateFile(event.Session, "", turnSuffix)
+	var current *turn
+	if event.Kind != agent.SubagentEnd {
+		current = o.readTurn(turnFile)
+	}
+	ran := o.transcript(s, event.Session, current, calls)
+	for _, call := range calls {
+		o.settleAtEvent(call, ran)
+	}
+	if current != nil {
+		o.recoverUnseen(current, ran, calls)
+	}
+	switch {
+	case event.Kind == agent.Prompt && event.Subagent == "":
+		o.ok(workspace.WriteJSON(turnFile, turn{Version: stateVersion, caller: caller{Agent: o.info.Name, Session: event.Session, Model: event.Model}, Since: o.now}))
+	case event.Kind == agent.SessionEnd:
+		o.remove(turnFile)
+		o.prune(s)
+	case event.Kind == agent.TurnEnd && event.Subagent == "":
+		o.remove(turnFile)
+	}
+}
+
+func (o *observer) settleAtEvent(call *openCall, ran *transcript) {
+	event := o.event
+	typed := event.Kind == agent.Prompt && len(event.Finished) == 0 && event.Subagent == ""
+	over := event.Kind == agent.SessionEnd || slices.Contains(event.Finished, call.Call) ||
+		typed && (call.Running || call.Lapsed) ||
+		event.Kind == agent.SubagentEnd && call.Subagent != "" && call.Subagent == event.Subagent && !call.Running
+	if event.Kind == agent.SubagentEnd && !over {
+		return
+	}
+	if slices.Contains(event.Finished, call.Call) {
+		call.Running = true
+	}
+	switch done := o.settle(call, ran); {
+	case done || over:
+		o.remove(call.file)
+	case typed && call.Subagent == "":
+		// Its closing hook may still come, if the prompt was typed while it ran.
+		call.Lapsed = true
+		o.ok(workspace.WriteJSON(call.file, call))
+	}
+}
+
+// settle records what a call without a closing hook did to the files that it
+// names, if it ran. It reports whether the call can do no more.
+func (o *observer) settle(call *openCall, ran *transcript) (done bool) {
+	if call.Lapsed || len(call.Targets) == 0 {
+		return false
+	}
+	if call.Running && call.Shell != nil {
+		o.flush(call, time.Time{}, false)
+		return false
+	}
+	listed, ok := ran.find(call.Call)
+	switch {
+	case !ok:
+		return false
+	case listed.Refused:
+		return true
+	case call.Shell != nil:
+		o.flush(call, time.Time{}, false)
+		if listed.Background || call.Shell.Detaches {
+			return false
+		}
+		if call.Shell.Compared {
+			// It is over, but only a closing hook, which may yet come, can claim the files that it does not name.
+			call.Targets = nil
+			o.ok(workspace.WriteJSON(call.file, call))
+		}
+		return !call.Shell.Compared
+	}
+	for _, p := range o.place(listed.Edits) {
+		if p.site == call.site {
+			o.closeFileCall(call, call.caller, p.edits, listed.Failed)
+		}
+	}
+	return true
+}
+
+// recoverUnseen records the file calls of a turn that no hook saw.
+func (o *observer) recoverUnseen(t *turn, ran *transcript, open []*openCall) {
+	from := ran.since.Truncate(time.Second)
+	ledgers := map[*site]ledger{}
+	for _, call := range ran.list() {
+		seen := slices.ContainsFunc(open, func(c *openCall) bool { return c.Session == t.Session && c.Call == call.ID })
+		if call.Kind != agent.FileCall || call.Refused || call.Failed || seen {
+			continue
+		}
+		for _, p := range o.place(call.Edits) {
+			if _, ok := ledgers[p.site]; !ok {
+				ledgers[p.site] = o.recent(p.site, from)
+			}
+			if !ledgers[p.site].has(t.Session, call.ID) {
+				by := t.caller
+				by.Call, by.Tool = call.ID, call.Tool
+				o.rebuild(p, by, from)
+			}
+		}
+	}
+}
+
+func (o *observer) checkpoint(origin Origin) {
+	s := o.home
+	paths := s.stateFiles("")
+	calls, turns := o.openCalls(paths), o.latestTurns(paths)
+	transcripts := map[string]*transcript{}
+	for _, t := range turns {
+		transcripts[t.Session] = o.transcript(s, t.Session, t, calls)
+	}
+	for _, call := range calls {
+		if transcripts[call.Session] == nil {
+			transcripts[call.Session] = o.transcript(s, call.Session, nil, calls)
+		}
+	}
+	live := liveCall(s, calls, origin, transcripts)
+	for _, call := range calls {
+		if call != live && call.site == s && o.settle(call, transcripts[call.Session]) {
+			o.remove(call.file)
+		}
+	}
+	for _, t := range turns {
+		o.recoverUnseen(t, transcripts[t.Session], calls)
+		if len(transcripts[t.Session].list()) > 0 {
+			t.Since = o.now
+			o.ok(workspace.WriteJSON(t.file, t))
+		}
+	}
+	if live != nil && live.site != s {
+		live = o.cloneCall(live, s.Root)
+	}
+	if live != nil {
+		o.flush(live, time.Time{}, true)
+	}
+}
+
+func (o *observer) latestTurns(paths []string) (turns []*turn) {
+	written := map[string]time.Time{}
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !strings.HasSuffix(path, turnSuffix) })
+	for _, path := range paths {
+		if info, err := os.Lstat(path); err == nil {
+			written[path] = info.ModTime()
+		}
+	}
+	slices.SortFunc(paths, func(a, b string) int { return written[b].Compare(written[a]) })
+	for _, path := range paths[:min(len(paths), maxTurns)] {
+		if t := o.readTurn(path); t != nil {
+			turns = append(turns, t)
+		}
+	}
+	return turns
+}
+
+// liveCall returns the call whose command started this process, or nil. Where
+// origin names no call, it is the newest of its thread that can run git and
+// that the transcript does not show as refused or over.
+func liveCall(s *site, calls []*openCall, origin Origin, transcripts map[string]*transcript) (live *openCall) {
+	if origin == (Origin{}) {
+		return nil
+	}
+	threads := map[[2]string]bool{}
+	for _, call := range slices.Backward(calls) {
+		if call.Shell == nil || call.Lapsed || call.Running || !call.mayBe(origin) {
+			continue
+		}
+		if _, makes := call.Shell.Clones[s.Root]; !makes && (call.site != s || !call.runsGitHooks()) {
+			continue
+		}
+		if origin.Call != "" {
+			return call
+		}
+		thread := [2]string{call.Session, call.Subagent}
+		if threads[thread] {
+			continue
+		}
+		threads[thread] = true
+		if call.writes() {
+			if _, over := transcripts[call.Session].find(call.Call); over {
+				continue
+			}
+		}
+		if live == nil || call.Shell.Commits && !live.Shell.Commits {
+			live = call
+		}
+	}
+	return live
+}
+
+func (c *openCall) mayBe(origin Origin) bool {
+	// In a subagent, some agents mark the shell with the subagent's id.
+	return (origin.Agent == "" || origin.Agent == c.Agent) && (origin.Call == "" || origin.Call == c.Call) &&
+		(origin.Session == "" || origin.Session == c.Session || origin.Session == c.Subagent)
+}

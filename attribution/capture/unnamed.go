@@ -1,0 +1,186 @@
+package capture
+
+import (
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trace/trace/attribution/capture/internal/worktree"
+	"github.com/trace/trace/tracecore/journal"
+)
+
+// minCopyLines is the length from which a file that equals another is taken for its copy.
+const minCopyLines = 3
+
+// addUnnamed compares the working tree with the snapshot.
+func (c *comparison) addUnnamed() {
+	s, state := c.call.site, c.call.Shell
+	before, ok := c.candidates()
+	if !ok {
+		return
+	}
+	for _, t := range c.call.Targets {
+		delete(before, t.Path)
+	}
+	var spent budget
+	var fresh []int
+	for _, path := range slices.Sorted(maps.Keys(before)) {
+		if old, wasDirty := state.Dirty[path]; !s.records(path) || wasDirty && c.untouched(path, old) {
+			continue
+		}
+		now := spent.read(s, path)
+		if now.name == before[path] {
+			continue
+		}
+		t := target{Change: journal.Change{Path: path, Before: before[path], Claim: state.Rest}}
+		if now.name == "" && state.Sweeps && state.Rest == journal.ClaimNone {
+			t.Claim = journal.ClaimAll
+		}
+		count := len(c.changes)
+		if c.add(t, now, s.modified(path)); len(c.changes) > count && t.Before == "" && now.text != "" {
+			fresh = append(fresh, count)
+		}
+	}
+	if len(fresh) > 0 {
+		c.findOrigins(fresh)
+	}
+}
+
+// untouched goes by size and time, unless the file was written too shortly before the snapshot for them to tell.
+func (c *comparison) untouched(path string, old dirtyFile) bool {
+	now := c.call.site.stat(path)
+	settled := old.Content == journal.Unread || time.Unix(0, old.Modified).Before(c.call.Opened.Add(-2*time.Second))
+	return settled && now.Size == old.Size && now.Modified == old.Modified
+}
+
+// candidates returns the files that the call may have written, with their
+// content before it. A file that equals HEAD now, and that no commit of the
+// call changed, was put there by git.
+func (c *comparison) candidates() (map[string]journal.Content, bool) {
+	s, state := c.call.site, c.call.Shell
+	head, dirty, err := worktree.Status(c.ctx, s.Git())
+	if !c.ok(err) || !c.travel(head) {
+		return nil, false
+	}
+	before := map[string]journal.Content{}
+	for _, entry := range dirty {
+		before[entry.Path] = blobContent(entry.Blob)
+	}
+	var committed map[string]bool
+	if len(c.journey.Own) > 0 {
+		if committed, err = worktree.Touched(c.ctx, s.Git(), c.journey.Own); !c.ok(err) {
+			return nil, false
+		}
+	}
+	if head != state.Head && head != "" {
+		between, err := worktree.Changed(c.ctx, s.Git(), state.Head, head)
+		if !c.ok(err) {
+			return nil, false
+		}
+		for _, entry := range between {
+			if _, isDirty := before[entry.Path]; isDirty || committed[entry.Path] {
+				before[entry.Path] = blobContent(entry.Blob)
+			}
+		}
+	}
+	for path, old := range state.Dirty {
+		if _, listed := before[path]; listed || committed[path] || old.Content != "" && s.stat(path) == (dirtyFile{}) {
+			before[path] = old.Content
+		}
+	}
+	return before, true
+}
+
+func (c *comparison) travel(head string) bool {
+	journey, err := worktree.Travel(c.ctx, c.call.site.Git(), c.call.Shell.Head, head)
+	c.journey = &journey
+	return c.ok(err)
+}
+
+// findOrigins turns the new files that equal another file of before the call into copies or moves.
+func (c *comparison) findOrigins(fresh []int) {
+	s, state := c.call.site, c.call.Shell
+	origins := map[journal.Content]string{}
+	for _, path := range slices.Sorted(maps.Keys(state.Dirty)) {
+		origins[state.Dirty[path].Content] = path
+	}
+	changed, deleted := map[string]bool{}, map[string]int{}
+	for i, t := range c.changes {
+		if changed[t.Path] = true; t.From == "" {
+			origins[t.Before] = t.Path
+		}
+		if t.After == "" {
+			deleted[t.Path] = i
+		}
+	}
+	blobs, long, wanted := map[int]string{}, map[int]bool{}, map[string]bool{}
+	for _, i := range fresh {
+		text := s.load(c.changes[i].After).text
+		blobs[i], long[i] = blobID(text, len(state.Head)), strings.Count(text, "\n") >= minCopyLines
+		if long[i] {
+			wanted[blobs[i]] = true
+		}
+	}
+	if len(wanted) > 0 {
+		c.ok(worktree.Indexed(c.ctx, s.Git(), func(blob, path []byte) {
+			if wanted[string(blob)] && !changed[string(path)] && origins[journal.GitBlob(string(blob))] == "" {
+				origins[journal.GitBlob(string(blob))] = string(path)
+			}
+		}))
+	}
+	for _, i := range fresh {
+		t := &c.changes[i]
+		for _, name := range []journal.Content{journal.GitBlob(blobs[i]), t.After} {
+			gone, moved := deleted[origins[name]]
+			if origins[name] != "" && (moved || long[i]) {
+				t.From, t.Before, t.Claim = origins[name], name, journal.ClaimNone
+			}
+			if moved {
+				c.changes[gone].Claim = journal.ClaimNone
+			}
+		}
+	}
+}
+
+// blobID returns git's name for a text, in a repository whose ids have the given length.
+func blobID(text string, length int) string {
+	hash := sha1.New()
+	if length == 2*sha256.Size {
+		hash = sha256.New()
+	}
+	fmt.Fprintf(hash, "blob %d\x00%s", len(text), text)
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// brought lists the commits from which git may have put lines into the working tree during the call.
+func (c *comparison) brought() []string {
+	s, state := c.call.site, c.call.Shell
+	revs := slices.Concat([]string{"HEAD"}, worktree.Underway(s.Checkout))
+	for i, rev := range state.Revs {
+		// Names that count from HEAD or the newest stash meant something only before the call.
+		if i >= len(state.Brought) || state.Brought[i] == "" || !strings.HasPrefix(rev, "HEAD") && !strings.HasPrefix(rev, "stash") {
+			revs = append(revs, rev)
+		}
+	}
+	if len(state.Stashes) > 0 {
+		left := worktree.Stashes(c.ctx, s.Checkout, s.Git())
+		for _, id := range state.Stashes {
+			if !slices.Contains(left, id) {
+				revs = append(revs, id, id+"^3")
+			}
+		}
+	}
+	ids, err := worktree.Resolve(c.ctx, s.Git(), revs)
+	if c.ok(err); c.journey == nil {
+		c.travel(ids[0])
+	}
+	commits := slices.DeleteFunc(ids[1:], func(id string) bool { return slices.Contains(c.journey.Made, id) })
+	commits = slices.Concat(commits, state.Brought, c.journey.Brought)
+	slices.Sort(commits)
+	return slices.DeleteFunc(slices.Compact(commits), func(id string) bool { return id == "" })
+}
