@@ -169,7 +169,11 @@ func (r *reader) bill(model string, tokens agent.Tokens) {
 }
 
 func (r *reader) event(row row) error {
-	if row.payload.Get("type").Str == "token_count" && !r.exact {
+	kind := row.payload.Get("type").Str
+	if kind == "thread_settings_applied" { // A compaction can come before the first turn_context.
+		r.model = cmp.Or(native.Keep(row.payload.Get("thread_settings.model")), r.model)
+	}
+	if kind == "token_count" && !r.exact {
 		if tokens, fresh := r.counter.next(row.payload.Get("info")); fresh && (r.answered || !r.forked) {
 			r.bill(r.model, tokens)
 		}

@@ -74,12 +74,15 @@ func userBlocks(content gjson.Result, ids map[string]string) (blocks agent.Block
 	if all == "" {
 		return blocks, false
 	}
-	typed := typedText(all)
-	others := slices.DeleteFunc(slices.Clone(blocks), func(b agent.Block) bool { return b.Type == agent.TextBlock })
+	typed, others := typedText(all), withoutText(blocks)
 	if typed == "" && len(others) == 0 || injected(typed) {
 		return blocks, true
 	}
 	return append(native.Text(typed), others...), false
+}
+
+func withoutText(blocks agent.Blocks) agent.Blocks {
+	return slices.DeleteFunc(slices.Clone(blocks), func(b agent.Block) bool { return b.Type == agent.TextBlock })
 }
 
 // typedText takes the referenced files and the hooks' context out of a prompt.

@@ -136,6 +136,10 @@ func (r *reader) message(line []byte, record gjson.Result) error {
 	case "user":
 		m.Type = agent.User
 		m.Body.Content, m.IsMeta = userBlocks(fields["content"], r.ids)
+		if shown, _ := userBlocks(fields["displayContent"], nil); shown.Text() != "" {
+			// It is the prompt before a slash command was expanded.
+			m.Body.Content = append(native.Text(shown.Text()), withoutText(m.Body.Content)...)
+		}
 		m.IsMeta = m.IsMeta || r.index.summaries[id] || r.stream != agent.MainStream && m.Body.Content.Text() != ""
 		if m.IsMeta {
 			return r.write(m)

@@ -3,7 +3,9 @@ package hookfile_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -174,4 +176,15 @@ func ExampleSet_Add() {
 	//     ]
 	//   }
 	// }
+}
+
+func TestInstalled(t *testing.T) {
+	t.Parallel()
+	added, err := grouped("", "Pre").Add([]byte("\xef\xbb\xbf{} // mine"))
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "settings.json")
+	assert.False(t, hookfile.Installed(hookfile.Read(path), "demo"))
+	require.NoError(t, os.WriteFile(path, added, 0o600))
+	assert.True(t, hookfile.Installed(hookfile.Read(path), "demo"))
+	assert.False(t, hookfile.Installed(hookfile.Read(path), "dem"))
 }
