@@ -122,6 +122,9 @@ func (r *Redactor) findJSON(text string, walker jsonscan.Walker) []span.Span {
 
 func (r *Redactor) findInValue(v jsonscan.Value) []span.Span {
 	const maxToken = 1024
+	if found, ok := v.Nested(r.findInValue); ok {
+		return append(found, r.scanner().Named(v.Name, v.Text)...)
+	}
 	if !v.Opaque {
 		return append(r.scanner().Text(v.Text), r.scanner().Named(v.Name, v.Text)...)
 	}

@@ -180,12 +180,7 @@ func (s *session) learn(line scannedLine) error {
 		if f.Escaped {
 			secret = unescape(secret)
 		}
-		// The secret may have been found under one more layer of escapes, or in base64.
-		forms := []string{secret, escape.Scheme(escape.Loose).Decode(secret)}
-		if len(secret) >= known.MinLength {
-			forms = append(forms, s.scanner().Unwrap(secret)...)
-		}
-		for _, form := range slices.Compact(forms) {
+		for _, form := range s.scanner().Forms(secret) {
 			if err := s.secrets.Add(form, f); err != nil {
 				return err
 			}
@@ -222,17 +217,21 @@ func (s *session) withCopies(p piece) piece {
 	at := 0
 	for line := range strings.Lines(p.text) {
 		// Most lines hold no secret, and are not parsed again.
-		if !s.secrets.Empty() && len(s.secrets.Find(unescape(line))) > 0 {
+		if !s.secrets.Empty() && s.mayHoldCopy(line) {
 			found, ok := jsonscan.Walker{Structural: s.pathsOf(recordType(line)), Find: s.copiesInValue}.Walk(line)
 			if !ok {
-				found = append(s.secrets.Find(line), escape.Scheme(escape.JSON).Locate(line, s.secrets.Find(unescape(line)))...)
-				found = scan.Exempt(line, found)
+				found = scan.Exempt(line, s.secrets.Find(line))
 			}
 			p.found = append(p.found, span.Shift(found, at)...)
 		}
 		at += len(line)
 	}
 	return piece{p.text, span.Merge(p.found)}
+}
+
+func (s *session) mayHoldCopy(line string) bool {
+	// Letters and digits need no escape, but JSON allows one.
+	return len(s.secrets.Find(line)) > 0 || strings.Contains(line, `\u00`) && len(s.secrets.Find(unescape(line))) > 0
 }
 
 func (s *session) copiesInValue(v jsonscan.Value) []span.Span {

@@ -62,6 +62,7 @@ func (a *assignment) readOperator() bool {
 	for _, operator := range [...]string{"==", "::", ":=", "=>", "?=", "=", ":"} {
 		if strings.HasPrefix(text[at:], operator) {
 			a.operator, a.value = operator, shape.Blank.End(text, at+len(operator))
+			a.skipType()
 			return operator != "==" && operator != "::"
 		}
 	}
@@ -74,6 +75,17 @@ func (a *assignment) readOperator() bool {
 		a.operator, a.value = " ", at
 	}
 	return a.operator != ""
+}
+
+// skipType moves on to the literal in name: string = "value".
+func (a *assignment) skipType() {
+	if a.operator != ":" {
+		return
+	}
+	end := shape.Letter.End(a.text, a.value+len(a.text[a.value:])-len(strings.TrimPrefix(a.text[a.value:], "&")))
+	if end > a.value && strings.HasPrefix(a.text[end:], " = ") && shape.OneOf(a.text, end+3, quotes) {
+		a.operator, a.value = "=", end+3
+	}
 }
 
 // pairedValue finds the value in name: NAME / value: VALUE, as YAML, JSON and XML write it.
@@ -188,7 +200,7 @@ func (a assignment) tight() (start, end int, ok bool) {
 	switch {
 	case strings.HasSuffix(a.name(), "PWD") && shape.OneOf(text, start, "/") && (a.name() == "PWD" || a.name() == "OLDPWD"):
 		return 0, 0, false
-	case shape.OneOf(text, a.start-1, "?&"):
+	case shape.OneOf(text, a.start-1, "?&#") && a.start > from+1:
 		return start, wordEnd(text, start, "&\"'`\\<>)"), true
 	case shape.OneOf(text, start, "{") && shape.OneOf(text, a.start-1, ";"):
 		return start, start + strings.IndexByte(text[start:to], '}') + 1, true
@@ -198,22 +210,34 @@ func (a assignment) tight() (start, end int, ok bool) {
 		}
 		return start, wordEnd(text, start, "\"'`\\"), true
 	case a.startsLine():
-		end = wordEnd(text, start, "")
-		// The rest of a .env line belongs to the value, unless it reads as a command or a comment.
-		if rest := strings.TrimRight(text[end:to], " \r"); env && from == a.start && strings.Count(rest, " ") >= 2 && (shape.Lower | shape.Blank).All(rest) && shape.Letter.All(text[start:end]) {
-			end += len(rest)
-		}
-		if i := strings.Index(text[start:end], `\n`); i >= 0 && strings.Contains(text[start+i:end], "=") {
-			end = start + i // lines that are still escaped
-		}
-		value := text[start:end]
-		return start, end, env && !strings.HasPrefix(value, "os.") || !shape.Code(value) || from == a.start && shape.Name.All(value) && !strings.Contains(value, ".")
+		return a.wholeLine(env, from, to)
 	}
 	start, end = argument(text, start)
 	if env || text[a.start] == '-' {
 		return start, end, !shape.OneOf(text, end-1, "([")
 	}
+	if i := strings.IndexByte(text[start:end], '&'); i > 0 && shape.OneOf(text, shape.Word.End(text, start+i+1), "=") {
+		end = start + i // the next field of a form
+	}
 	return start, end, !shape.Code(text[start:end]) && text[start:end] != a.name()
+}
+
+// wholeLine reads an assignment that starts the line text[from:to].
+func (a assignment) wholeLine(env bool, from, to int) (start, end int, ok bool) {
+	text, start := a.text, a.value
+	end = wordEnd(text, start, "")
+	if i := strings.IndexByte(text[start:end], ';'); i > 0 && !env && shape.OneOf(text, (shape.Letter|shape.Blank).End(text, start+i+1), "=") {
+		return start, start + i, true // the first field of a connection string
+	}
+	// The rest of a .env line belongs to the value, unless it reads as a command or a comment.
+	if rest := strings.TrimRight(text[end:to], " \r"); env && from == a.start && strings.Count(rest, " ") >= 2 && (shape.Lower | shape.Blank).All(rest) && shape.Letter.All(text[start:end]) {
+		end += len(rest)
+	}
+	if i := strings.Index(text[start:end], `\n`); i >= 0 && strings.Contains(text[start+i:end], "=") {
+		end = start + i // lines that are still escaped
+	}
+	value := text[start:end]
+	return start, end, env && !strings.HasPrefix(value, "os.") || !shape.Code(value) || from == a.start && shape.Name.All(value) && !strings.Contains(value, ".")
 }
 
 // spaced reads name: value and name = value, which are as often code or prose as configuration.
@@ -224,7 +248,7 @@ func (a assignment) spaced(kind shape.Kind) (start, end int, ok bool) {
 		end = wordEnd(text, start, "")
 	}
 	value, name := text[start:end], a.name()
-	if shape.OneOf(text, a.start-1, "/@") || !shape.Alnum.Any(value) || shape.OneOf(value, 0, "/") || strings.HasPrefix(value, "<-") {
+	if shape.OneOf(text, a.start-1, "/@") || !shape.Alnum.Any(value) || shape.OneOf(value, 0, "/:") || strings.HasPrefix(value, "<-") {
 		return start, end, false
 	}
 	// With no space after the colon it is a path, a label or a scope, unless openssl reads it.
@@ -238,7 +262,7 @@ func (a assignment) spaced(kind shape.Kind) (start, end int, ok bool) {
 		return start, end, inConfig && kind == shape.Password && len(value) > 3 && shape.Digit.All(value)
 	case inConfig && a.operator != "=" && !shape.Lower.Any(name) && name != "PASS" && shape.Name.All(value) && !strings.Contains(value, "."):
 		return start, end, true // an environment in YAML
-	case shape.Code(value) || name == "PASS":
+	case shape.Code(value) || name == "PASS" || kind != shape.Password && a.operator == "=" && shape.Identifier(value) && !shape.Digit.At(value, len(value)-1):
 		return start, end, false
 	case (shape.Letter | shape.Dash).All(strings.TrimRight(value, ".,:")):
 		return start, end, inConfig && !strings.Contains(strings.ToLower(name), value) && (a.operator != "=" || len(value) > 5 && !shape.OneOf(text, a.start-1, "\t"))

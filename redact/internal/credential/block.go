@@ -131,8 +131,11 @@ func kubernetesValue(found []span.Span, text string, at int) []span.Span {
 // Unfinished reports whether text ends inside a private key or wrapped base64, which must be scanned in one piece.
 func Unfinished(text string) bool {
 	text = strings.TrimRight(text[max(0, len(text)-2*maxValue):], "\r\n")
-	if len(text)-encoded.Start(text, len(text), minKeyLine) == minKeyLine && shape.Upper.Any(text[len(text)-minKeyLine:]) {
-		return true
+	// The last line of a key is short, so the one before it counts too.
+	for _, end := range []int{len(text), len(strings.TrimRight(text[:encoded.Start(text, len(text), minKeyLine)], "\r\n"))} {
+		if start := encoded.Start(text, end, minKeyLine); end-start == minKeyLine && shape.Upper.Any(text[start:end]) {
+			return true
+		}
 	}
 	i := strings.LastIndex(text, "-----BEGIN")
 	return i >= 0 && strings.Contains(text[i:], "PRIVATE KEY") && !strings.Contains(text[i:], "-----END")

@@ -15,6 +15,8 @@ const (
 	maxDepth = 1000
 	// maxMembers is how many values of a container wait for their siblings.
 	maxMembers = 256
+	// maxLayers is how often JSON within a string is walked as JSON. Below that it is scanned as text.
+	maxLayers = 6
 )
 
 // Value is a decoded key, string or number, with what surrounds it.
@@ -24,6 +26,15 @@ type Value struct {
 	Key, Name string
 	// Opaque marks base64 in the place of media or of a model's reasoning.
 	Opaque bool
+	layer  int
+}
+
+// Nested walks a string that is itself a JSON object or array, and reports whether it is one.
+func (v Value) Nested(find func(Value) []span.Span) ([]span.Span, bool) {
+	if v.layer >= maxLayers || !shape.OneOf(v.Text, 0, "{[") || !strings.Contains(v.Text, `"`) {
+		return nil, false
+	}
+	return Walker{Find: find, layer: v.layer + 1}.Walk(v.Text)
 }
 
 // Walker visits the values of JSON texts.
@@ -36,6 +47,7 @@ type Walker struct {
 	Skipped func(string)
 	// Partial accepts a text that is cut between two tokens, at either end.
 	Partial bool
+	layer   int
 }
 
 type member struct {
@@ -201,6 +213,7 @@ func (k *walk) add(m member) {
 }
 
 func (k *walk) visit(m member, v Value) {
+	v.layer = k.layer
 	found := escape.Scheme(escape.JSON).Locate(k.text[m.start:m.end], k.Find(v))
 	for _, f := range span.Shift(found, m.start) {
 		if m.number {

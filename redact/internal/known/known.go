@@ -2,7 +2,6 @@
 package known
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/trace/trace/redact/internal/credential"
+	"github.com/trace/trace/redact/internal/escape"
 	"github.com/trace/trace/redact/internal/shape"
 	"github.com/trace/trace/redact/internal/span"
 )
@@ -21,9 +21,12 @@ const (
 	gram       = 8
 	stride     = MinLength - gram + 1
 	filterBits = 23
+	maxLayers  = 3
 	// maxBytes bounds the set; each secret counts with its overhead.
 	maxBytes = 48 << 20
 	overhead = 160
+	// genericRule also takes names from code and identifiers for secrets.
+	genericRule = "generic-api-key"
 )
 
 // ErrFull means that the set would no longer fit in memory.
@@ -36,6 +39,8 @@ type Set struct {
 	lengths map[string][]int32
 	filter  []uint64
 	size    int
+	// escapable says that some secret has a byte that JSON within JSON may spell differently.
+	escapable bool
 }
 
 type origin struct {
@@ -48,6 +53,9 @@ func (s *Set) Add(secret string, found span.Span) error {
 	if _, ok := s.secrets[secret]; ok && s.secrets[secret].rank <= found.Rank {
 		return nil
 	}
+	if found.Rule == genericRule && shape.Identifier(secret) {
+		return nil
+	}
 	forms := []string{secret}
 	if found.Rule == credential.PrivateKeyRule {
 		forms = slices.DeleteFunc(strings.FieldsFunc(secret, func(r rune) bool { return r <= ' ' }), func(line string) bool {
@@ -56,12 +64,6 @@ func (s *Set) Add(secret string, found span.Span) error {
 	} else if !shape.Name.All(secret) {
 		if plain, err := url.PathUnescape(secret); err == nil {
 			forms = append(forms, plain)
-		}
-		var quoted strings.Builder
-		encoder := json.NewEncoder(&quoted)
-		encoder.SetEscapeHTML(false)
-		if encoder.Encode(secret) == nil {
-			forms = append(forms, quoted.String()[1:quoted.Len()-2])
 		}
 		forms = append(forms, url.QueryEscape(secret))
 	}
@@ -87,6 +89,7 @@ func (s *Set) add(secret string, from origin) {
 		return
 	}
 	s.secrets[secret] = from
+	s.escapable = s.escapable || !(shape.Name | shape.Equals).All(secret)
 	s.size += len(secret) + overhead
 	tail := secret[len(secret)-MinLength:]
 	if length := int32(len(secret)); !slices.Contains(s.lengths[tail], length) {
@@ -112,14 +115,29 @@ func (s *Set) Empty() bool { return len(s.secrets) == 0 }
 
 // Guessed reports whether a secret of the set may as well be an identifier.
 func (s *Set) Guessed(secret string) bool {
-	return s.secrets[secret].rule == "generic-api-key" || shape.UUID(secret)
+	return s.secrets[secret].rule == genericRule || shape.UUID(secret)
 }
 
-// Find returns every copy of a secret in text.
+// Find returns every copy of a secret in text, also under further layers of JSON escapes.
 func (s *Set) Find(text string) []span.Span {
 	if s.Empty() {
 		return nil
 	}
+	return s.findBelow(text, maxLayers)
+}
+
+func (s *Set) findBelow(text string, layers int) []span.Span {
+	found, scheme := s.findLiteral(text), escape.Scheme(escape.JSON)
+	if !s.escapable || layers == 0 {
+		return found
+	}
+	if decoded := scheme.Decode(text); len(decoded) < len(text) {
+		found = append(found, scheme.Locate(text, s.findBelow(decoded, layers-1))...)
+	}
+	return found
+}
+
+func (s *Set) findLiteral(text string) []span.Span {
 	var found []span.Span
 	for probe := 0; probe+gram <= len(text); probe += stride {
 		if bit := hash(text[probe:]); s.filter[bit/64]&(1<<(bit%64)) == 0 {

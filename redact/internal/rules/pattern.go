@@ -19,6 +19,9 @@ func widen(pattern string) string {
 	if strings.Contains(pattern, namePrefix) {
 		return strings.ReplaceAll(pattern, stockEnd, valueEnd)
 	}
+	if token, ok := strings.CutSuffix(pattern, `)\b`); ok {
+		return token + `)(?:\b|_)`
+	}
 	return strings.ReplaceAll(pattern, stockEnd, tokenEnd)
 }
 

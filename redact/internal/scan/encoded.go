@@ -88,14 +88,26 @@ func (s *Scanner) wrapped(found []span.Span, text string, run span.Span, depth i
 	return found
 }
 
-// Unwrap returns the secrets inside a value, if it is base64.
-func (s *Scanner) Unwrap(value string) []string {
-	var secrets []string
-	decoded := decodeText(value)
-	for _, f := range s.round(decoded) {
-		secrets = append(secrets, decoded[f.Start:f.End])
+// Forms returns a secret as it was found, and as it reads without its escapes or its base64.
+func (s *Scanner) Forms(secret string) []string {
+	forms := []string{secret}
+	for range maxLayers {
+		decoded := escape.Scheme(escape.Loose).Decode(secret)
+		if decoded == secret {
+			break
+		}
+		secret, forms = decoded, append(forms, decoded)
 	}
-	return secrets
+	decoded := decodeText(secret)
+	inner := s.round(decoded)
+	for _, f := range inner {
+		forms = append(forms, decoded[f.Start:f.End])
+	}
+	if len(inner) == 0 && decoded != "" && !strings.ContainsAny(decoded, "{\n") {
+		// Basic authentication has user:password, and a Kubernetes secret the bare value.
+		forms = append(forms, decoded[strings.IndexByte(decoded, ':')+1:])
+	}
+	return forms
 }
 
 // decodeText decodes base64 that holds text, or returns nothing. The run may start with bytes that do not belong.

@@ -98,7 +98,14 @@ func (s *Scanner) layers(text string, depth int) []span.Span {
 			found = s.wrapped(found, text, run, depth)
 		}
 	}
-	return append(found, span.Shift(s.unopaque(text[at:], depth), at)...)
+	found = append(found, span.Shift(s.unopaque(text[at:], depth), at)...)
+	for i, f := range found {
+		// The n of an escaped line end looks like the start of what follows it.
+		if f.End-f.Start > minRun && shape.OneOf(text, f.Start-1, `\`) && shape.OneOf(text, f.Start, "nrt") {
+			found[i].Start++
+		}
+	}
+	return found
 }
 
 func (s *Scanner) unopaque(text string, depth int) []span.Span {

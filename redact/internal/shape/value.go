@@ -44,28 +44,34 @@ func StandIn(value string) bool {
 	return reference().MatchString(value)
 }
 
-var expression = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[&*!]|\[\]|\$)?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*` +
-		`(?:[(\[{<](?:[\w.,:*&\[\]()<>{} ]*[)\]}>]|[\w.&*(]*,|\w*["'` + "`" + `].*)?)?[,;)}]*$`)
+var selector = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[&*!$]|\[\])?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*`)
 })
 
 // Code reports whether an unquoted value reads as an expression. A lone lower-case word, or one with digits, does not.
 func Code(value string) bool {
+	if len(value) > maxJudged {
+		return false
+	}
+	if OneOf(value, 0, "([{") {
+		inner := strings.TrimLeft(value, "([{")
+		return len(inner) < 2 || OneOf(inner, 0, `]"'`) || OneOf(value, len(value)-1, ")]},") || Code(inner)
+	}
+	head := selector().FindString(value)
+	rest := value[len(head):]
 	switch {
-	case len(value) > maxJudged:
+	case head == "" || Random(head) && !strings.Contains(head, ".") || Random(head) && len(head) > 40:
 		return false
-	case OneOf(value, 0, "([{") && (len(value) < 3 || OneOf(value, 1, `]"'`) || OneOf(value, len(value)-1, ")]},")):
-		return true
-	case !expression().MatchString(value) || Random(value):
+	case OneOf(rest, 0, "([{<"):
+		return strings.Contains(head, ".") || OneOf(rest, len(rest)-1, "([{)]}>,;:") || !Digit.Any(value) && !strings.ContainsAny(rest, "!@#$%^~")
+	case strings.Trim(rest, ",;)}]:") != "":
 		return false
-	case strings.ContainsAny(value, "([{<"):
-		return true
+	case strings.Contains(head, "."):
+		return !Digit.At(head, len(head)-1) || rest != ""
+	case Digit.Any(head):
+		return rest != "" && len(Words(head)) > 2
 	}
-	bare := strings.TrimRight(value, ",;)}")
-	if strings.Contains(bare, ".") {
-		return !Digit.At(bare, len(bare)-1) || bare != value
-	}
-	return !Digit.Any(bare) && (bare != value || !Lower.All(bare))
+	return rest != "" || !Lower.All(head)
 }
 
 // Random reports whether letters of both cases and digits alternate as they do in a generated value.
@@ -102,6 +108,11 @@ func Prose(value string) bool {
 		return hasSuffix(strings.TrimSuffix(value, "s"), "tion", "sion", "ment", "ator", "ing", "ity", "nes", "ble", "ive", "al", "ly", "ed", "nce", "ure", "ous", "ent", "izer")
 	}
 	return (Word | Dot).All(value) && strings.Contains(value, ".") && len(value) < 48 && Code(value)
+}
+
+// Identifier reports whether a value is made of words, as a name in code is.
+func Identifier(value string) bool {
+	return (Word | Dot).All(value) && Letter.At(value, 0) && !Random(value) && len(Words(value)) > 1
 }
 
 // Media reports whether base64 text starts with the signature of an image, a PDF, a sound or a video.
