@@ -34,44 +34,22 @@ func (o *observer) readTurn(path string) *turn {
 	return t
 }
 
-// transcript lists the calls of one session from a time on, and reads only when asked.
-type transcript struct {
-	since time.Time
-	read  func(since time.Time) []agent.Call
-	calls []agent.Call
+// listed returns the calls that a session's transcript shows from a time on.
+func (o *observer) listed(s *site, session string, since time.Time) []agent.Call {
+	if o.Calls == nil {
+		return nil
+	}
+	calls, err := o.Calls(cmp.Or(o.home, s).Workspace, session, since.Truncate(time.Second)) // Some transcripts count in seconds.
+	o.ok(err)
+	return calls
 }
 
-func (o *observer) transcript(s *site, session string, t *turn, open []*openCall) *transcript {
-	since := o.now
-	if t != nil {
-		since = t.Since
-	}
-	for _, call := range open {
-		if call.Session == session && !call.Lapsed && call.Opened.Before(since) {
-			since = call.Opened
-		}
-	}
-	return &transcript{since: since, read: func(since time.Time) []agent.Call {
-		if o.Calls == nil {
-			return nil
-		}
-		calls, err := o.Calls(s.Workspace, session, since)
-		o.ok(err)
-		return calls
-	}}
-}
-
-func (t *transcript) list() []agent.Call {
-	if t.read != nil {
-		t.calls, t.read = t.read(t.since.Truncate(time.Second)), nil // Some transcripts count in seconds.
-	}
-	return t.calls
-}
-
-func (t *transcript) find(id string) (agent.Call, bool) {
-	for _, call := range slices.Backward(t.list()) {
-		if strings.ToValidUTF8(call.ID, "\uFFFD") == id {
-			return call, true
+// result finds an open call in its transcript. It looks no further back than
+// the call's start, because an id that is derived from the input can repeat.
+func (o *observer) result(call *openCall) (agent.Call, bool) {
+	for _, listed := range slices.Backward(o.listed(call.site, call.Session, call.Opened)) {
+		if strings.ToValidUTF8(listed.ID, "\uFFFD") == call.Call {
+			return listed, true
 		}
 	}
 	return agent.Call{}, false
@@ -93,16 +71,11 @@ func (o *observer) settleSession() {
 		}
 	}
 	turnFile := s.stateFile(event.Session, "", turnSuffix)
-	var current *turn
-	if event.Kind != agent.SubagentEnd {
-		current = o.readTurn(turnFile)
-	}
-	ran := o.transcript(s, event.Session, current, calls)
 	for _, call := range calls {
-		o.settleAtEvent(call, ran)
+		o.settleAtEvent(call)
 	}
-	if current != nil {
-		o.recoverUnseen(current, ran, calls)
+	if current := o.readTurn(turnFile); current != nil && event.Kind != agent.SubagentEnd {
+		o.recoverUnseen(s, current, calls)
 	}
 	switch {
 	case event.Kind == agent.Prompt && event.Subagent == "":
@@ -115,7 +88,7 @@ func (o *observer) settleSession() {
 	}
 }
 
-func (o *observer) settleAtEvent(call *openCall, ran *transcript) {
+func (o *observer) settleAtEvent(call *openCall) {
 	event := o.event
 	typed := event.Kind == agent.Prompt && len(event.Finished) == 0 && event.Subagent == ""
 	over := event.Kind == agent.SessionEnd || slices.Contains(event.Finished, call.Call) ||
@@ -127,7 +100,7 @@ func (o *observer) settleAtEvent(call *openCall, ran *transcript) {
 	if slices.Contains(event.Finished, call.Call) {
 		call.Running = true
 	}
-	switch done := o.settle(call, ran); {
+	switch done := o.settle(call); {
 	case done || over:
 		o.remove(call.file)
 	case typed && call.Subagent == "":
@@ -139,7 +112,7 @@ func (o *observer) settleAtEvent(call *openCall, ran *transcript) {
 
 // settle records what a call without a closing hook did to the files that it
 // names, if it ran. It reports whether the call can do no more.
-func (o *observer) settle(call *openCall, ran *transcript) (done bool) {
+func (o *observer) settle(call *openCall) (done bool) {
 	if call.Lapsed || len(call.Targets) == 0 {
 		return false
 	}
@@ -147,7 +120,7 @@ func (o *observer) settle(call *openCall, ran *transcript) (done bool) {
 		o.flush(call, time.Time{}, false)
 		return false
 	}
-	listed, ok := ran.find(call.Call)
+	listed, ok := o.result(call)
 	switch {
 	case !ok:
 		return false
@@ -173,11 +146,11 @@ func (o *observer) settle(call *openCall, ran *transcript) (done bool) {
 	return true
 }
 
-// recoverUnseen records the file calls of a turn that no hook saw.
-func (o *observer) recoverUnseen(t *turn, ran *transcript, open []*openCall) {
-	from := ran.since.Truncate(time.Second)
+// recoverUnseen records the file calls of a turn that no hook saw, and reports whether the turn has any calls.
+func (o *observer) recoverUnseen(s *site, t *turn, open []*openCall) bool {
+	from, calls := t.Since.Truncate(time.Second), o.listed(s, t.Session, t.Since)
 	ledgers := map[*site]ledger{}
-	for _, call := range ran.list() {
+	for _, call := range calls {
 		seen := slices.ContainsFunc(open, func(c *openCall) bool { return c.Session == t.Session && c.Call == call.ID })
 		if call.Kind != agent.FileCall || call.Refused || call.Failed || seen {
 			continue
@@ -193,30 +166,21 @@ func (o *observer) recoverUnseen(t *turn, ran *transcript, open []*openCall) {
 			}
 		}
 	}
+	return len(calls) > 0
 }
 
 func (o *observer) checkpoint(origin Origin) {
 	s := o.home
 	paths := s.stateFiles("")
 	calls, turns := o.openCalls(paths), o.latestTurns(paths)
-	transcripts := map[string]*transcript{}
-	for _, t := range turns {
-		transcripts[t.Session] = o.transcript(s, t.Session, t, calls)
-	}
+	live := o.liveCall(calls, origin)
 	for _, call := range calls {
-		if transcripts[call.Session] == nil {
-			transcripts[call.Session] = o.transcript(s, call.Session, nil, calls)
-		}
-	}
-	live := liveCall(s, calls, origin, transcripts)
-	for _, call := range calls {
-		if call != live && call.site == s && o.settle(call, transcripts[call.Session]) {
+		if call != live && call.site == s && o.settle(call) {
 			o.remove(call.file)
 		}
 	}
 	for _, t := range turns {
-		o.recoverUnseen(t, transcripts[t.Session], calls)
-		if len(transcripts[t.Session].list()) > 0 {
+		if o.recoverUnseen(s, t, calls) {
 			t.Since = o.now
 			o.ok(workspace.WriteJSON(t.file, t))
 		}
@@ -249,7 +213,7 @@ func (o *observer) latestTurns(paths []string) (turns []*turn) {
 // liveCall returns the call whose command started this process, or nil. Where
 // origin names no call, it is the newest of its thread that can run git and
 // that the transcript does not show as refused or over.
-func liveCall(s *site, calls []*openCall, origin Origin, transcripts map[string]*transcript) (live *openCall) {
+func (o *observer) liveCall(calls []*openCall, origin Origin) (live *openCall) {
 	if origin == (Origin{}) {
 		return nil
 	}
@@ -258,7 +222,7 @@ func liveCall(s *site, calls []*openCall, origin Origin, transcripts map[string]
 		if call.Shell == nil || call.Lapsed || call.Running || !call.mayBe(origin) {
 			continue
 		}
-		if _, makes := call.Shell.Clones[s.Root]; !makes && (call.site != s || !call.runsGitHooks()) {
+		if _, makes := call.Shell.Clones[o.home.Root]; !makes && (call.site != o.home || !call.runsGitHooks()) {
 			continue
 		}
 		if origin.Call != "" {
@@ -270,7 +234,7 @@ func liveCall(s *site, calls []*openCall, origin Origin, transcripts map[string]
 		}
 		threads[thread] = true
 		if call.writes() {
-			if _, over := transcripts[call.Session].find(call.Call); over {
+			if _, over := o.result(call); over {
 				continue
 			}
 		}
