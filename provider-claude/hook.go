@@ -1,8 +1,6 @@
 package claude
 
 import (
-	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -14,27 +12,14 @@ import (
 )
 
 func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
-	document, err := native.Parse(payload)
-	if err != nil {
-		return agent.Event{}, fmt.Errorf("hook payload: %w", err)
-	}
-	fields := document.Map()
+	event, fields, err := native.HookPayload(payload)
 	if isForeign(fields) {
 		return agent.Event{}, agent.ErrForeign
 	}
-	event := agent.Event{
-		Name:       fields["hook_event_name"].Str,
-		Session:    fields["session_id"].Str,
-		Subagent:   fields["agent_id"].Str,
-		Home:       env.Get("CLAUDE_PROJECT_DIR"),
-		Cwd:        fields["cwd"].Str,
-		Transcript: fields["transcript_path"].Str,
-		Model:      fields["model"].Str,
-		Version:    version(env),
+	if err != nil {
+		return event, err
 	}
-	if event.Name == "" || event.Session == "" {
-		return agent.Event{}, errors.New("hook payload: no hook_event_name or session_id")
-	}
+	event.Home, event.Version = env.Get("CLAUDE_PROJECT_DIR"), version(env)
 	switch event.Kind = native.HookKind(event.Name); event.Kind {
 	case agent.SessionStart:
 		event.Start = agent.StartReason(fields["source"].Str)

@@ -2,8 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -13,24 +11,13 @@ import (
 )
 
 func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
-	document, err := native.Parse(payload)
+	event, fields, err := native.HookPayload(payload)
 	if err != nil {
-		return agent.Event{}, fmt.Errorf("hook payload: %w", err)
-	}
-	fields := document.Map()
-	event := agent.Event{
-		Name:     fields["hook_event_name"].Str,
-		Session:  fields["session_id"].Str,
-		Subagent: fields["agent_id"].Str,
-		Cwd:      fields["cwd"].Str,
-		Model:    fields["model"].Str,
-	}
-	if event.Name == "" || event.Session == "" {
-		return agent.Event{}, errors.New("hook payload: no hook_event_name or session_id")
+		return event, err
 	}
 	// In a subagent the path is that of the child's rollout.
-	if path := fields["transcript_path"].Str; event.Subagent == "" || strings.Contains(filepath.Base(path), event.Session) {
-		event.Transcript = path
+	if event.Subagent != "" && !strings.Contains(filepath.Base(event.Transcript), event.Session) {
+		event.Transcript = ""
 	}
 	event.Kind, event.Home = native.HookKind(event.Name), event.Cwd
 	switch event.Kind {

@@ -3,8 +3,6 @@ package gemini
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"slices"
 
@@ -15,21 +13,11 @@ import (
 )
 
 func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
-	document, err := native.Parse(payload)
+	event, fields, err := native.HookPayload(payload)
 	if err != nil {
-		return agent.Event{}, fmt.Errorf("hook payload: %w", err)
+		return event, err
 	}
-	fields := document.Map()
-	event := agent.Event{
-		Name:       fields["hook_event_name"].Str,
-		Session:    fields["session_id"].Str,
-		Home:       cmp.Or(env.Get("GEMINI_PROJECT_DIR"), fields["cwd"].Str),
-		Cwd:        fields["cwd"].Str,
-		Transcript: fields["transcript_path"].Str,
-	}
-	if event.Name == "" || event.Session == "" {
-		return agent.Event{}, errors.New("hook payload: no hook_event_name or session_id")
-	}
+	event.Home = cmp.Or(env.Get("GEMINI_PROJECT_DIR"), event.Cwd)
 	if env.Get(homeVariable) != "" && event.Transcript != "" {
 		event.Transcript = files.Resolve(event.Transcript) // The links of one run do not outlive it.
 	}

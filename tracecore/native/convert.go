@@ -1,6 +1,7 @@
 package native
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"slices"
@@ -26,11 +27,22 @@ func (w Writer) Message(stream string, m agent.Message, pasted ...agent.Image) e
 		m.Body.Content[i].Name = strings.Clone(block.Name) // It becomes a key of the tool counts.
 	}
 	w.Summary.Count(m)
-	data, err := agent.Marshal(m)
+	data, err := marshal(m)
 	if err != nil {
 		return err
 	}
 	return w.Emit(agent.Entry{Stream: stream, JSON: data, Pasted: pasted})
+}
+
+// marshal copies a one-line source event in as it is, because encoding/json would scan it slowly.
+func marshal(m agent.Message) ([]byte, error) {
+	source := m.SourceEvent
+	if bytes.IndexByte(source, '\n') >= 0 || bytes.IndexByte(source, '\r') >= 0 || !valid(source) {
+		return agent.Marshal(m)
+	}
+	m.SourceEvent = nil
+	data, err := agent.Marshal(m)
+	return slices.Concat(bytes.TrimSuffix(data, []byte("}")), []byte(`,"source_event":`), source, []byte("}")), err
 }
 
 // Text returns a text block, or none for "", which the viewer's schema refuses.

@@ -68,6 +68,26 @@ func TestConvertedBlocks(t *testing.T) {
 	assert.Len(t, summary.Warnings, 1)
 }
 
+func TestSourceEventsEndUpOnOneLine(t *testing.T) {
+	t.Parallel()
+	for _, source := range []string{`{"a":1}`, "{\n\"a\":1}"} {
+		var line string
+		writer := native.Writer{Summary: &agent.Summary{}, Emit: func(e agent.Entry) error { line = string(e.JSON); return nil }}
+		require.NoError(t, writer.Message("main", agent.Message{Type: agent.User, SourceEvent: json.RawMessage(source)}))
+		assert.Equal(t, `{"type":"user","message":{"role":"user","content":[]},"source_event":{"a":1}}`, line)
+	}
+}
+
+func TestAPayloadNeedsItsEventAndSession(t *testing.T) {
+	t.Parallel()
+	event, _, err := native.HookPayload([]byte(`{"hook_event_name":"Stop","session_id":"s","model":{}}`))
+	require.NoError(t, err)
+	assert.Equal(t, agent.Event{Name: "Stop", Session: "s"}, event)
+	_, fields, err := native.HookPayload([]byte(`{"sessionId":"s"}`))
+	require.ErrorContains(t, err, "session_id")
+	assert.Contains(t, fields, "sessionId")
+}
+
 func TestPathsAndSources(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
