@@ -136,24 +136,27 @@ func BenchmarkOneMoreTurn(b *testing.B) {
 	b.ReportMetric(second/first, "of-first-run")
 }
 
-// The figure is all that the Go runtime holds, with the benchmark's own 11 MB of input.
+// The figure is how far the memory of the process rises above what it held before.
 func BenchmarkMemoryFor300MB(b *testing.B) {
 	entries := asEntries(toolResults(b))
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	var peak uint64
+	held := func() float64 {
+		metrics.Read(samples)
+		return float64(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+	}
+	var peak float64
 	for b.Loop() {
 		debug.FreeOSMemory()
-		done := make(chan error, 1)
+		before, done := held(), make(chan error, 1)
 		r, path := newRedactor(b), filepath.Join(b.TempDir(), "cache")
 		go func() {
 			_, err := r.Copy(io.Discard, repeated(entries, 28, ""), redact.CopyOptions{CacheFile: path})
 			done <- err
 		}()
 		for ; len(done) == 0; time.Sleep(5 * time.Millisecond) {
-			metrics.Read(samples)
-			peak = max(peak, samples[0].Value.Uint64()-samples[1].Value.Uint64())
+			peak = max(peak, held()-before)
 		}
 		require.NoError(b, <-done)
 	}
-	b.ReportMetric(float64(peak)/1e6, "peak-MB")
+	b.ReportMetric(peak/1e6, "peak-MB")
 }

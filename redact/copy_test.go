@@ -134,6 +134,15 @@ func TestCopyRefusesWhatItCannotScan(t *testing.T) {
 	assert.ErrorIs(t, err, io.ErrClosedPipe)
 }
 
+func TestVeryLongValuesGoWhole(t *testing.T) {
+	t.Parallel()
+	r, value := newRedactor(t), fake("long", alnum+"!", 100_000)
+	for _, text := range []string{"DB_PASSWORD=§", "a\npassword: §\nb", `password = "§" b`, "Authorization: Bearer §", "Cookie: a=§; b", "tool --password § b", "a;Password=§;b"} {
+		out, _ := r.String(strings.Replace(text, "§", value, 1))
+		assert.True(t, text == placeholder.ReplaceAllString(out, "§") && !strings.Contains(out, "scanner-fault"), "%s: %.80s", text, out)
+	}
+}
+
 func TestRecordedTranscriptsStay(t *testing.T) {
 	t.Parallel()
 	samples := filepath.Join("..", "..", "shared", "samples")
@@ -161,6 +170,7 @@ func FuzzText(f *testing.F) {
 		var want strings.Builder
 		at := int64(0)
 		for _, finding := range findings {
+			require.NotEqual(t, "scanner-fault", finding.Rule)
 			want.WriteString(text[at:finding.Start] + marker + finding.Rule + "]")
 			at = finding.End
 		}

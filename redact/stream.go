@@ -217,7 +217,7 @@ func (s *session) withCopies(p piece) piece {
 	at := 0
 	for line := range strings.Lines(p.text) {
 		// Most lines hold no secret, and are not parsed again.
-		if !s.secrets.Empty() && s.mayHoldCopy(line) {
+		if s.secrets.MayBeIn(line) {
 			found, ok := jsonscan.Walker{Structural: s.pathsOf(recordType(line)), Find: s.copiesInValue}.Walk(line)
 			if !ok {
 				found = scan.Exempt(line, s.secrets.Find(line))
@@ -227,11 +227,6 @@ func (s *session) withCopies(p piece) piece {
 		at += len(line)
 	}
 	return piece{p.text, span.Merge(p.found)}
-}
-
-func (s *session) mayHoldCopy(line string) bool {
-	// Letters and digits need no escape, but JSON allows one.
-	return len(s.secrets.Find(line)) > 0 || strings.Contains(line, `\u00`) && len(s.secrets.Find(unescape(line))) > 0
 }
 
 func (s *session) copiesInValue(v jsonscan.Value) []span.Span {

@@ -58,6 +58,20 @@ func TestStreamRemovesCopiesOfASecret(t *testing.T) {
 	}
 }
 
+func TestStreamFindsCopiesHoweverTheyAreEscaped(t *testing.T) {
+	t.Parallel()
+	for _, count := range []int{1, 40} {
+		var lines []string
+		for i := range count {
+			parts := []string{fake(fmt.Sprint("a", i), alnum, 6), fake(fmt.Sprint("b", i), alnum, 6+i%2*8)}
+			for _, joint := range [][2]string{{"/", `\/`}, {"Z", `\u005a`}, {"é", `\u00e9`}} {
+				lines = append(lines, entry(object{"password": strings.Join(parts, joint[0])}), `{"type":"note","text":"`+strings.Join(parts, joint[1])+`"}`+"\n")
+			}
+		}
+		assert.Equal(t, len(lines), strings.Count(copyText(t, newRedactor(t), stream(lines...), redact.CopyOptions{}), marker))
+	}
+}
+
 func TestStreamKeepsOrdinaryTextAndIDs(t *testing.T) {
 	t.Parallel()
 	r := newRedactor(t)

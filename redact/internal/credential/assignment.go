@@ -153,7 +153,7 @@ func (a assignment) literal(kind shape.Kind) (start, end int, ok bool) {
 		return 0, 0, false
 	case kind == shape.Authorization || kind == shape.Cookie:
 		_, end = shape.Line(text, at, at, maxValue)
-		return at, end, a.operator != " " || kind == shape.Cookie
+		return at, wordEnd(text, end, "\"'`;,"), a.operator != " " || kind == shape.Cookie
 	case a.operator == ">":
 		end = wordEnd(text, at, "<")
 		return at, end, strings.HasPrefix(text[end:], "</")
@@ -208,7 +208,7 @@ func (a assignment) tight() (start, end int, ok bool) {
 		if i := strings.IndexAny(text[start:to], ";\""); i >= 0 && text[start+i] == ';' {
 			return start, start + i, true
 		}
-		return start, wordEnd(text, start, "\"'`\\"), true
+		return start, wordEnd(text, start, ";\"'`\\"), true
 	case a.startsLine():
 		return a.wholeLine(env, from, to)
 	}
@@ -230,7 +230,7 @@ func (a assignment) wholeLine(env bool, from, to int) (start, end int, ok bool) 
 		return start, start + i, true // the first field of a connection string
 	}
 	// The rest of a .env line belongs to the value, unless it reads as a command or a comment.
-	if rest := strings.TrimRight(text[end:to], " \r"); env && from == a.start && strings.Count(rest, " ") >= 2 && (shape.Lower | shape.Blank).All(rest) && shape.Letter.All(text[start:end]) {
+	if rest := strings.TrimRight(text[end:max(end, to)], " \r"); env && from == a.start && strings.Count(rest, " ") >= 2 && (shape.Lower | shape.Blank).All(rest) && shape.Letter.All(text[start:end]) {
 		end += len(rest)
 	}
 	if i := strings.Index(text[start:end], `\n`); i >= 0 && strings.Contains(text[start+i:end], "=") {

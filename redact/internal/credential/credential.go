@@ -98,7 +98,7 @@ func isFieldName(words []string) bool {
 // quoted returns the content of the string literal that opens at the offset. A cut literal ends with its line.
 func quoted(text string, at int) (start, end int, closed bool) {
 	start = at + 1
-	for end = start; end < len(text) && end-start < maxValue && text[end] != '\n' && text[end] != '\r'; end++ {
+	for end = start; end < len(text) && text[end] != '\n' && text[end] != '\r'; end++ {
 		if text[end] == text[at] {
 			return start, end, true
 		}

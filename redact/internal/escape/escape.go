@@ -3,10 +3,10 @@ package escape
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/trace/trace/redact/internal/span"
 )
@@ -21,11 +21,14 @@ type Scheme func(text string) (at, width int, value rune)
 // JSON is the escaping of a JSON string.
 func JSON(text string) (at, width int, value rune) {
 	for {
-		i := strings.IndexByte(text[at:], '\\')
-		if i < 0 {
-			return 0, 0, 0
+		// Escapes come in clusters, such as a line end and its indentation.
+		if at >= len(text) || text[at] != '\\' {
+			i := strings.IndexByte(text[at:], '\\')
+			if i < 0 {
+				return 0, 0, 0
+			}
+			at += i
 		}
-		at += i
 		if width, value = backslash(text[at:]); width > 0 {
 			return at, width, value
 		}
@@ -114,11 +117,18 @@ func backslash(text string) (width int, value rune) {
 }
 
 func hexadecimal(digits string) rune {
-	value, err := strconv.ParseUint(digits, 16, 16)
-	if err != nil {
-		return -1
+	var value rune
+	for _, c := range []byte(digits) {
+		switch lower := c | 0x20; {
+		case c >= '0' && c <= '9':
+			value = value<<4 | rune(c-'0')
+		case lower >= 'a' && lower <= 'f':
+			value = value<<4 | rune(lower-'a'+10)
+		default:
+			return -1
+		}
 	}
-	return rune(value)
+	return value
 }
 
 // Decode removes one layer of escaping.
@@ -127,17 +137,17 @@ func (next Scheme) Decode(source string) string {
 	if width == 0 {
 		return source
 	}
-	var out strings.Builder
-	out.Grow(len(source))
+	out := make([]byte, 0, len(source))
 	for ; width > 0; at, width, value = next(source) {
-		out.WriteString(source[:at])
+		out = append(out, source[:at]...)
 		if value != dropped {
-			out.WriteRune(value)
+			out = utf8.AppendRune(out, value)
 		}
 		source = source[at+width:]
 	}
-	out.WriteString(source)
-	return out.String()
+	out = append(out, source...)
+	// As strings.Builder does, whose write barriers would double the time. Nothing else refers to out.
+	return unsafe.String(unsafe.SliceData(out), len(out))
 }
 
 // Locate turns spans of the decoded text into spans of the source, in place. No span cuts a sequence.

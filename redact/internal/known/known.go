@@ -3,8 +3,10 @@ package known
 
 import (
 	"fmt"
+	"iter"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -17,11 +19,9 @@ import (
 const (
 	// MinLength is the length of the shortest secret that is looked for elsewhere.
 	MinLength = 12
-	// A secret is indexed by the grams of its last MinLength bytes, so one probe every stride bytes meets one.
-	gram       = 8
-	stride     = MinLength - gram + 1
-	filterBits = 23
-	maxLayers  = 3
+	maxLayers = 3
+	// maxShort is how many short parts are searched for one by one.
+	maxShort = 16
 	// maxBytes bounds the set; each secret counts with its overhead.
 	maxBytes = 48 << 20
 	overhead = 160
@@ -37,10 +37,12 @@ type Set struct {
 	secrets map[string]origin
 	// lengths lists the lengths of the secrets that end in the same MinLength bytes.
 	lengths map[string][]int32
-	filter  []uint64
+	filter  *filter
 	size    int
-	// escapable says that some secret has a byte that JSON within JSON may spell differently.
+	// escapable says that some secret has a byte that JSON may spell differently.
 	escapable bool
+	// short holds the longest plain part of each secret that has none of MinLength bytes.
+	short []string
 }
 
 type origin struct {
@@ -80,7 +82,7 @@ func (s *Set) Add(secret string, found span.Span) error {
 
 func (s *Set) add(secret string, from origin) {
 	if s.secrets == nil {
-		s.secrets, s.lengths, s.filter = map[string]origin{}, map[string][]int32{}, make([]uint64, 1<<filterBits/64)
+		s.secrets, s.lengths, s.filter = map[string]origin{}, map[string][]int32{}, new(filter)
 	}
 	if old, ok := s.secrets[secret]; ok {
 		if from.rank < old.rank {
@@ -89,15 +91,71 @@ func (s *Set) add(secret string, from origin) {
 		return
 	}
 	s.secrets[secret] = from
-	s.escapable = s.escapable || !(shape.Name | shape.Equals).All(secret)
 	s.size += len(secret) + overhead
 	tail := secret[len(secret)-MinLength:]
 	if length := int32(len(secret)); !slices.Contains(s.lengths[tail], length) {
 		s.lengths[tail] = append(s.lengths[tail], length)
 	}
-	for i := range stride {
-		bit := hash(tail[i:])
-		s.filter[bit/64] |= 1 << (bit % 64)
+	s.filter.add(tail)
+	if plain := longestPlain(secret); plain != secret {
+		s.escapable = true
+		s.addPlainPart(plain)
+	}
+}
+
+// addPlainPart notes the part of a secret that stays as it is under any escapes.
+func (s *Set) addPlainPart(plain string) {
+	if len(plain) < MinLength {
+		if len(s.short) <= maxShort && !slices.Contains(s.short, plain) {
+			s.short = append(s.short, plain)
+		}
+		return
+	}
+	tail := plain[len(plain)-MinLength:]
+	if _, ok := s.lengths[tail]; !ok {
+		s.lengths[tail] = nil
+		s.filter.add(tail)
+	}
+}
+
+// isEscapable reports whether a common JSON encoder escapes the character.
+func isEscapable(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune("\"\\/<>&'+=`", r) }
+
+func longestPlain(secret string) string {
+	longest := ""
+	for part := range strings.FieldsFuncSeq(secret, isEscapable) {
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
+}
+
+// MayBeIn reports whether JSON can hold a copy. It is much faster than decoding it.
+func (s *Set) MayBeIn(encoded string) bool {
+	if s.Empty() {
+		return false
+	}
+	for range s.tails(encoded) {
+		return true
+	}
+	if len(s.short) > maxShort || escapesPlain(encoded) {
+		return len(s.findBelow(encoded, maxLayers+1)) > 0
+	}
+	return slices.ContainsFunc(s.short, func(plain string) bool { return strings.Contains(encoded, plain) })
+}
+
+// escapesPlain reports whether JSON spells a character with an escape that it does not need.
+func escapesPlain(encoded string) bool {
+	for {
+		_, rest, ok := strings.Cut(encoded, "u00")
+		if !ok || len(rest) < 2 {
+			return false
+		}
+		if code, err := strconv.ParseUint(rest[:2], 16, 8); err == nil && !isEscapable(rune(code)) {
+			return true
+		}
+		encoded = rest
 	}
 }
 
@@ -120,15 +178,18 @@ func (s *Set) Guessed(secret string) bool {
 
 // Find returns every copy of a secret in text, also under further layers of JSON escapes.
 func (s *Set) Find(text string) []span.Span {
-	if s.Empty() {
+	switch {
+	case s.Empty():
 		return nil
+	case s.escapable:
+		return s.findBelow(text, maxLayers)
 	}
-	return s.findBelow(text, maxLayers)
+	return s.findLiteral(text)
 }
 
 func (s *Set) findBelow(text string, layers int) []span.Span {
 	found, scheme := s.findLiteral(text), escape.Scheme(escape.JSON)
-	if !s.escapable || layers == 0 {
+	if layers == 0 {
 		return found
 	}
 	if decoded := scheme.Decode(text); len(decoded) < len(text) {
@@ -139,25 +200,26 @@ func (s *Set) findBelow(text string, layers int) []span.Span {
 
 func (s *Set) findLiteral(text string) []span.Span {
 	var found []span.Span
-	for probe := 0; probe+gram <= len(text); probe += stride {
-		if bit := hash(text[probe:]); s.filter[bit/64]&(1<<(bit%64)) == 0 {
-			continue
-		}
-		for end := max(probe+gram, MinLength); end <= min(probe+MinLength, len(text)); end++ {
-			for _, length := range s.lengths[text[end-MinLength:end]] {
-				start := end - int(length)
-				if from, ok := s.secrets[text[max(start, 0):end]]; ok && start >= 0 {
-					found = append(found, span.Span{Start: start, End: end, Rule: from.rule, Rank: span.Copy})
-				}
+	for end, lengths := range s.tails(text) {
+		for _, length := range lengths {
+			start := end - int(length)
+			if from, ok := s.secrets[text[max(start, 0):end]]; ok && start >= 0 {
+				found = append(found, span.Span{Start: start, End: end, Rule: from.rule, Rank: span.Copy})
 			}
 		}
 	}
 	return found
 }
 
-func hash(text string) uint64 {
-	_ = text[7]
-	word := uint64(text[0]) | uint64(text[1])<<8 | uint64(text[2])<<16 | uint64(text[3])<<24 |
-		uint64(text[4])<<32 | uint64(text[5])<<40 | uint64(text[6])<<48 | uint64(text[7])<<56
-	return word * 0x9E3779B97F4A7C15 >> (64 - filterBits)
+// tails yields each offset where text has the last bytes of a secret, with the lengths of such secrets.
+func (s *Set) tails(text string) iter.Seq2[int, []int32] {
+	return func(yield func(int, []int32) bool) {
+		for probe := s.filter.next(text, 0); probe >= 0; probe = s.filter.next(text, probe+stride) {
+			for end := max(probe+gram, MinLength); end <= min(probe+MinLength, len(text)); end++ {
+				if lengths, ok := s.lengths[text[end-MinLength:end]]; ok && !yield(end, lengths) {
+					return
+				}
+			}
+		}
+	}
 }

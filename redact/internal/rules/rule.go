@@ -94,12 +94,7 @@ func (r *Rule) Find(found []span.Span, text string, at int) (_ []span.Span, resu
 	}
 	m := r.matcher()
 	if !m.anchored {
-		for _, match := range m.pattern.FindAllStringSubmatchIndex(text, -1) {
-			if secret, ok := r.accept(text, match); ok {
-				found = append(found, secret)
-			}
-		}
-		return found, len(text)
+		return r.findAround(found, m.pattern, text, at)
 	}
 	match := m.pattern.FindStringSubmatchIndex(text[at:min(len(text), at+maxAttempt)])
 	if match != nil && match[1] == maxAttempt {
@@ -108,19 +103,46 @@ func (r *Rule) Find(found []span.Span, text string, at int) (_ []span.Span, resu
 	if match == nil {
 		return found, at
 	}
-	for i := range match {
-		if match[i] >= 0 {
-			match[i] += at
-		}
-	}
+	shift(match, at)
 	if secret, ok := r.accept(text, match); ok {
 		return append(found, secret), secret.End
 	}
 	return found, max(at, match[1]-longMatch)
 }
 
+// findAround serves a rule whose matches need not start at a keyword.
+func (r *Rule) findAround(found []span.Span, pattern *regexp.Regexp, text string, at int) (_ []span.Span, resume int) {
+	const before, served, after = 600, 1 << 10, 2 << 10
+	start, end, resume := max(0, at-before), min(len(text), at+served+after), at+served
+	// Their keyword need not be near the secret.
+	if r.custom || r.id == "facebook-access-token" {
+		start, end, resume = 0, len(text), len(text)
+	}
+	if flags := curlFlags[r.id]; flags != nil && !slices.ContainsFunc(flags, func(flag string) bool { return strings.Contains(text[at:end], flag) }) {
+		return found, resume
+	}
+	for _, match := range pattern.FindAllStringSubmatchIndex(text[start:end], -1) {
+		shift(match, start)
+		if secret, ok := r.accept(text, match); ok {
+			found = append(found, secret)
+		}
+	}
+	return found, resume
+}
+
+// curlFlags holds what the slow curl rules cannot match without.
+var curlFlags = map[string][]string{"curl-auth-header": {"-H", "--header"}, "curl-auth-user": {"-u"}}
+
+func shift(match []int, by int) {
+	for i := range match {
+		if match[i] >= 0 {
+			match[i] += by
+		}
+	}
+}
+
 func (r *Rule) startsInWord(text string, at int) bool {
-	return shape.Alnum.At(text, at-1) && (r.id == "curl-auth-header" || r.id == "curl-auth-user" || r.matcher().anchored)
+	return shape.Alnum.At(text, at-1) && (curlFlags[r.id] != nil || r.matcher().anchored)
 }
 
 // assignmentFollows is a cheap condition that every match of the generic rule meets: an operator, then a long value.

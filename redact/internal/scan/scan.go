@@ -19,6 +19,8 @@ const (
 	maxLayers = 6
 	// maxRounds bounds the search for secrets that only show once their neighbours are replaced.
 	maxRounds = 4
+	// FaultRule names the placeholder of a text that could not be scanned.
+	FaultRule = "scanner-fault"
 )
 
 // Scanner is safe for concurrent use.
@@ -58,14 +60,55 @@ func New(custom rules.Custom) *Scanner {
 }
 
 // Text returns the secrets of a text, which may overlap. Once they are replaced, it finds no more.
-func (s *Scanner) Text(text string) []span.Span {
-	found := s.round(text)
+func (s *Scanner) Text(text string) (found []span.Span) {
+	defer failClosed(text, &found)
+	found = s.round(text)
 	for fresh, round := found, 1; len(fresh) > 0 && round < maxRounds; round++ {
 		merged := span.Merge(found)
-		fresh = restore(s.round(span.Replace(text, merged)), merged)
+		replaced := span.Replace(text, merged)
+		fresh = nil
+		for _, near := range surroundings(replaced) {
+			fresh = append(fresh, span.Shift(s.layers(replaced[near.Start:near.End], 0), near.Start)...)
+		}
+		fresh = restore(Exempt(replaced, fresh), merged)
 		found = append(found, fresh...)
 	}
 	return found
+}
+
+// failClosed turns a fault of ours on one text into the removal of that text: it must neither leak nor cost the session.
+func failClosed(text string, found *[]span.Span) {
+	if recover() != nil && text != "" {
+		*found = []span.Span{{End: len(text), Rule: FaultRule}}
+	}
+}
+
+// surroundings returns the words around each placeholder, where a replacement can have changed what matches.
+func surroundings(text string) []span.Span {
+	const reach = 512
+	near := span.Placeholders(text)
+	for i, p := range near {
+		start, end := max(0, p.Start-reach), min(len(text), p.End+reach)
+		if start > 0 {
+			start += edge(text[start:p.Start], strings.IndexAny) + 1
+		}
+		if end < len(text) {
+			end = p.End + max(0, edge(text[p.End:end], strings.LastIndexAny))
+		}
+		near[i].Start, near[i].End = start, end
+	}
+	return span.Merge(near)
+}
+
+// edge finds a line end in text, or else a space, to cut it at.
+func edge(text string, index func(text, bytes string) int) int {
+	if i := index(text, "\n"); i >= 0 {
+		return i
+	}
+	if i := index(text, " "); i >= 0 {
+		return i
+	}
+	return index(text, `",;`)
 }
 
 // restore maps spans between the placeholders of a replaced text to the original.
@@ -141,14 +184,15 @@ func (s *Scanner) plain(text string) []span.Span {
 }
 
 // Named returns the secrets that only the name of a value gives away, such as its JSON key.
-func (s *Scanner) Named(name, value string) []span.Span {
+func (s *Scanner) Named(name, value string) (found []span.Span) {
 	const maxName, maxToken = 128, 512
 	if len(name) > maxName || !s.hasKeyword(name) {
 		return nil
 	}
+	defer failClosed(value, &found)
 	lead := name + `: "`
 	pair := lead + value + `"`
-	found := credential.Named(nil, shape.KindOf(name), pair, len(lead), len(pair)-1)
+	found = credential.Named(nil, shape.KindOf(name), pair, len(lead), len(pair)-1)
 	found = slices.DeleteFunc(found, func(f span.Span) bool { return s.set.Allows(pair, f) })
 	if len(value) <= maxToken && !strings.ContainsAny(value, " \n\"") {
 		for _, f := range s.plain(pair) {
