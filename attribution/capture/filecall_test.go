@@ -108,6 +108,15 @@ func TestEchoCountsOnce(t *testing.T) {
 	s.expect("all a: 1 2 3 -> x 2 3", "all a: x 2 3 mine -> x y 3 mine", "all b: () -> new", "doubt c: mine -> z mine z")
 }
 
+func TestClosingHookThatFiresTwice(t *testing.T) {
+	s := newSession(t)
+	call := s.begin(fileCall(s.writing("a", "1\n")))
+	s.Write("a", "1\n")
+	s.end(call)
+	s.end(call)
+	s.expect("all a: 1 2 3 -> 1")
+}
+
 func TestWhatIsNotRecorded(t *testing.T) {
 	s := newSession(t)
 	s.home.Dir = s.Path("state")

@@ -18,7 +18,9 @@ func (o *observer) rebuild(p siteEdits, by caller, from time.Time) {
 		known := o.recent(s, from)
 		var changes []journal.Change
 		for _, e := range p.edits {
-			if !s.alreadyHolds(known, by, e) {
+			last, fact, _ := known.last(e.path)
+			repeated := last.Path != "" && last.After == s.read(e.path).name && (fact.Call == by.Call || o.event.Call.Echo)
+			if !repeated && !s.alreadyHolds(known, by, e) {
 				changes = join(changes, o.rebuildEdit(s, e, known, committed[e.source]))
 			}
 		}

@@ -82,7 +82,9 @@ func (s *session) end(call agent.Call) Outcome {
 	return s.fire(agent.Event{Kind: agent.AfterTool, Call: call})
 }
 
-func shellCall(command string) agent.Call { return agent.Call{Kind: agent.ShellCall, Command: command} }
+func shellCall(command string) agent.Call {
+	return agent.Call{Kind: agent.ShellCall, Tool: "shell", Command: command}
+}
 
 func fileCall(edits ...agent.FileEdit) agent.Call {
 	return agent.Call{Kind: agent.FileCall, Edits: edits}

@@ -133,6 +133,15 @@ func TestFileCallTakesItsLinesBackFromAComparison(t *testing.T) {
 	s.expect("doubt a: 1 2 3 -> x 2 3", "all a: 1 2 3 -> x 2 3")
 }
 
+func TestPatchFileThatTheSessionWrote(t *testing.T) {
+	s := newSession(t)
+	s.write("p", "--- /dev/null\n+++ b/b\n@@ -0,0 +1 @@\n+x\n")
+	s.run("git apply p")
+	s.Sh("rm b")
+	s.other().run("git apply p")
+	assert.Equal(t, []string{"all b: () -> x", "doubt b: () -> x by s2"}, s.changes(s.home)[1:])
+}
+
 func TestPowerShellIsOpaque(t *testing.T) {
 	s := newSession(t)
 	call := s.begin(agent.Call{Kind: agent.ShellCall, Tool: "PowerShell", Command: "ls"})

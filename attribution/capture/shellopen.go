@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trace/trace/attribution/capture/internal/plan"
 	"github.com/trace/trace/attribution/capture/internal/shell"
@@ -121,6 +122,9 @@ func (o *shellOpening) addStep(step shell.Step) {
 		}
 		return
 	}
+	if step.Kind == shell.Import && len(step.Sources) == 1 && o.wroteWhole(step.Sources[0]) {
+		step.Kind = shell.Opaque
+	}
 	if o.inClone(step.Dir, unnamedClaim(step.Kind)) {
 		return
 	}
@@ -143,6 +147,17 @@ func (o *shellOpening) addStep(step shell.Step) {
 	case shell.Push:
 		state.Pushes = append(state.Pushes, step.Args)
 	}
+}
+
+// wroteWhole reports whether a file is as the session lately made it, from nothing but its own text.
+func (o *observer) wroteWhole(path string) bool {
+	s, rel := o.locate(files.Resolve(path))
+	if s == nil {
+		return false
+	}
+	last, fact, _ := o.recent(s, o.now.Add(-time.Hour)).last(rel)
+	authored := last.Claim == journal.ClaimInput && last.Wrote == last.After || last.Claim == journal.ClaimAll && fact.Tool != o.event.Call.Tool
+	return authored && fact.Session == o.event.Session && last.Before == "" && last.After == s.read(rel).name
 }
 
 func (o *shellOpening) addTarget(t plan.Target) {

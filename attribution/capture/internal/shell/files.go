@@ -93,8 +93,12 @@ func (w *walker) applyDiff(a arguments, diff flow) {
 	own := diff.author <= Program && !slices.ContainsFunc(diff.sources, func(path string) bool { return !w.wroteItself(path) })
 	switch {
 	case a.has("--check", "--dry-run", "--cached"), a.has("--stat", "--numstat") && !a.has("--apply"):
-	case own && !a.has("-R", "--reverse"):
+	case a.has("-R", "--reverse"):
+		w.add(Step{Kind: Import})
+	case own:
 		w.add(Step{Kind: Opaque})
+	case diff.whole:
+		w.add(Step{Kind: Import, Sources: diff.sources})
 	default:
 		w.add(Step{Kind: Import})
 	}

@@ -119,7 +119,7 @@ var commands = map[string]string{
 	`git worktree add -b x ../w main`:                `clone /w`,
 	"git apply <<'E'\n+x\nE":                         `opaque`,
 	`echo +x > /p && patch -p1 < /p`:                 `write /p "+x\n"; opaque`,
-	`git apply theirs.diff; git diff | git apply`:    `import; import`,
+	`git apply theirs.diff; git diff | git apply`:    `import theirs.diff; import`,
 
 	"apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+x\n*** Update File: b\n*** Move to: c\n+y\n*** Delete File: d\nE": `write a "x\n"; move c b; edit c "y\n"; remove d`,
 }

@@ -63,7 +63,8 @@ func (w *walker) call(args []word, in flow) flow {
 	switch {
 	case among(name, silent), w.fileTool(name, rest, in):
 		return flow{}
-	case among(name, reporters), len(rest) == 1 && among(rest[0].text, "--version --help"):
+	case among(name, reporters), len(rest) == 1 && among(rest[0].text, "--version --help"),
+		name == "go" && len(rest) > 0 && among(rest[0].text, "doc env list version"):
 	case among(name, importers):
 		w.add(Step{Kind: Import})
 		return flow{author: Foreign}

@@ -17,7 +17,7 @@ const (
 
 	Opaque // may write anything in Dir
 	Runner // tests or builds in Dir, which takes long enough for a person to type
-	Import // fills Dir with files that others wrote
+	Import // fills Dir with files that others wrote, or from the one diff in Sources
 	Carry  // moves or copies files that it does not name
 	Sweep  // deletes files that it does not name
 
