@@ -20,8 +20,10 @@ func forkPoint(ctx context.Context, transcript agent.Transcript) time.Time {
 	if main, found := native.Find(transcript.Sources, mainSource); found {
 		_ = native.Each(ctx, main, &agent.Summary{}, search.visit) // The reading proper reports any fault.
 	}
-	if search.point.IsZero() && transcript.Session.Forked {
-		return transcript.Session.FirstSeen
+	// What came after the first hook is the session's own, whatever the file suggests.
+	seen := transcript.Session.FirstSeen
+	if search.point.IsZero() && transcript.Session.Forked || !seen.IsZero() && seen.Before(search.point) {
+		return seen
 	}
 	return search.point
 }

@@ -77,6 +77,7 @@ func TestAForkIsNotChargedForItsParent(t *testing.T) {
 	assert.EqualValues(t, 50, output(t, agent.Session{}, row("queue-operation", 5, `"x":1`), copied, own), "older than its file")
 	assert.EqualValues(t, 50, output(t, agent.Session{}, prompt(1, "parent"), copied, prompt(5, "own"), own), "another prompt's turn")
 	assert.EqualValues(t, 0, output(t, agent.Session{}, prompt(1, "parent"), copied), "no work yet")
+	assert.EqualValues(t, 100, output(t, agent.Session{FirstSeen: minute(1)}, prompt(1, "other"), copied), "seen by the hooks")
 	assert.EqualValues(t, 50, output(t, agent.Session{}, strings.Replace(copied, "{", `{"forkedFrom":{},`, 1), own), "marked rows")
 }
 

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -41,7 +42,7 @@ func (provider) Locate(session agent.Session, env tracecore.Env) ([]agent.Source
 	family := map[string]bool{rootID: true}
 	for _, path := range listRollouts(home, filepath.Dir(root), root) {
 		// Thread ids grow with time, so a parent is met before its children.
-		if id := threadID(path); id > rootID && !family[id] {
+		if id := threadID(path); id > rootID && !family[id] && hasParent(path) {
 			meta := header(path)
 			parent := cmp.Or(meta.Get("parent_thread_id").Str, meta.Get("source.subagent.thread_spawn.parent_thread_id").Str)
 			if family[parent] || meta.Get("session_id").Str == rootID {
@@ -145,6 +146,16 @@ func length(source agent.Source) (size int64) {
 		return err
 	})
 	return size
+}
+
+// hasParent looks only at a rollout's first bytes, since an old session can have thousands of younger ones.
+func hasParent(path string) bool {
+	start := make([]byte, 4<<10)
+	_ = withContent(sourceAt("", path), func(r io.Reader) error {
+		_, err := io.ReadFull(r, start)
+		return err
+	})
+	return bytes.Contains(start, []byte(`"parent_thread_id"`))
 }
 
 // header returns a rollout's session_meta.
