@@ -9,7 +9,6 @@ import (
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/hookfile"
-	"github.com/tidwall/gjson"
 )
 
 func knownEvent(event string) bool {
@@ -24,9 +23,7 @@ func knownEvent(event string) bool {
 func (provider) Diagnose(_ context.Context, site agent.Site) []agent.Problem {
 	var problems []agent.Problem
 	// A missing or broken file is reported with the settings.
-	data, _ := files.ReadLimited(filepath.Join(site.Root, hooksPath), 16<<20)
-	settings, _ := hookfile.Parse(data)
-	for event := range gjson.GetBytes(settings, "hooks").ForEach {
+	for event := range hookfile.Read(filepath.Join(site.Root, hooksPath)).Get("hooks").ForEach {
 		if !knownEvent(event.Str) {
 			problems = append(problems, agent.Problem{
 				Cause: fmt.Sprintf("%s names the event %q, and Cursor ignores the whole file if it does not know one", hooksPath, event.Str),

@@ -108,7 +108,9 @@ func (provider) Export(ctx context.Context, transcript agent.Transcript, _ trace
 	defer log.close()
 	for id, subagent := range log.subagents {
 		source := subagentSource(id, subagent.Transcript)
-		located := slices.ContainsFunc(transcript.Sources, func(s agent.Source) bool { return s.Name == source.Name || s.Path == source.Path })
+		located := slices.ContainsFunc(transcript.Sources, func(s agent.Source) bool {
+			return s.Name == source.Name || s.Name == subagentPrefix+filepath.Base(source.Path)
+		})
 		if !located && isFileName(id) && strings.HasSuffix(source.Path, extension) && len(native.Existing(source)) > 0 {
 			err = errors.Join(err, copyFile(source.Path, filepath.Join(dir, source.Name)))
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/trace/trace/tracecore"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/native"
 )
 
 const exportTimeLimit = 2 * time.Minute
@@ -29,7 +30,7 @@ func (p provider) Export(ctx context.Context, transcript agent.Transcript, env t
 	running, _, _ := p.InShell(env)
 	env = env.Without(configVariable)
 	major := sync.OnceValues(func() (int, error) { return majorVersion(ctx, []string{"opencode"}, env) })
-	transcript.Sources = slices.Clone(transcript.Sources)
+	transcript.Sources = native.Named(transcript.Sources, agent.KeptSource, "") // Earlier exports are stale.
 	tried := map[string]bool{}
 	var failures error
 	for { // An export can name further children.

@@ -3,9 +3,7 @@ package opencode
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,7 +12,6 @@ import (
 	"time"
 
 	"github.com/trace/trace/tracecore/agent"
-	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/native"
 	"github.com/tidwall/gjson"
 )
@@ -56,6 +53,7 @@ type place struct {
 	kept       bool // the span holds a kept record, with the message inside
 	at         time.Time
 	compaction bool
+	completed  bool
 }
 
 func (p place) read() (message, error) {
@@ -67,7 +65,7 @@ func (p place) read() (message, error) {
 	return parseMessage(record), err
 }
 
-// buildIndex reads the exports last: they are made at the moment of reading, so they are the newest.
+// buildIndex reads the exports last, because they are usually the newest.
 func buildIndex(ctx context.Context, transcript agent.Transcript, summary *agent.Summary) (*index, error) {
 	x := &index{root: transcript.Session.ID, sessions: map[string]*conversation{}}
 	for _, source := range slices.Concat(native.Named(transcript.Sources, agent.KeptSource, ""), native.Named(transcript.Sources, exportPrefix, exportSuffix)) {
@@ -137,101 +135,13 @@ func (x *index) addKept(c *conversation, span native.Span, record gjson.Result) 
 }
 
 func (c *conversation) add(m message, p place) {
-	p.at, p.compaction = m.at, m.kind == "compaction"
-	if i, seen := c.byID[m.id]; seen && m.id != "" {
-		c.messages[i] = p
-	} else {
+	p.at, p.compaction, p.completed = m.at, m.kind == "compaction", m.completed
+	if i, seen := c.byID[m.id]; !seen || m.id == "" {
 		c.byID[strings.Clone(m.id)] = len(c.messages)
 		c.messages = append(c.messages, p)
+	} else if p.completed || !c.messages[i].completed { // An export may be from an earlier push.
+		c.messages[i] = p
 	}
-}
-
-// addExport walks {info, messages} one message at a time. What comes before a fault is kept.
-func (x *index) addExport(ctx context.Context, file *os.File) error {
-	start := make([]byte, 12)
-	n, _ := file.ReadAt(start, 0) // A short file fails below.
-	skipped := int64(n - len(files.TrimBOM(start[:n])))
-	body := io.NewSectionReader(file, skipped, 1<<62)
-	export := exportReader{body: body, decoder: json.NewDecoder(body)}
-	err := export.walk(ctx)
-	if len(export.messages) == 0 && !export.info.IsObject() {
-		return cmp.Or(err, errors.New("no session"))
-	}
-	id := cmp.Or(export.info.Get("id").Str, x.root)
-	x.root = cmp.Or(x.root, id)
-	x.started = append(x.started, export.started...)
-	session := x.session(id)
-	session.info, session.exported = export.info, err == nil
-	for _, found := range export.messages {
-		session.add(found.message, place{span: found.span})
-	}
-	return err
-}
-
-type exportReader struct {
-	body     io.ReaderAt
-	decoder  *json.Decoder
-	info     gjson.Result
-	messages []exportedMessage
-	started  []startedChild
-}
-
-type exportedMessage struct {
-	message // without its content
-	span    native.Span
-}
-
-func (e *exportReader) walk(ctx context.Context) error {
-	if err := e.expect('{'); err != nil {
-		return err
-	}
-	for e.decoder.More() {
-		key, err := e.decoder.Token()
-		if err != nil {
-			return err
-		}
-		if key == "messages" {
-			err = e.walkMessages(ctx)
-		} else {
-			var value json.RawMessage
-			if err = e.decoder.Decode(&value); key == "info" {
-				e.info, _ = native.Parse(value)
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return e.expect('}')
-}
-
-func (e *exportReader) walkMessages(ctx context.Context) error {
-	if err := e.expect('['); err != nil {
-		return err
-	}
-	var value json.RawMessage
-	for e.decoder.More() {
-		if err := cmp.Or(ctx.Err(), e.decoder.Decode(&value)); err != nil {
-			return err
-		}
-		if raw := gjson.ParseBytes(value); raw.IsObject() {
-			m, end := parseMessage(raw), e.decoder.InputOffset()
-			e.started = append(e.started, m.started()...)
-			e.messages = append(e.messages, exportedMessage{
-				message: message{id: strings.Clone(m.id), kind: strings.Clone(m.kind), at: m.at},
-				span:    native.Span{File: e.body, Start: end - int64(len(value)), End: end},
-			})
-		}
-	}
-	return e.expect(']')
-}
-
-func (e *exportReader) expect(delimiter json.Delim) error {
-	token, err := e.decoder.Token()
-	if err == nil && token != delimiter {
-		return fmt.Errorf("expected %v", delimiter)
-	}
-	return err
 }
 
 // startsLate reports that messages before a compaction are missing: OpenCode 2 hides those from plugins.

@@ -17,6 +17,8 @@ type message struct {
 	id   string
 	kind string
 	at   time.Time
+	// completed is set once an assistant message has all its parts and its usage.
+	completed bool
 }
 
 func parseMessage(raw gjson.Result) message {
@@ -25,11 +27,12 @@ func parseMessage(raw gjson.Result) message {
 		head = raw
 	}
 	return message{
-		raw:  raw,
-		head: head,
-		id:   head.Get("id").Str,
-		kind: either(head, "role", "type").Str,
-		at:   native.Time(head.Get("time.created")),
+		raw:       raw,
+		head:      head,
+		id:        head.Get("id").Str,
+		kind:      either(head, "role", "type").Str,
+		at:        native.Time(head.Get("time.created")),
+		completed: head.Get("time.completed").Exists(),
 	}
 }
 

@@ -176,6 +176,7 @@ class Recorder {
   async compacted(id: string): Promise<void> {
     const session: Session = await this.session(id);
     await this.send(session, id === session.root ? { event: "session-start", start: "compact" } : { event: "subagent-start" });
+    await this.handOver(session);
   }
 
   async idle(id: string): Promise<void> {
@@ -431,7 +432,8 @@ async function setup(ctx: Context2): Promise<(() => Promise<void>) | undefined> 
     if (text) await ctx.session.synthetic({ sessionID, text, resume: false });
   });
   await onSession("context", async ({ sessionID, model }: Request2) => {
-    (await recorder.session(sessionID)).model = model?.id;
+    // The end of a background command starts a turn with no prompt.
+    Object.assign(await recorder.session(sessionID), { model: model?.id, busy: true });
   });
   await onSession("title", async ({ sessionID, model }: Request2) => {
     (await recorder.session(sessionID)).titleModel = model?.id;

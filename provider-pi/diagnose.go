@@ -38,8 +38,7 @@ func trustProblems(agentDir, root string) []agent.Problem {
 	}
 	trusted, decided := nearestDecision(decisions, root)
 	if !decided {
-		settings, _ := readObject(filepath.Join(agentDir, "settings.json"))
-		trusted = settings.Get("defaultProjectTrust").Str == "always"
+		trusted = native.Document(filepath.Join(agentDir, "settings.json")).Get("defaultProjectTrust").Str == "always"
 	}
 	if trusted {
 		return nil

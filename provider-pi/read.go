@@ -63,6 +63,9 @@ type tally struct {
 	forkedAt time.Time
 	model    string            // the latest, for usage that names none
 	vendors  map[string]string // by model
+	// summaries are the responses that wrote a branch summary. They name no model, and the
+	// reply before may be from an earlier run, so they take that of the reply after.
+	summaries []int
 }
 
 func (t *tally) add(record entry) {
@@ -72,8 +75,13 @@ func (t *tally) add(record entry) {
 		t.header(record)
 	case record.kind == "model_change":
 		t.useModel(record.Get("modelId"), record.Get("provider"))
+		t.summaries = nil
 	case record.role == "assistant":
 		t.useModel(record.message.Get("model"), record.message.Get("provider"))
+		for _, i := range t.summaries {
+			t.summary.Responses[i].Model = t.model
+		}
+		t.summaries = nil
 		clear(t.pending) // What is left was interrupted.
 		t.pending.ask(record.message, t.where)
 	case record.role == "toolResult":
@@ -131,6 +139,9 @@ func (t *tally) charge(record entry) {
 	// Pi prices a model that it does not know as another one, and the file does not say when.
 	if usage.Get("cost.totalFromProvider").Bool() {
 		response.CostUSD = usage.Get("cost.total").Float()
+	}
+	if record.kind == "branch_summary" {
+		t.summaries = append(t.summaries, len(t.summary.Responses))
 	}
 	t.summary.Responses = append(t.summary.Responses, response)
 }
