@@ -154,6 +154,9 @@ func (c *conversation) created() time.Time {
 }
 
 func (m message) started() []startedChild {
+	if !strings.Contains(m.text, `"task"`) && !strings.Contains(m.text, `"subagent"`) {
+		return nil // Most messages need no closer look.
+	}
 	var children []startedChild
 	for _, tool := range m.tools() {
 		if id := tool.child(); id != "" {

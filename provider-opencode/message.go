@@ -10,10 +10,24 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// object is a JSON object split into its members. Asking a large record for a
+// field that it lacks would scan all of it again each time.
+type object map[string]gjson.Result
+
+// Get takes a path like gjson's, of plain names.
+func (o object) Get(path string) gjson.Result {
+	name, rest, nested := strings.Cut(path, ".")
+	if nested {
+		return o[name].Get(rest)
+	}
+	return o[name]
+}
+
 // message is a message of either version. OpenCode 1 has {info, parts}; OpenCode 2 is flat.
 type message struct {
-	raw  gjson.Result
-	head gjson.Result
+	text string // the JSON
+	raw  object
+	head object
 	id   string
 	kind string
 	at   time.Time
@@ -21,12 +35,14 @@ type message struct {
 	completed bool
 }
 
-func parseMessage(raw gjson.Result) message {
-	head := raw.Get("info")
-	if !head.IsObject() {
-		head = raw
+func parseMessage(record gjson.Result) message {
+	raw := object(record.Map())
+	head := raw
+	if info := raw["info"]; info.IsObject() {
+		head = info.Map()
 	}
 	return message{
+		text:      record.Raw,
 		raw:       raw,
 		head:      head,
 		id:        head.Get("id").Str,
@@ -69,18 +85,19 @@ func attachment(file gjson.Result) agent.Blocks {
 type toolPart struct {
 	id, name string
 	status   string
-	state    gjson.Result
+	state    object
 	ended    time.Time
 }
 
-func parseTool(part gjson.Result) toolPart {
-	state := part.Get("state")
+func parseTool(record gjson.Result) toolPart {
+	part := object(record.Map())
+	state := object(part["state"].Map())
 	return toolPart{
 		id:     cmp.Or(either(part, "callID", "id").Str, "unknown"),
 		name:   cmp.Or(either(part, "tool", "name").Str, "unknown"),
 		status: state.Get("status").Str,
 		state:  state,
-		ended:  native.Time(either(part, "state.time.end", "time.completed")),
+		ended:  cmp.Or(native.Time(state.Get("time.end")), native.Time(part.Get("time.completed"))),
 	}
 }
 

@@ -152,11 +152,11 @@ func (r *reader) convert(m message) error {
 		return r.Message(r.stream, meta)
 	}
 	r.Summary.Saw(m.at)
-	return r.Emit(agent.Entry{Stream: r.stream, JSON: json.RawMessage(m.raw.Raw)})
+	return r.Emit(agent.Entry{Stream: r.stream, JSON: json.RawMessage(m.text)})
 }
 
 func entry(m message, speaker string, content agent.Blocks) agent.Message {
-	return agent.Message{Type: speaker, UUID: m.id, Timestamp: m.at, Body: agent.Body{Content: content}, SourceEvent: json.RawMessage(m.raw.Raw)}
+	return agent.Message{Type: speaker, UUID: m.id, Timestamp: m.at, Body: agent.Body{Content: content}, SourceEvent: json.RawMessage(m.text)}
 }
 
 // sequel is a second entry from one message. Its source_event only points at the first one's, which is whole.

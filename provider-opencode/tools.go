@@ -68,7 +68,7 @@ func replace(path string, input gjson.Result) agent.FileEdit {
 }
 
 // either returns the first of the fields that the record has.
-func either(record gjson.Result, paths ...string) gjson.Result {
+func either(record interface{ Get(string) gjson.Result }, paths ...string) gjson.Result {
 	for _, path := range paths {
 		if value := record.Get(path); value.Exists() {
 			return value
