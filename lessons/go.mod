@@ -10,6 +10,9 @@ require (
 
 require (
 	github.com/gofrs/flock v0.13.2 // indirect
+	github.com/oklog/ulid/v2 v2.1.2 // indirect
+	github.com/spf13/pflag v1.1.0 // indirect
+	github.com/stretchr/testify v1.12.1 // indirect
 	golang.org/x/sys v0.49.0 // indirect
 )
 

@@ -28,6 +28,9 @@ const (
 	Archived  = "archived"
 )
 
+// Statuses lists them all.
+func Statuses() []string { return []string{Candidate, Reviewed, Active, Disabled, Archived} }
+
 // What command patterns are matched against.
 const (
 	Full       = "full"
@@ -75,6 +78,7 @@ type Lesson struct {
 // Provenance says where a lesson came from and what has happened to it.
 type Provenance struct {
 	Source           string    `json:"source,omitempty" yaml:"source,omitempty"`
+	Trigger          string    `json:"trigger,omitempty" yaml:"trigger,omitempty"`
 	SourceSessionIDs []string  `json:"sourceSessionIds,omitempty" yaml:"sourceSessionIds,omitempty"`
 	OccurrenceCount  int       `json:"occurrenceCount,omitempty" yaml:"occurrenceCount,omitempty"`
 	SessionCount     int       `json:"sessionCount,omitempty" yaml:"sessionCount,omitempty"`

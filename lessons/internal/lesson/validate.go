@@ -49,7 +49,7 @@ func (l Lesson) Sources() (commands, paths, models []pattern.Source) {
 func (l Lesson) Broken() Faults {
 	var f Faults
 	f.If(!slices.Contains([]string{Hint, Guard, Directive, Protocol}, l.Type), "type %q is unknown: use hint, guard, directive or protocol", l.Type)
-	f.If(!slices.Contains([]string{Candidate, Reviewed, Active, Disabled, Archived}, l.Status),
+	f.If(!slices.Contains(Statuses(), l.Status),
 		"status %q is unknown: use candidate, reviewed, active, disabled or archived", l.Status)
 	f.If(!slices.Contains([]string{Full, Executable, Shell}, l.Target()), "commandMatchTarget %q is unknown: use full, executable or shell", l.Target())
 	f.If(l.Priority < 1 || l.Priority > 10, "priority must be from 1 to 10, not %d", l.Priority)
@@ -82,14 +82,15 @@ func (l Lesson) Validate() Faults {
 	return f
 }
 
-// Unfinished lists the texts that are too short or still hold a template's placeholder.
+// Unfinished lists the texts that are too short, are prose in place of a command, or still hold a placeholder.
 func (l Lesson) Unfinished() Faults {
 	var f Faults
 	f.If(text.Length(l.Summary) < MinText, "summary must have at least %d characters", MinText)
 	f.If(text.Length(l.Problem) < MinText, "problem must have at least %d characters", MinText)
-	all := slices.Concat([]string{l.Summary, l.Problem, l.Solution}, l.ToolNames, l.CommandPatterns, l.Tags)
+	all := slices.Concat([]string{l.Summary, l.Problem, l.Solution, l.Trigger}, l.ToolNames, l.CommandPatterns, l.Tags)
 	found := Placeholder(strings.Join(all, "\n"))
 	f.If(found != "", "the template placeholder %s is still there", found)
+	f.If(isProse(l.Trigger), "trigger %q is prose: give the command itself, or commandPatterns", text.First(l.Trigger, 80))
 	return f
 }
 
@@ -104,8 +105,8 @@ func Placeholder(s string) string {
 	return ""
 }
 
-// IsProse reports whether a trigger describes an activity, where a command belongs.
-func IsProse(trigger string) bool {
+// isProse reports whether a trigger describes an activity, where a command belongs.
+func isProse(trigger string) bool {
 	const openers = "explaining implementing registering seeing fixing doing using running working writing " +
 		"checking adding removing creating updating building testing debugging reviewing"
 	words := strings.Fields(strings.ToLower(trigger))

@@ -57,13 +57,6 @@ func Build(lessons []lesson.Lesson, rules Rules) (entries Entries, excluded []st
 	return entries, excluded
 }
 
-// Foreign returns the entries that the store neither made nor has taken over.
-func (e Entries) Foreign(stored []lesson.Lesson) Entries {
-	return slices.DeleteFunc(slices.Clone(e), func(entry Entry) bool {
-		return entry.FromStore || slices.ContainsFunc(stored, func(l lesson.Lesson) bool { return l.ID == entry.ID })
-	})
-}
-
 // Lesson returns the record that builds to an entry with the same behaviour.
 func (e Entry) Lesson() lesson.Lesson {
 	l := lesson.New()

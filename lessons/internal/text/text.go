@@ -86,3 +86,22 @@ func (w Words) Similarity(other Words) float64 {
 
 // Similarity compares the words of two texts.
 func Similarity(a, b string) float64 { return WordsOf(a).Similarity(WordsOf(b)) }
+
+// CommandWords returns the words of a command line from its program on, past
+// any leading change of directory and assignments.
+func CommandWords(command string) []string {
+	words := strings.Fields(command)
+	for len(words) > 0 {
+		switch {
+		case len(words) > 3 && words[0] == "cd" && words[2] == "&&":
+			words = words[3:]
+		case strings.Contains(words[0], "=") && strings.Count(words[0], `"`)%2+strings.Count(words[0], "'")%2 > 0:
+			return nil // The next words belong to a quoted value, which may be a secret.
+		case strings.Contains(words[0], "="):
+			words = words[1:]
+		default:
+			return words
+		}
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+package scan
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trace/trace/lessons/internal/intake"
+	"github.com/trace/trace/lessons/internal/lesson"
+	"github.com/trace/trace/lessons/internal/pattern"
+	"github.com/trace/trace/lessons/internal/store"
+	"github.com/trace/trace/lessons/internal/text"
+	"github.com/trace/trace/lessons/mine"
+	"github.com/trace/trace/tracecore/git"
+)
+
+const (
+	maxSessionIDs = 5
+	maxTags       = 8
+	maxSummary    = 120
+)
+
+// Outcome says what a scan found.
+type Outcome struct {
+	New []*lesson.Lesson
+	// Repeats counts the sightings of lessons that were known.
+	Repeats int
+}
+
+// Finish redacts what was found, stores it, and only then records the progress.
+func (s *Scan) Finish(library *store.Library, redact mine.Redactor) (Outcome, error) {
+	var outcome Outcome
+	fresh, keys := s.unseen(library)
+	candidates, err := mine.Redact(fresh, redact)
+	if err != nil {
+		return outcome, err
+	}
+	changed := s.withdraw(library)
+	for i, c := range candidates {
+		draft := record(c)
+		l := cmp.Or(library.Same(draft), library.Alike(draft))
+		if l == nil {
+			l = &draft
+			intake.Identify(l, s.Now, func(name string) bool { return library.Find(name) != nil })
+			library.Lessons, outcome.New = append(library.Lessons, l), append(outcome.New, l)
+		} else {
+			outcome.Repeats++
+		}
+		s.state.Counted[keys[i]] = l.ID
+		// A scan never edits a committed file.
+		if !l.Team {
+			s.count(l, c)
+			changed[l] = true
+		}
+	}
+	if s.DryRun {
+		return outcome, nil
+	}
+	for l := range changed {
+		if err := library.Save(l); err != nil {
+			return outcome, err
+		}
+	}
+	if s.Full {
+		s.state.LastFullScanAt = s.Now
+	}
+	return outcome, s.state.save(s.statePath)
+}
+
+// unseen returns the candidates that no scan has counted, and their keys. A
+// full scan also brings back one whose lesson file is gone.
+func (s *Scan) unseen(library *store.Library) (fresh []mine.Candidate, keys []string) {
+	taken := map[string]bool{}
+	for _, c := range s.found {
+		key := digest("sighting", c.Session, c.Message, c.Time.UTC().Format(time.RFC3339Nano), c.Hash())
+		id, counted := s.state.Counted[key]
+		if taken[key] || counted && (!s.Full || library.Find(id) != nil) {
+			continue
+		}
+		taken[key], fresh, keys = true, append(fresh, c), append(keys, key)
+	}
+	return fresh, keys
+}
+
+// withdraw archives the candidates that their only session has since cancelled.
+func (s *Scan) withdraw(library *store.Library) map[*lesson.Lesson]bool {
+	changed := map[*lesson.Lesson]bool{}
+	for _, l := range library.With(lesson.Candidate) {
+		if len(l.SourceSessionIDs) == 1 && !l.Team &&
+			slices.ContainsFunc(s.miners[l.SourceSessionIDs[0]], func(m *mine.Miner) bool { return m.Cancelled(l.Problem) }) {
+			l.Status, l.ArchivedAt, l.ArchiveReason = lesson.Archived, s.Now, "cancelled by the agent"
+			changed[l] = true
+		}
+	}
+	return changed
+}
+
+// count adds a sighting. Scores change only while no person has looked at the lesson.
+func (s *Scan) count(l *lesson.Lesson, c mine.Candidate) {
+	first := func(kind, name string) bool {
+		key := digest(kind, l.ID, name)
+		_, counted := s.state.Counted[key]
+		s.state.Counted[key] = l.ID
+		return !counted
+	}
+	undecided, repeated := l.Status == lesson.Candidate, l.SessionCount >= 2
+	if undecided && c.Source == mine.Tagged && l.Source != mine.Tagged {
+		tagged := record(c)
+		l.Source, l.Tags, l.Confidence, l.Priority, repeated = c.Source, tagged.Tags, c.Confidence, c.Priority, false
+	}
+	l.OccurrenceCount++
+	known := slices.Contains(l.SourceSessionIDs, c.Session)
+	if first("session", c.Session) && !known {
+		if l.SessionCount++; len(l.SourceSessionIDs) < maxSessionIDs {
+			l.SourceSessionIDs = append(l.SourceSessionIDs, text.First(c.Session, 128))
+		}
+	}
+	if first("project", project(c.Dir)) && !known {
+		l.ProjectCount++
+	}
+	if undecided && !repeated && l.SessionCount >= 2 {
+		l.Priority, l.Confidence = min(10, l.Priority+2), Raise(l.Confidence, 0.1)
+	}
+}
+
+// Raise adds to a confidence, up to 1 and without a binary fraction's tail.
+func Raise(confidence, by float64) float64 { return min(1, math.Round((confidence+by)*100)/100) }
+
+// project names the primary checkout that holds a folder, or else the folder.
+func project(dir string) string {
+	if strings.ContainsAny(dir, `/\`) {
+		if checkout, err := git.Find(dir); err == nil {
+			dir = checkout.Primary
+		}
+	}
+	return lesson.ProjectID(dir)
+}
+
+// record words a redacted candidate as a lesson.
+func record(c mine.Candidate) lesson.Lesson {
+	l := lesson.New()
+	l.Status, l.Source, l.Priority, l.Confidence = lesson.Candidate, c.Source, c.Priority, c.Confidence
+	l.Problem, l.Solution = text.Printable(c.Problem), text.Printable(c.Solution)
+	l.Summary, l.ToolNames, l.Trigger = summary(l.Problem), text.List(c.Tool), text.First(text.FirstLine(c.Trigger), 200)
+	for _, tag := range c.Tags[:min(len(c.Tags), maxTags)] {
+		l.Tags = append(l.Tags, text.First(tag, 80))
+	}
+	if c.ProjectOnly {
+		l.Scope = project(c.Dir)
+	}
+	words := text.CommandWords(l.Trigger)
+	switch {
+	case c.Source == mine.Rewritten:
+		l.PathPatterns = []string{"(^|/)" + regexp.QuoteMeta(c.Trigger) + "$"}
+	case len(words) == 0:
+	case !slices.Contains(l.ToolNames, "Bash") && len(words) == 1 && strings.ContainsAny(words[0], "./"):
+		l.PathPatterns = []string{path.Base(words[0])}
+	case len(words) > 1 && words[1][0] != '-' && strings.Trim(words[1], "abcdefghijklmnopqrstuvwxyz-") == "":
+		l.CommandPatterns = []string{strings.Replace(pattern.Literal(words[0]+" "+words[1]), " ", `\s+`, 1)}
+	default:
+		l.CommandPatterns = []string{pattern.Literal(words[0])}
+	}
+	return l
+}
+
+// summary is the first line that says something, cut at the end of a sentence or word.
+func summary(problem string) string {
+	chosen := text.FirstLine(problem)
+	for line := range strings.Lines(problem) {
+		if line = strings.TrimSpace(line); text.Length(line) > 10 && !strings.HasPrefix(line, "Exit code ") {
+			chosen = line
+			break
+		}
+	}
+	cut := text.First(chosen, maxSummary)
+	if cut == chosen {
+		return chosen
+	}
+	if end := strings.LastIndex(cut, ". "); end >= lesson.MinText {
+		return cut[:end+1]
+	}
+	if end := strings.LastIndex(cut, " "); end >= lesson.MinText {
+		return cut[:end]
+	}
+	return cut
+}

@@ -1,0 +1,152 @@
+// Package wire reads the payloads and writes the replies of the stand-alone
+// hook, for Claude Code, Codex and Gemini CLI.
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/patch"
+)
+
+// The values of LESSONS_AGENT_PLATFORM.
+const (
+	Claude = "cc"
+	Codex  = "codex"
+	Gemini = "gemini"
+)
+
+// Input is a decoded payload.
+type Input struct {
+	Platform string
+	Event    agent.Event
+	// Late is set where a hint must wait until after the tool.
+	Late bool
+}
+
+// object is JSON whose fields of an unexpected type count as absent.
+type object map[string]any
+
+func (o object) text(keys ...string) string {
+	for _, key := range keys {
+		if value, _ := o[key].(string); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// Kind returns the event that a name stands for, in a payload or on the command line.
+func Kind(name string) agent.EventKind {
+	switch strings.ToLower(strings.ReplaceAll(name, "-", "")) {
+	case "", "pretooluse", "beforetool":
+		return agent.BeforeTool
+	case "posttooluse", "aftertool":
+		return agent.AfterTool
+	case "sessionstart":
+		return agent.SessionStart
+	case "subagentstart":
+		return agent.SubagentStart
+	case "precompact":
+		return agent.BeforeCompact
+	}
+	return agent.Ignored
+}
+
+// Parse reads a payload. A name overrides the payload's own event, and makes
+// even a broken payload that event. A call without a tool is ignored.
+func Parse(payload []byte, platform, name string) Input {
+	var top object
+	_ = json.Unmarshal(files.TrimBOM(payload), &top) // what does not parse has no fields
+	own := top.text("hook_event_name")
+	event := agent.Event{
+		Kind: Kind(cmp.Or(name, own)), Session: top.text("session_id"), Subagent: cmp.Or(top.text("agent_id"), agent.MainStream),
+		Cwd: top.text("cwd"), Transcript: top.text("transcript_path"), Start: agent.StartReason(top.text("source")),
+	}
+	input := Input{Platform: strings.ToLower(platform), Late: own == "BeforeTool" || own == "AfterTool"}
+	switch {
+	case input.Platform == Codex || input.Platform == Gemini:
+	case input.Late:
+		input.Platform = Gemini
+	case platform == "" && top["turn_id"] != nil:
+		input.Platform = Codex
+	default:
+		input.Platform = Claude
+	}
+	if event.Kind == agent.BeforeTool || event.Kind == agent.AfterTool {
+		arguments, _ := top["tool_input"].(map[string]any)
+		if event.Call = parseCall(input.Platform, top.text("tool_name"), arguments, event.Cwd); event.Call.Tool == "" {
+			event.Kind = agent.Ignored
+		}
+	}
+	input.Event = event
+	return input
+}
+
+func canonical(platform, tool string) string {
+	switch platform + " " + tool {
+	case "codex shell", "gemini run_shell_command":
+		return "Bash"
+	case "codex read_file", "gemini read_file":
+		return "Read"
+	case "codex apply_patch", "gemini replace_in_file", "gemini replace":
+		return "Edit"
+	case "codex write_file", "gemini write_file":
+		return "Write"
+	case "codex find_files", "gemini find_files", "gemini glob":
+		return "Glob"
+	}
+	return tool
+}
+
+func parseCall(platform, tool string, arguments object, cwd string) agent.Call {
+	call := agent.Call{Tool: tool, Canonical: canonical(platform, tool)}
+	if call.Canonical == "Bash" {
+		call.Command = command(arguments["command"])
+		return call
+	}
+	call.Path = arguments.text("file_path", "notebook_path", "absolute_path", "path", "pattern")
+	if call.Path != "" && cwd != "" && !filepath.IsAbs(call.Path) && !strings.HasPrefix(call.Path, "/") {
+		call.Path = filepath.Join(cwd, call.Path)
+	}
+	switch call.Canonical {
+	case "Write":
+		content := arguments.text("content")
+		call.Edits = []agent.FileEdit{{Path: call.Path, Content: &content}}
+	case "Edit":
+		call.Edits = patch.Parse(cmp.Or(command(arguments["command"]), arguments.text("patch", "input")), cwd)
+		if len(call.Edits) == 0 {
+			call.Edits = []agent.FileEdit{{Path: call.Path, Replacements: []agent.Replacement{{New: arguments.text("new_string")}}}}
+		}
+	}
+	return call
+}
+
+// command also reads an argument list, which is either a wrapper round a script or the command's words.
+func command(value any) string {
+	list, ok := value.([]any)
+	if !ok {
+		text, _ := value.(string)
+		return text
+	}
+	words := make([]string, len(list))
+	for i, item := range list {
+		words[i], _ = item.(string)
+	}
+	switch {
+	case len(words) == 3 && strings.HasSuffix(words[0], "sh") && (words[1] == "-c" || words[1] == "-lc"):
+		return words[2]
+	case len(words) == 2 && words[0] == "apply_patch":
+		return words[1]
+	}
+	for i, word := range words {
+		if strings.ContainsAny(word, " \t\n") {
+			words[i] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}
