@@ -42,13 +42,6 @@ func TestConformance(t *testing.T) {
 func TestSharedSamples(t *testing.T) {
 	t.Parallel()
 	dir, want := agenttest.Shared(t, "samples/gemini"), agenttest.Expected(t, "gemini")
-	tokens := func(path string) map[string]agent.Tokens {
-		sums := map[string]agent.Tokens{}
-		for model, n := range want.Get(path).All() {
-			sums[model.Str] = agent.Tokens{Input: n.Get("input").Int(), Output: n.Get("output").Int() + n.Get("reasoning").Int(), CacheRead: n.Get("cache_read").Int()}
-		}
-		return sums
-	}
 	payloads := append(agenttest.Lines(t, filepath.Join(dir, "hooks.jsonl")), agenttest.Lines(t, filepath.Join(dir, "hooks-interactive.jsonl"))...)
 	agenttest.Run(t, agenttest.Suite{
 		Provider: provider,
@@ -56,9 +49,12 @@ func TestSharedSamples(t *testing.T) {
 		Sessions: []agenttest.Session{
 			{
 				Name: "resumed", Transcript: agenttest.Locate(t, provider, filepath.Join(dir, "chats", filepath.Base(recorded))),
-				Tokens: tokens("tokens.all"), Tools: agenttest.ToolCounts(want.Get("tool_calls")),
+				Tokens: agenttest.GroupTokens(want, "all"), Tools: agenttest.ToolCounts(want.Get("tool_calls")),
 			},
-			{Name: "compressed", Transcript: agenttest.Locate(t, provider, filepath.Join(dir, "compressed.jsonl")), Tokens: tokens("compressed_session_tokens.recorded")},
+			{
+				Name: "compressed", Transcript: agenttest.Locate(t, provider, filepath.Join(dir, "compressed.jsonl")),
+				Tokens: agenttest.GroupTokens(want.Get(`{"tokens":compressed_session_tokens}`), "recorded"),
+			},
 		},
 	})
 }
