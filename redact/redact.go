@@ -21,6 +21,7 @@ import (
 	"github.com/trace/trace/redact/internal/jsonscan"
 	"github.com/trace/trace/redact/internal/rules"
 	"github.com/trace/trace/redact/internal/scan"
+	"github.com/trace/trace/redact/internal/shape"
 	"github.com/trace/trace/redact/internal/span"
 )
 
@@ -122,11 +123,12 @@ func (r *Redactor) findJSON(text string, walker jsonscan.Walker) []span.Span {
 
 func (r *Redactor) findInValue(v jsonscan.Value) []span.Span {
 	const maxToken = 1024
-	if found, ok := v.Nested(r.findInValue); ok {
-		return append(found, r.scanner().Named(v.Name, v.Text)...)
+	// Under a name such as "password", all of a string is secret, whatever it holds.
+	if found, ok := v.Nested(r.findInValue); ok && !slices.Contains([]shape.Kind{shape.Password, shape.Secret}, shape.KindOf(v.Name)) {
+		return found
 	}
 	if !v.Opaque {
-		return append(r.scanner().Text(v.Text), r.scanner().Named(v.Name, v.Text)...)
+		return r.scanner().Value(v.Name, v.Text)
 	}
 	if len(v.Text) > maxToken {
 		return nil

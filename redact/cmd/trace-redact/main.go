@@ -38,8 +38,8 @@ const (
 	exitUsage   = 2
 )
 
-// softMemoryLimit makes the collector work harder only while a huge line is in memory.
-const softMemoryLimit = 160 << 20
+// softMemoryLimit keeps garbage from doubling the memory that long lines take.
+const softMemoryLimit = 72 << 20
 
 // version is set by the linker in release archives.
 var version string

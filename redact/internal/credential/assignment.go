@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/trace/trace/redact/internal/keyword"
@@ -237,7 +238,7 @@ func (a assignment) wholeLine(env bool, from, to int) (start, end int, ok bool) 
 		end = start + i // lines that are still escaped
 	}
 	value := text[start:end]
-	return start, end, env && !strings.HasPrefix(value, "os.") || !shape.Code(value) || from == a.start && shape.Name.All(value) && !strings.Contains(value, ".")
+	return start, end, env && !strings.HasPrefix(value, "os.") || !shape.Code(value) || from == a.start && shape.Name.All(value) && (shape.Digit.Any(value) || !strings.Contains(value, "."))
 }
 
 // spaced reads name: value and name = value, which are as often code or prose as configuration.
@@ -260,12 +261,22 @@ func (a assignment) spaced(kind shape.Kind) (start, end int, ok bool) {
 	switch {
 	case shape.Digit.All(strings.TrimRight(value, ",;)}")):
 		return start, end, inConfig && kind == shape.Password && len(value) > 3 && shape.Digit.All(value)
-	case inConfig && a.operator != "=" && !shape.Lower.Any(name) && name != "PASS" && shape.Name.All(value) && !strings.Contains(value, "."):
-		return start, end, true // an environment in YAML
+	case inConfig && a.operator != "=" && isScalar(kind, name, value):
+		return start, end, true
 	case shape.Code(value) || name == "PASS" || kind != shape.Password && a.operator == "=" && shape.Identifier(value) && !shape.Digit.At(value, len(value)-1):
 		return start, end, false
 	case (shape.Letter | shape.Dash).All(strings.TrimRight(value, ".,:")):
 		return start, end, inConfig && !strings.Contains(strings.ToLower(name), value) && (a.operator != "=" || len(value) > 5 && !shape.OneOf(text, a.start-1, "\t"))
 	}
 	return start, end, true
+}
+
+// isScalar tells a word in YAML from a type or a variable, as in password: SecretStr.
+func isScalar(kind shape.Kind, name, value string) bool {
+	if name == "PASS" || !(shape.Word | shape.Dash).All(value) {
+		return false
+	}
+	return !shape.Lower.Any(name) || kind == shape.Password && !slices.ContainsFunc(shape.Words(value), func(word string) bool {
+		return slices.Contains([]string{"str", "string", "bytes", "type", "field", "password", "passwd", "pass", "pwd", "secret"}, word)
+	})
 }

@@ -23,21 +23,20 @@ type program struct {
 
 // programs is keyed by the start of a command's word: mysql covers mysqldump.
 var programs = map[string]program{
-	"mysql":      {flags: []string{"-p"}, joined: true},
-	"mariadb":    {flags: []string{"-p"}, joined: true},
-	"7z":         {flags: []string{"-p"}, joined: true},
-	"sshpass":    {flags: []string{"-p"}},
-	"mongo":      {flags: []string{"-p"}},
-	"cqlsh":      {flags: []string{"-p"}},
-	"login":      {flags: []string{"-p"}}, // of docker, podman, helm, az and oc
-	"redis-cli":  {flags: []string{"-a"}},
-	"sqlcmd":     {flags: []string{"-P"}},
-	"mosquitto_": {flags: []string{"-P"}},
-	"zip":        {flags: []string{"-P"}},
-	"unzip":      {flags: []string{"-P"}},
-	"ldap":       {flags: []string{"-w"}},
-	"smbclient":  {flags: []string{"-U"}, separator: "%"},
-	"curl":       {flags: []string{"-u", "--user", "--proxy-user", "-b"}, separator: ":"},
+	"mysql":     {flags: []string{"-p"}, joined: true},
+	"mariadb":   {flags: []string{"-p"}, joined: true},
+	"7z":        {flags: []string{"-p"}, joined: true},
+	"sshpass":   {flags: []string{"-p"}},
+	"mongo":     {flags: []string{"-p"}},
+	"cqlsh":     {flags: []string{"-p"}},
+	"login":     {flags: []string{"-p"}}, // of docker, podman, helm, az and oc
+	"redis-cli": {flags: []string{"-a"}},
+	"sqlcmd":    {flags: []string{"-P"}},
+	"zip":       {flags: []string{"-P"}},
+	"unzip":     {flags: []string{"-P"}},
+	"ldap":      {flags: []string{"-w"}},
+	"smbclient": {flags: []string{"-U"}, separator: "%"},
+	"curl":      {flags: []string{"-u", "--user", "--proxy-user", "-b"}, separator: ":"},
 }
 
 func programNames() []string { return slices.Sorted(maps.Keys(programs)) }

@@ -53,7 +53,7 @@ func Named(found []span.Span, kind shape.Kind, text string, start, end int) []sp
 		ok = len(value) >= 6 && !isLabel(value) && !shape.Checksum("", value)
 	case shape.Token:
 		ok = len(value) >= 8 && !strings.ContainsAny(value, " \n") && !shape.Checksum("", value) &&
-			(shape.Digit.Any(value) && shape.Letter.Any(value) && !shape.Code(value) || shape.Random(value))
+			(shape.Digit.Any(value) && shape.Letter.Any(value) && !shape.Code(value) || shape.Random(value) || len(value) >= 16 && shape.Lower.All(value))
 	case shape.Ordinary:
 	}
 	if ok && !shape.StandIn(value) {
@@ -76,7 +76,7 @@ func isLabel(value string) bool {
 	}
 	for _, word := range words {
 		switch word {
-		case "password", "passwords", "token", "key", "the", "must", "required", "invalid":
+		case "password", "passwords", "token", "key", "must", "required", "invalid":
 			return true
 		}
 	}

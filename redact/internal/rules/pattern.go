@@ -11,7 +11,7 @@ const (
 	namePrefix = `[\w.-]{0,50}?`
 	stockEnd   = `(?:[\x60'"\s;]|\\[nr]|$)`
 	tokenEnd   = `(?:[^A-Za-z0-9+(]|$)`
-	valueEnd   = `(?:[\x60'"\s;,&)\]}<>|\x1b]|\\[nrt"]|$)`
+	valueEnd   = `(?:[\x60'"\s;,&)\]}<>|\x1b]|[^\x00-\x7f]|\\[nrt"]|$)`
 )
 
 // widen lets punctuation follow a secret.

@@ -19,8 +19,8 @@ const (
 	maxLayers = 6
 	// maxRounds bounds the search for secrets that only show once their neighbours are replaced.
 	maxRounds = 4
-	// FaultRule names the placeholder of a text that could not be scanned.
-	FaultRule = "scanner-fault"
+	// faultRule names the placeholder of a text that could not be scanned.
+	faultRule = "scanner-fault"
 )
 
 // Scanner is safe for concurrent use.
@@ -60,13 +60,16 @@ func New(custom rules.Custom) *Scanner {
 }
 
 // Text returns the secrets of a text, which may overlap. Once they are replaced, it finds no more.
-func (s *Scanner) Text(text string) (found []span.Span) {
+func (s *Scanner) Text(text string) []span.Span { return s.Value("", text) }
+
+// Value is Text for a value with a name, such as its JSON key, which can give it away.
+func (s *Scanner) Value(name, text string) (found []span.Span) {
 	defer failClosed(text, &found)
-	found = s.round(text)
+	found = Exempt(text, append(s.layers(text, 0), s.named(name, text)...))
 	for fresh, round := found, 1; len(fresh) > 0 && round < maxRounds; round++ {
 		merged := span.Merge(found)
 		replaced := span.Replace(text, merged)
-		fresh = nil
+		fresh = s.named(name, replaced)
 		for _, near := range surroundings(replaced) {
 			fresh = append(fresh, span.Shift(s.layers(replaced[near.Start:near.End], 0), near.Start)...)
 		}
@@ -79,7 +82,7 @@ func (s *Scanner) Text(text string) (found []span.Span) {
 // failClosed turns a fault of ours on one text into the removal of that text: it must neither leak nor cost the session.
 func failClosed(text string, found *[]span.Span) {
 	if recover() != nil && text != "" {
-		*found = []span.Span{{End: len(text), Rule: FaultRule}}
+		*found = []span.Span{{End: len(text), Rule: faultRule}}
 	}
 }
 
@@ -183,16 +186,15 @@ func (s *Scanner) plain(text string) []span.Span {
 	return slices.DeleteFunc(found, func(f span.Span) bool { return f.Start >= f.End || s.set.Allows(text, f) })
 }
 
-// Named returns the secrets that only the name of a value gives away, such as its JSON key.
-func (s *Scanner) Named(name, value string) (found []span.Span) {
+// named returns the secrets that only the name of a value gives away.
+func (s *Scanner) named(name, value string) []span.Span {
 	const maxName, maxToken = 128, 512
 	if len(name) > maxName || !s.hasKeyword(name) {
 		return nil
 	}
-	defer failClosed(value, &found)
 	lead := name + `: "`
 	pair := lead + value + `"`
-	found = credential.Named(nil, shape.KindOf(name), pair, len(lead), len(pair)-1)
+	found := credential.Named(nil, shape.KindOf(name), pair, len(lead), len(pair)-1)
 	found = slices.DeleteFunc(found, func(f span.Span) bool { return s.set.Allows(pair, f) })
 	if len(value) <= maxToken && !strings.ContainsAny(value, " \n\"") {
 		for _, f := range s.plain(pair) {
@@ -201,7 +203,7 @@ func (s *Scanner) Named(name, value string) (found []span.Span) {
 			}
 		}
 	}
-	return Exempt(value, span.Shift(found, -len(lead)))
+	return span.Shift(found, -len(lead))
 }
 
 func (s *Scanner) hasKeyword(text string) bool {

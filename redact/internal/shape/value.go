@@ -38,7 +38,7 @@ func StandIn(value string) bool {
 		return true
 	}
 	// The name of a variable, such as DB_PASSWORD.
-	if (Upper | Underscore).All(value) && strings.Contains(value, "_") {
+	if (Upper | Underscore).All(value) && hasSuffix(value, "_PASSWORD", "_PASS", "_TOKEN", "_KEY", "_SECRET") {
 		return true
 	}
 	return reference().MatchString(value)
