@@ -204,8 +204,8 @@ func TestCommitsAndPushesOfAnAgentThatSkipsGitHooks(t *testing.T) {
 			"(delete) %[3]s refs/heads/old %[2]s\nrefs/tags/v1 %[2]s refs/tags/v1 %[3]s\n", head, base, zero),
 	}}}}, activity)
 
-	activity = s.run("git push -q ../remote HEAD:direct").Git
-	assert.Equal(t, []Push{{"../remote", fmt.Sprintf("HEAD %s refs/heads/direct %s\n", head, zero)}}, activity[0].Pushes)
+	activity = s.run("git init -q --bare ../mirror; git push -q ../mirror HEAD:direct").Git
+	assert.Equal(t, []Push{{"../mirror", fmt.Sprintf("HEAD %s refs/heads/direct %s\n", head, zero)}}, activity[0].Pushes)
 	assert.Empty(t, s.run(script("git fetch -q")).Git, "a fetch is no push")
 	assert.Len(t, s.run(script("git push -q origin main:third")).Git[0].Pushes, 1)
 }

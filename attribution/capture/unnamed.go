@@ -126,7 +126,8 @@ func (c *comparison) findOrigins(fresh []int) {
 			wanted[blobs[i]] = true
 		}
 	}
-	if len(wanted) > 0 {
+	// Listing a large index costs a third of a status, and most new files are no copies.
+	if len(wanted) > 0 && worktree.HoldsAny(c.ctx, s.Git(), slices.Collect(maps.Keys(wanted))) {
 		c.ok(worktree.Indexed(c.ctx, s.Git(), func(blob, path []byte) {
 			if wanted[string(blob)] && !changed[string(path)] && origins[journal.GitBlob(string(blob))] == "" {
 				origins[journal.GitBlob(string(blob))] = string(path)

@@ -99,6 +99,14 @@ func parseDiff(out string) (entries []Entry) {
 	return entries
 }
 
+// HoldsAny reports whether git has any of the blobs. It never fetches one into a partial clone.
+func HoldsAny(ctx context.Context, runner git.Runner, blobs []string) bool {
+	var out bytes.Buffer
+	err := runner.Run(ctx, strings.NewReader(strings.Join(blobs, "\n")+"\n"), &out,
+		"rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
+	return err != nil || out.Len() > 0
+}
+
 // Indexed calls visit for each file of the index. The slices are valid during the call.
 func Indexed(ctx context.Context, runner git.Runner, visit func(blob, path []byte)) error {
 	out, err := runner.Output(ctx, "ls-files", "--stage", "-z")
