@@ -87,3 +87,29 @@ func ExampleServe() {
 	fmt.Println(result.Fired[0].Slug, result.Fired[0].Refused)
 	// Output: clean true
 }
+
+func TestStartupStartsOneScan(t *testing.T) {
+	request := team(t)
+	request.Env = []string{"LESSONS_DATA_DIR=" + t.TempDir()}
+	request.Scan = []string{"git", "--version"}
+	startup := agent.Event{Kind: agent.SessionStart, Start: agent.Startup}
+	serve(t, request, startup)
+
+	request.Scan = []string{filepath.Join(request.Root, "missing")}
+	serve(t, request, startup) // not due, so the missing program goes unnoticed
+	request.StateDir, request.Event = t.TempDir(), startup
+	result, err := lessons.Serve(t.Context(), request)
+	assert.ErrorContains(t, err, "starting the scan")
+	assert.Contains(t, result.Reply.Context, "#lesson")
+}
+
+func TestALookupGivesUpWithItsContext(t *testing.T) {
+	request := team(t, "type: guard\nsummary: slow\ntoolNames: [Bash]\ncommandPatterns: ['[ab]{900}c']")
+	request.Event = agent.Event{Kind: agent.BeforeTool, Call: agent.Call{Canonical: "Bash", Command: strings.Repeat("a", 20000) + "c"}}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	request.StateDir = ""
+	result, err := lessons.Serve(ctx, request)
+	assert.ErrorContains(t, err, "took too long")
+	assert.Zero(t, result)
+}

@@ -169,7 +169,7 @@ func (r *run) parse(maxOperands int) error {
 	case len(r.args) > maxOperands:
 		return usagef("unexpected argument %q", r.args[maxOperands])
 	}
-	if team, _ := r.flags.GetBool("team"); team && r.checkout().Root == "" {
+	if r.toTeam() && r.checkout().Root == "" {
 		return errors.New("team lessons live in a repository: run this inside one")
 	}
 	return nil

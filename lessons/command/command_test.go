@@ -132,7 +132,7 @@ func TestAddRefuses(t *testing.T) {
 		"placeholder": {"summary": "<Tool_Name>"}, "restates": {"solution": "untracked files stayed and were later deleted"},
 		"must name no tool": {"type": "directive"}, "needs a tool": {"tool": nil}, "is prose": {"trigger": "Running tests"},
 		"lookaround": {"commandPatterns": "a(?=b)"}, "from 1 to 10": {"priority": 11}, "whole number": {"priority": 1.5},
-		"not a field": {"commandPattern": "a"}, "backspace": {"pathPatterns": []string{"\b"}}, "needs a name": {"requires": fields{"type": "skill"}},
+		"not a tool": {"tool": "Bash."}, "not a field": {"commandPattern": "a"}, "backspace": {"pathPatterns": []string{"\b"}}, "needs a name": {"requires": fields{"type": "skill"}},
 	} {
 		assert.Contains(t, d.input(draft(changes)).run(1, "add"), want)
 	}
@@ -211,6 +211,21 @@ func TestTeamFilesAreNotTrusted(t *testing.T) {
 	}
 	require.NoError(t, os.Symlink("../../outside/all.yaml", d.Path(".lessons/link.yaml")))
 	assert.NotContains(t, d.call("s", "ls"), "deny")
+}
+
+func TestWorktrees(t *testing.T) {
+	d := newDesk(t)
+	d.Git("commit", "--allow-empty", "-m", "First")
+	d.Git("worktree", "add", "../linked")
+	d.add(fields{"scope": "project"})
+	d.Write(".lessons/force.yaml", fixture(t, "lesson-v1.yaml"))
+	linked, elsewhere := d, d
+	linked.Root, linked.host.Dir, elsewhere.Root = d.Path("../linked/sub"), d.Path("../linked"), d.Root+"-other"
+	assert.Equal(t, "{}", elsewhere.call("s", "git stash"))
+	assert.Contains(t, linked.call("s", "git stash"), "Lesson")
+	assert.Contains(t, linked.call("s", "git push --force"), "deny")
+	linked.input(draft(fields{"problem": "quite another matter than the first"})).run(0, "add", "--team")
+	assert.DirExists(t, d.Path("../linked/.lessons"))
 }
 
 func TestDoctor(t *testing.T) {

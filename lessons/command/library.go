@@ -25,9 +25,17 @@ func (r *run) checkout() git.Checkout {
 	return checkout
 }
 
+func (r *run) toTeam() bool {
+	team, _ := r.flags.GetBool("team") // most commands have no such flag
+	return team
+}
+
 // library returns the lessons' locations, with nothing loaded.
 func (r *run) library() *store.Library {
 	checkout := r.checkout()
+	if r.toTeam() {
+		checkout.Primary = checkout.Root // what is to be committed here is never written to another checkout
+	}
 	return &store.Library{Paths: settings.Locate(r.Env, r.Dir), Team: store.Team(checkout.Root, checkout.Primary), Env: r.Env}
 }
 

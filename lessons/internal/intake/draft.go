@@ -60,7 +60,7 @@ func (d Draft) Apply(l *lesson.Lesson) (faults lesson.Faults) {
 	}
 	switch given := d["commandPatterns"] != nil; {
 	case d["trigger"] != nil && l.Trigger != "" && (!given || len(l.CommandPatterns) == 0):
-		l.CommandPatterns = []string{pattern.Literal(l.Trigger)}
+		l.CommandPatterns = []string{pattern.Literal(strings.ReplaceAll(l.Trigger, "\u00a0", " "))}
 	case given && d["trigger"] == nil:
 		l.Trigger = ""
 	}

@@ -75,6 +75,10 @@ func (l Lesson) Validate() Faults {
 	f.If(text.Similarity(l.Problem, l.Solution) >= Restating, "solution restates the problem: say what to do instead")
 	f.If(!OnCall(l.Type) && len(l.ToolNames) > 0, "a %s applies to the whole session and must name no tool", l.Type)
 	f.If(OnCall(l.Type) && l.HasPatterns() && len(l.ToolNames) == 0, `a %s with patterns needs a tool, such as "tool": "Bash"`, l.Type)
+	for _, tool := range l.ToolNames {
+		plain := SafeSlug(strings.ReplaceAll(tool, ":", "_")) && !strings.HasSuffix(tool, ".")
+		f.If(!plain, `%q is not a tool's name: write it as in "Bash" or "Edit,Write"`, tool)
+	}
 	for _, d := range l.Descriptors() {
 		err := d.Check()
 		f.If(err != nil, "%v", err)

@@ -4,6 +4,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -158,19 +159,33 @@ func Decode(data []byte, name string) (lesson.Lesson, error) {
 	return l, nil
 }
 
-// Save writes a lesson to its file. One that has none gets a new file, never an existing one.
-func (f Folder) Save(l *lesson.Lesson) error {
+// encode returns a file that reads back. The YAML library spoils some texts
+// that start with white space, and JSON, which is YAML too, then stands in.
+func encode(l lesson.Lesson) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	if err := encoder.Encode(l); err != nil {
-		return err
+		return nil, err
 	}
-	if out.Len() > maxFileSize {
-		return fmt.Errorf("the lesson is larger than %d KiB: shorten it", maxFileSize>>10)
+	l.Team, l.File = false, ""
+	read, err := Decode(out.Bytes(), "")
+	want, _ := json.MarshalIndent(l, "", "  ")
+	if got, _ := json.MarshalIndent(read, "", "  "); err == nil && bytes.Equal(got, want) {
+		return out.Bytes(), nil
 	}
-	if _, err := Decode(out.Bytes(), ""); err != nil {
+	_, err = Decode(want, "")
+	return want, err
+}
+
+// Save writes a lesson to its file. One that has none gets a new file, never an existing one.
+func (f Folder) Save(l *lesson.Lesson) error {
+	data, err := encode(*l)
+	if err != nil {
 		return fmt.Errorf("the lesson cannot be stored: %w", err)
+	}
+	if len(data) > maxFileSize {
+		return fmt.Errorf("the lesson is larger than %d KiB: shorten it", maxFileSize>>10)
 	}
 	dirMode, mode := files.PrivateDir, files.PrivateFile
 	if f.Team {
@@ -191,5 +206,5 @@ func (f Folder) Save(l *lesson.Lesson) error {
 		}
 	}
 	l.Team, l.File = f.Team, path
-	return files.WriteAtomic(path, out.Bytes(), mode)
+	return files.WriteAtomic(path, data, mode)
 }
