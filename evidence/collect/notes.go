@@ -1,0 +1,74 @@
+package collect
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// NotesStream names the stream of the evidence that holds a session's notes.
+const NotesStream = "trace-notes"
+
+const (
+	notesFile   = "notes.jsonl"
+	noteType    = "trace.note"
+	noteVersion = 1
+)
+
+// Note is something that a hook did in a session.
+type Note struct {
+	Time   time.Time `json:"time"`
+	Kind   string    `json:"kind"` // such as "hint" or "refusal"
+	Lesson string    `json:"lesson,omitempty"`
+	Call   string    `json:"call,omitempty"`
+	Text   string    `json:"text,omitempty"`
+}
+
+type storedNote struct {
+	Type    string `json:"type"`
+	Version int    `json:"version"`
+	Note
+}
+
+// AddNote appends a note to a session's evidence, in one write.
+func AddNote(ws workspace.Workspace, session string, note Note) error {
+	note.Time = note.Time.UTC()
+	line, err := agent.Marshal(storedNote{Type: noteType, Version: noteVersion, Note: note})
+	if err != nil {
+		return err
+	}
+	return appendLines(ws.SessionPath(session, notesFile), line)
+}
+
+func (e *emitter) notes(path string) error {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for lines := files.NewLines(file); ; {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil && !errors.Is(err, files.ErrLineTooLong) {
+			return err
+		}
+		var note storedNote
+		if json.Unmarshal(line, &note) != nil || note.Type != noteType {
+			e.warn("A damaged note of a hook was left out.")
+		} else if err := e.out.Entry(NotesStream, line); err != nil {
+			return err
+		}
+	}
+}
