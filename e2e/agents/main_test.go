@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/trace/trace/e2e/agents/internal/cursorplay"
 	"github.com/trace/trace/e2e/agents/internal/driver"
 	"github.com/trace/trace/e2e/agents/internal/isolate"
 	"github.com/trace/trace/e2e/internal/tools"
@@ -17,6 +18,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == cursorplay.Program {
+		os.Exit(cursorplay.Main(os.Args[1:]))
+	}
 	if isolate.Inside() {
 		os.Exit(m.Run())
 	}
@@ -35,22 +39,35 @@ func restart() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return isolate.Restart(tools.BinVariable + "=" + bin)
+	dir, err := os.MkdirTemp("", "trace-agents-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(dir)
+	standIn, err := buildStandIn(dir)
+	if err != nil {
+		return 0, err
+	}
+	return isolate.Restart(tools.BinVariable+"="+bin, standInVariable+"="+standIn)
 }
 
 // chosen returns the agents that TRACE_AGENTS names, or all.
 func chosen(t *testing.T) []driver.Agent {
 	var agents []driver.Agent
-	all := driver.All()
 	for _, id := range strings.Fields(strings.ReplaceAll(os.Getenv("TRACE_AGENTS"), ",", " ")) {
-		at := slices.IndexFunc(all, func(a driver.Agent) bool { return a.ID == id })
-		require.GreaterOrEqual(t, at, 0, "TRACE_AGENTS names %s, which is neither cursor nor in versions.txt", id)
-		agents = append(agents, all[at])
+		agents = append(agents, agentNamed(t, id))
 	}
 	if agents == nil {
-		return all
+		return driver.All()
 	}
 	return agents
+}
+
+func agentNamed(t testing.TB, id string) driver.Agent {
+	all := driver.All()
+	at := slices.IndexFunc(all, func(a driver.Agent) bool { return a.ID == id })
+	require.GreaterOrEqual(t, at, 0, "unknown agent %s: choose cursor or a name from versions.txt", id)
+	return all[at]
 }
 
 // workspace returns an empty folder, which stays when TRACE_AGENTS_KEEP names a place for it.

@@ -14,7 +14,8 @@ func claude() Agent {
 	a := Agent{
 		ID: "claude-code", Title: "Claude Code", Name: "claude-code", Flag: "--claude", Program: "claude",
 		Models: [2]string{"claude-sonnet-4-5", "claude-haiku-4-5"},
-		Skills: ".claude/skills", SkillPrompt: "/%s",
+		Skills: ".claude/skills", SkillPrompt: "/%s", Settings: ".claude/settings.json",
+		Subagents: true, Images: true,
 
 		binary:    "@anthropic-ai/claude-code-linux-*/claude",
 		configure: configureClaude,
@@ -36,6 +37,7 @@ func configureClaude(w tools.World, url string) []string {
 		"customApiKeyResponses":  object{"approved": []string{"dummy"}},
 		"projects":               object{w.Dir: object{"hasTrustDialogAccepted": true}},
 	}))
+	w.Write(filepath.Join(w.Home, ".claude/settings.json"), "{}\n")
 	return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
 }
 

@@ -31,6 +31,14 @@ type Agent struct {
 	Skills string
 	// SkillPrompt is how a person starts a skill, with %s for its name.
 	SkillPrompt string
+	// Settings is the user's own settings file, in the home folder.
+	Settings string
+	// Subagents and Images are set where a turn can have them.
+	Subagents, Images bool
+	// SkipsGitHooks is set where its shell switches git hooks off.
+	SkipsGitHooks bool
+	// Replayed marks a stand-in for the agent.
+	Replayed bool
 	// OwnHook is a settings file with a hook of the user's, which touches the file named by %s.
 	OwnHook struct{ Path, Content string }
 
@@ -52,7 +60,7 @@ type Agent struct {
 
 // All returns the agents in the order of the feature table.
 func All() []Agent {
-	return []Agent{claude(), codex(), openCode1(), openCode2(), gemini(), pi()}
+	return []Agent{claude(), codex(), openCode1(), openCode2(), gemini(), pi(), cursor()}
 }
 
 // Turn is one prompt and the model's answer to it.

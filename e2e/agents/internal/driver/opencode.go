@@ -36,7 +36,8 @@ func (v openCodeVersion) agent(id, title, binary string) Agent {
 		ID: id, Title: title, Name: "opencode", Flag: "--opencode", Program: "opencode",
 		// The second gets a patch tool in place of write and edit.
 		Models: [2]string{"claude-sonnet-4-5", "gpt-5"},
-		Skills: ".agents/skills",
+		Skills: ".agents/skills", Settings: ".config/opencode/opencode.json",
+		Subagents: true, Images: true,
 
 		binary:    binary,
 		configure: configureOpenCode,

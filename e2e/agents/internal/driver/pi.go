@@ -15,7 +15,8 @@ func pi() Agent {
 	a := Agent{
 		ID: "pi", Title: "Pi", Name: "pi", Flag: "--pi", Program: "pi",
 		Models: [2]string{"claude-sonnet-4-6", "claude-haiku-4-5"},
-		Skills: ".agents/skills", SkillPrompt: "/skill:%s",
+		Skills: ".agents/skills", SkillPrompt: "/skill:%s", Settings: ".pi/agent/models.json",
+		Images: true,
 
 		binary: ".bin/pi",
 		configure: func(w tools.World, url string) []string {

@@ -12,10 +12,13 @@ import (
 
 const (
 	terminalLimit = 5 * time.Minute
-	glance        = 200 * time.Millisecond
-	// settle is how long the screen is watched after the model's last words.
-	settle = 2 * time.Second
+	interval      = 200 * time.Millisecond
+	// settle is how long a message may take to appear.
+	settle = 3 * time.Second
 )
+
+// Glance waits until Watch has seen what is on its way to the screen.
+func Glance() { time.Sleep(settle) }
 
 // Watch plays one turn on a terminal. Shown then holds each line that was ever
 // on the screen, since a message may fade. The session's id stays unknown.
@@ -33,7 +36,7 @@ func (d Driver) Watch(turn Turn) Outcome {
 	var shown strings.Builder
 	seen := map[string]bool{}
 	deadline, ended := time.Now().Add(terminalLimit), false
-	for ; time.Now().Before(deadline); time.Sleep(glance) {
+	for ; time.Now().Before(deadline); time.Sleep(interval) {
 		screen := tmux("capture-pane", "-p", "-J", "-S", "-")
 		for line := range strings.Lines(screen) {
 			if line = strings.TrimSpace(line); !seen[line] {

@@ -89,6 +89,9 @@ func writeResponses(w http.ResponseWriter, r reply) {
 // writeChat answers in OpenAI's chat completions API.
 func writeChat(w http.ResponseWriter, r reply) {
 	delta, stop := object{"role": "assistant", "content": r.text}, "stop"
+	if r.thought != "" {
+		delta["reasoning_content"] = r.thought
+	}
 	if r.call != nil {
 		stop = "tool_calls"
 		delta["tool_calls"] = []object{{
