@@ -47,7 +47,7 @@ tidy:
 	@for module in $(MODULES); do GOWORK=off go -C $$module mod tidy || exit; done
 
 bench: build
-	$(BUILT) go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 60m -p 1 ./e2e/bench ./redact
+	$(BUILT) go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 60m -p 1 ./e2e/bench ./e2e/lessons ./redact
 
 dist:
 	scripts/dist.sh $(or $(VERSION),dev) $(PLATFORMS)

@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# Sourced. Installs the programs that the checks use, and points the tests at them.
+# Needs Debian, with Go, npm and micromamba.
+
+tools=${TRACE_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/trace-ci}
+
+missing=()
+for package in chromium git-lfs iproute2 openssh-client pre-commit tmux; do
+	dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+done
+if [ ${#missing[@]} != 0 ]; then
+	sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+	$sudo apt-get -qq update
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+fi
+
+# from_conda NAME VERSION prints the path of the program.
+from_conda() {
+	[ -x "$tools/$1-$2/bin/$1" ] || micromamba create -q -y -p "$tools/$1-$2" -c conda-forge "$1=$2" >&2
+	echo "$tools/$1-$2/bin/$1"
+}
+GOLANGCI_LINT=$(from_conda golangci-lint 2.12.2)
+TRACE_TEST_COSIGN=$(from_conda cosign 3.0.4)
+TRACE_TEST_NEW_GIT=$(from_conda git 2.56)
+
+managers=$tools/husky-9.1.7-lefthook-2.3.3
+[ -x "$managers/node_modules/.bin/lefthook" ] ||
+	npm install --prefix "$managers" --silent --no-audit --no-fund --ignore-scripts husky@9.1.7 lefthook@2.3.3
+TRACE_TEST_HOOK_MANAGERS=$managers/node_modules/.bin
+
+export GOLANGCI_LINT TRACE_TEST_COSIGN TRACE_TEST_NEW_GIT TRACE_TEST_HOOK_MANAGERS

@@ -1,0 +1,14 @@
+// Command trace sets up recording in a repository and shows what was recorded.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/trace/trace/cli/internal/app"
+	"github.com/trace/trace/cli/internal/console"
+)
+
+func main() {
+	os.Exit(app.Main(context.Background(), console.System(), os.Args[1:]))
+}

@@ -1,0 +1,158 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/faultlog"
+	"github.com/trace/trace/cli/internal/recording"
+	"github.com/trace/trace/cli/internal/registry"
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/git"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+const (
+	maxPayload = 64 << 20
+	// eventLimit is below the agents' own limits, so a hung git costs a log line and not a visible error.
+	eventLimit = 20 * time.Second
+)
+
+// handler deals with one payload.
+type handler struct {
+	console  console.Console
+	provider agent.Provider
+	run      *recording.Run // set under trace run
+
+	event agent.Event
+	// home is the workspace that the session started in. Its Dir is empty if that has not opted in.
+	home  workspace.Workspace
+	reply agent.Reply
+}
+
+// agentHook prints one valid reply or nothing.
+func agentHook(ctx context.Context, c console.Console, args []string) {
+	if slices.Contains(args, "--help") {
+		c.Print(help)
+		return
+	}
+	provider, err := registry.Find(args[0])
+	if err != nil {
+		c.Say("%s: %v", console.HookTool, err)
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, eventLimit)
+	defer cancel()
+	h := &handler{console: c, provider: provider}
+	err = errors.Join(guarded(func() error { return h.handle(ctx, args[1:]) }), guarded(h.answer))
+	if err == nil {
+		return
+	}
+	if h.home.Dir == "" {
+		_ = h.findHome(ctx, c.Dir)
+	}
+	if h.home.Dir != "" {
+		faultlog.Add(h.home, c.Now(), fmt.Sprintf("%s %s", args[0], h.event.Name), err)
+	}
+}
+
+func (h *handler) handle(ctx context.Context, args []string) error {
+	payload, err := readPayload(h.console.Stdin)
+	if err != nil {
+		return err
+	}
+	if i := slices.Index(args, "--run"); i >= 0 && i+1 < len(args) {
+		run, err := recording.OpenRun(args[i+1])
+		if err != nil {
+			return err
+		}
+		h.run = &run
+	} else if h.console.Env.Get(recording.RunVariable) == h.provider.Info().Name {
+		return nil
+	}
+	h.event, err = h.provider.Decode(payload, h.console.Env)
+	if errors.Is(err, agent.ErrForeign) || err == nil && h.event.Kind == agent.Ignored {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("bad payload: %w", err)
+	}
+	if h.event.Session == "" {
+		return errors.New("bad payload: it names no session")
+	}
+	if err := h.findHome(ctx, h.event.Home, h.event.Cwd, h.console.Dir); err != nil {
+		if h.event.Kind == agent.SessionStart {
+			h.tell("Trace is not recording this session: " + err.Error())
+		}
+		return nil
+	}
+	return h.record(ctx)
+}
+
+func readPayload(stdin io.Reader) ([]byte, error) {
+	payload, err := io.ReadAll(io.LimitReader(stdin, maxPayload+1))
+	if len(payload) > maxPayload {
+		// An agent that is still writing would see a broken pipe.
+		_, _ = io.CopyN(io.Discard, stdin, 16*maxPayload)
+		return nil, fmt.Errorf("the payload is larger than %d MiB, so this event was not recorded", maxPayload>>20)
+	}
+	return payload, err
+}
+
+// findHome takes the first folder that has opted in. It fails on a config that does not parse.
+func (h *handler) findHome(ctx context.Context, dirs ...string) (err error) {
+	if h.run != nil {
+		h.home, err = h.run.Workspace(ctx, h.console.Env)
+		return err
+	}
+	for _, dir := range dirs {
+		if dir == "" {
+			continue
+		}
+		w, err := workspace.Open(ctx, dir, h.console.Env)
+		if err != nil && !errors.Is(err, git.ErrNoRepository) {
+			return err
+		}
+		if w.Config.Enabled() {
+			h.home = w
+			break
+		}
+	}
+	return nil
+}
+
+// open accepts the checkouts that have opted in, and the worktrees of the one that trace run opts in.
+func (h *handler) open(ctx context.Context, root string) (workspace.Workspace, bool) {
+	w, err := workspace.Open(ctx, root, h.console.Env)
+	return w, err == nil && (w.Config.Enabled() || h.run != nil && w.CommonDir == h.home.CommonDir)
+}
+
+func (h *handler) tell(notice string) {
+	h.reply.Notice = join(h.reply.Notice, "\n", console.Harmless(notice))
+}
+
+func (h *handler) inform(context string) { h.reply.Context = join(h.reply.Context, "\n\n", context) }
+
+func join(first, separator, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + separator + second
+}
+
+func (h *handler) answer() error {
+	if h.event.Kind == agent.Ignored {
+		return nil
+	}
+	reply := h.provider.Encode(h.event, h.reply)
+	if len(reply) == 0 {
+		return nil
+	}
+	_, err := h.console.Stdout.Write(reply)
+	return err
+}

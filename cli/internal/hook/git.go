@@ -1,0 +1,83 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"time"
+
+	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/faultlog"
+	"github.com/trace/trace/cli/internal/recording"
+	"github.com/trace/trace/tracecore/git"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// commitLimit ends our part of a commit. What is left undone is worked out at the push.
+const commitLimit = 20 * time.Second
+
+// gitHook serves the shims. It fails only at pre-push, and only under traceRequired.
+func gitHook(ctx context.Context, c console.Console, args []string) int {
+	w, err := workspace.Open(ctx, c.Dir, c.Env)
+	if len(args) == 0 || errors.Is(err, git.ErrNoRepository) || err == nil && !w.Config.Enabled() {
+		return 0
+	}
+	name := args[0]
+	if err != nil {
+		c.Say("trace: nothing is recorded until this is corrected: %v", err)
+		return 0
+	}
+	if name == "pre-push" {
+		return prePush(c, w, args[1:])
+	}
+	ctx, cancel := context.WithTimeout(ctx, commitLimit)
+	defer cancel()
+	err = guarded(func() error {
+		err := errors.Join(attribution.Begin(ctx, w), recording.Checkpoint(ctx, c, w))
+		switch {
+		case name == "commit-msg" && len(args) > 1:
+			return errors.Join(err, attribution.CommitMsg(ctx, w, args[1]))
+		case name == "post-commit":
+			return errors.Join(err, attribution.PostCommit(ctx, w))
+		}
+		return err
+	})
+	if err != nil {
+		faultlog.Add(w, c.Now(), name, err)
+	}
+	return 0
+}
+
+func prePush(c console.Console, w workspace.Workspace, args []string) int {
+	err := startPrePush(c, w, args, c.Stdin)
+	if err == nil {
+		return 0
+	}
+	// With 1, the tool has already explained and logged its failure.
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
+		faultlog.Add(w, c.Now(), "pre-push", err)
+		c.Say("trace: no evidence was stored: %v", err)
+	}
+	if !w.Config.Required {
+		return 0
+	}
+	c.Say("trace: the push is blocked, because %s sets traceRequired", w.Config.File)
+	return 1
+}
+
+// startPrePush hands the work of a push to the umbrella tool, which links redaction and in-toto.
+func startPrePush(c console.Console, w workspace.Workspace, args []string, updates io.Reader) error {
+	tool, err := c.Umbrella()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(tool, append([]string{"pre-push", "--"}, args...)...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = w.Root, c.Env, updates, c.Stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w", tool, err)
+	}
+	return nil
+}

@@ -1,0 +1,208 @@
+package install
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+const maxHookSize = 1 << 20
+
+func gitHookNames() []string { return []string{"commit-msg", "post-commit", "pre-push"} }
+
+// toolFile tells the shims where trace-hook is. Its place is written into them.
+func toolFile(w workspace.Workspace) string { return w.ClonePath("hook-path") }
+
+// EverInstalled reports, without a process, whether this clone has had its git hooks.
+func EverInstalled(w workspace.Workspace) bool {
+	_, err := os.Stat(toolFile(w))
+	return err == nil
+}
+
+// HookTool returns the program that the clone's git hooks start.
+func HookTool(w workspace.Workspace) string {
+	data, _ := os.ReadFile(toolFile(w))
+	return string(bytes.TrimSpace(data))
+}
+
+// GitHooks is the folder in which git looks for a checkout's hooks.
+type GitHooks struct {
+	workspace workspace.Workspace
+	Dir       string
+}
+
+// FindGitHooks asks git for the folder, so core.hooksPath is honoured.
+func FindGitHooks(ctx context.Context, w workspace.Workspace) (GitHooks, error) {
+	runner := w.Git()
+	// An override for one command, such as an agent's, is not the clone's setting.
+	runner.Env = runner.Env.Without("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT")
+	dir, err := runner.Line(ctx, "rev-parse", "--git-path", "hooks")
+	if err != nil {
+		return GitHooks{}, err
+	}
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(w.Root, dir)
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() || dir == w.Root || filepath.Dir(dir) == dir {
+		return GitHooks{}, errors.New("core.hooksPath switches git hooks off: unset it, or point it at a folder")
+	}
+	if _, committed := files.Within(w.Root, dir); committed && !inGitDir(w, dir) {
+		if _, inside := files.Within(w.Root, files.Resolve(dir)); !inside {
+			return GitHooks{}, fmt.Errorf("the hooks folder %s links outside the repository: set core.hooksPath to its real place", dir)
+		}
+	}
+	return GitHooks{workspace: w, Dir: dir}, nil
+}
+
+func inGitDir(w workspace.Workspace, path string) bool {
+	_, inside := files.Within(filepath.Join(w.Root, ".git"), path)
+	return inside
+}
+
+// Missing lists the hooks that would not reach us.
+func (g GitHooks) Missing() []string {
+	var missing []string
+	for _, name := range gitHookNames() {
+		if hook := g.read(name); !hook.executable || !hasBlock(hook.script) && !g.chainedByManager(hook) {
+			missing = append(missing, name)
+		}
+	}
+	return missing
+}
+
+// Install adds or repairs the shims, and returns the hooks that it changed.
+func (g GitHooks) Install(ctx context.Context, tool string) (changed []string, err error) {
+	unlock, err := files.Lock(ctx, g.workspace.ClonePath("install.lock"))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	for _, name := range gitHookNames() {
+		wrote, err := g.install(g.read(name))
+		if err != nil {
+			return changed, fmt.Errorf("installing the git hook %s: %w", name, err)
+		}
+		if wrote {
+			changed = append(changed, name)
+		}
+	}
+	if tool = filepath.ToSlash(tool); HookTool(g.workspace) != tool {
+		err = files.WriteAtomic(toolFile(g.workspace), []byte(tool+"\n"), files.PrivateFile)
+	}
+	return changed, err
+}
+
+type hookFile struct {
+	name, path string
+	exists     bool
+	executable bool
+	script     []byte // nil for a link, and for a file too large to be a script
+}
+
+func (g GitHooks) read(name string) hookFile {
+	hook := hookFile{name: name, path: filepath.Join(g.Dir, name)}
+	link, err := os.Lstat(hook.path)
+	if hook.exists = err == nil; !hook.exists {
+		return hook
+	}
+	info, err := os.Stat(hook.path)
+	hook.executable = err == nil && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
+	if link.Mode().IsRegular() {
+		hook.script, _ = files.ReadLimited(hook.path, maxHookSize)
+	}
+	return hook
+}
+
+// chainedByManager recognises the pre-commit framework, which keeps running the hook that it replaced.
+func (g GitHooks) chainedByManager(hook hookFile) bool {
+	return bytes.Contains(hook.script, []byte("hook-impl")) && hasBlock(g.read(hook.name+".legacy").script)
+}
+
+func (g GitHooks) install(hook hookFile) (bool, error) {
+	ours := hasBlock(hook.script) && string(withoutBlock(hook.script)) == shebang
+	script, with := []byte(shebang), alone
+	switch {
+	case g.chainedByManager(hook) && !hasBlock(hook.script):
+		return false, nil
+	case !hook.exists || ours:
+		if g.read(hook.name + asideSuffix).exists {
+			with = movedAside
+		}
+	case hasBlock(hook.script) || hook.executable && isShellScript(hook.script) && string(hook.script) != shebang:
+		script, with = hook.script, restOfScript
+	default:
+		if err := g.moveAside(hook); err != nil {
+			return false, err
+		}
+		with = movedAside
+	}
+	script = withBlock(script, hook.name, with)
+	if bytes.Equal(script, hook.script) && hook.executable {
+		return false, nil
+	}
+	if hasBlock(hook.script) && !hook.executable {
+		return true, files.WriteAtomic(hook.path, script, 0o755)
+	}
+	return true, writeKeepingMode(hook.path, script, 0o755)
+}
+
+func (g GitHooks) moveAside(hook hookFile) error {
+	aside := hook.path + asideSuffix
+	if earlier := g.read(hook.name + asideSuffix); earlier.exists && (hook.script == nil || !bytes.Equal(earlier.script, hook.script)) {
+		// A manager has installed a newer hook over our shim. The older one stays on disk.
+		kept, err := os.CreateTemp(g.Dir, hook.name+".replaced-*")
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(kept.Close(), os.Rename(aside, kept.Name())); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(hook.path, aside); err != nil {
+		return err
+	}
+	// Where links cannot be made, the shim runs the moved file directly.
+	if os.MkdirAll(filepath.Join(g.Dir, asideDir), 0o755) == nil {
+		_ = os.Symlink(filepath.Join("..", hook.name+asideSuffix), filepath.Join(g.Dir, asideDir, hook.name))
+	}
+	return nil
+}
+
+// Remove takes the shims out and puts back what was there.
+func (g GitHooks) Remove() error {
+	var errs []error
+	for _, name := range gitHookNames() {
+		// Hook managers keep the hook that they replace under these names.
+		for _, suffix := range []string{"", ".legacy", ".old"} {
+			errs = append(errs, removeBlock(g.read(name+suffix)))
+		}
+		if aside := g.read(name + asideSuffix); aside.exists && !g.read(name).exists {
+			errs = append(errs, os.Rename(aside.path, filepath.Join(g.Dir, name)))
+		}
+		_ = os.Remove(filepath.Join(g.Dir, asideDir, name))
+	}
+	_ = os.Remove(filepath.Join(g.Dir, asideDir))
+	if err := os.Remove(toolFile(g.workspace)); !errors.Is(err, fs.ErrNotExist) {
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+func removeBlock(hook hookFile) error {
+	switch rest := withoutBlock(hook.script); {
+	case !hasBlock(hook.script):
+		return nil
+	case string(rest) == shebang:
+		return os.Remove(hook.path)
+	default:
+		return writeKeepingMode(hook.path, rest, 0o755)
+	}
+}

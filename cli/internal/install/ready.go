@@ -1,0 +1,31 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// Ready installs what a clone does not get from the repository: the git hooks
+// and the agent's personal settings. It returns the git hooks that it wrote.
+func Ready(ctx context.Context, w workspace.Workspace, provider agent.Provider, tool string) ([]string, error) {
+	hooks, err := FindGitHooks(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := hooks.Install(ctx, tool)
+	if len(Installed(w, []agent.Provider{provider})) == 0 {
+		return changed, err
+	}
+	personal := slices.DeleteFunc(provider.Settings(agent.Options{Lessons: w.Config.Lessons}), func(file agent.SettingsFile) bool {
+		return !file.Personal
+	})
+	// A personal file that does not parse is left as it is, for doctor to name.
+	if plan := NewPlan(w); plan.AddSettings(personal) == nil {
+		err = errors.Join(err, plan.Apply())
+	}
+	return changed, err
+}

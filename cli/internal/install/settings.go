@@ -1,0 +1,183 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/config"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+const (
+	excludeFile    = "info/exclude"
+	excludeComment = "# trace: hooks for this clone only\n"
+	hookMarker     = "trace-hook"
+)
+
+// Setting is one key of the config file. A nil value removes the key.
+type Setting struct {
+	Key   string
+	Value any
+}
+
+// SetConfig plans to change keys of the config file.
+func (p *Plan) SetConfig(settings []Setting) error {
+	root, name := p.configFile()
+	return p.add(root, name, func(content []byte) (_ []byte, err error) {
+		for _, setting := range settings {
+			if content, err = config.Set(content, setting.Key, setting.Value); err != nil {
+				return nil, err
+			}
+		}
+		_, err = config.Parse(content)
+		return content, err
+	})
+}
+
+// RemoveConfig plans to take out the keys that only Trace reads.
+func (p *Plan) RemoveConfig() error {
+	root, name := p.configFile()
+	keys := []string{config.KeyVersion, config.KeyPath, config.KeyRequired, config.KeyShare, config.KeyLessons, config.KeySpecs, config.KeyContract}
+	// Beside a project name, a missing traceStorage would tell other clones to upload.
+	if p.workspace.Config.Project == "" {
+		keys = append(keys, config.KeyStorage)
+	}
+	return p.remove(root, name, config.KeyVersion, func(content []byte) (_ []byte, err error) {
+		for _, key := range keys {
+			if content, err = config.Set(content, key, nil); err != nil {
+				return nil, err
+			}
+		}
+		if len(bytes.TrimSpace(content)) == 0 {
+			return nil, nil
+		}
+		return content, nil
+	})
+}
+
+func (p *Plan) configFile() (root, name string) {
+	path := cmp.Or(p.workspace.Config.File, filepath.Join(p.workspace.Root, config.FileName))
+	return filepath.Dir(path), filepath.Base(path)
+}
+
+// AddSettings plans to put our hooks into the agents' files, and to keep the personal ones out of commits.
+func (p *Plan) AddSettings(settings []agent.SettingsFile) error {
+	for _, file := range settings {
+		for _, root := range roots(p.workspace, file) {
+			if err := p.add(root, file.Path, file.Add); err != nil {
+				return err
+			}
+		}
+	}
+	patterns := excludePatterns(settings)
+	if len(patterns) == 0 {
+		return nil
+	}
+	return p.add(p.workspace.CommonDir, excludeFile, func(content []byte) ([]byte, error) {
+		for _, pattern := range patterns {
+			if !bytes.Contains(content, []byte(pattern)) {
+				if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
+					pattern = "\n" + pattern
+				}
+				content = slices.Concat(content, []byte(pattern))
+			}
+		}
+		return content, nil
+	})
+}
+
+// RemoveSettings plans the reverse of AddSettings.
+func (p *Plan) RemoveSettings(settings []agent.SettingsFile) error {
+	for _, file := range settings {
+		for _, root := range roots(p.workspace, file) {
+			if !mentionsUs(root, file) {
+				continue // Not ours to judge, even if it does not parse.
+			}
+			if err := p.remove(root, file.Path, hookMarker, file.Remove); err != nil {
+				return err
+			}
+		}
+	}
+	return p.remove(p.workspace.CommonDir, excludeFile, excludeComment, func(content []byte) ([]byte, error) {
+		for _, pattern := range excludePatterns(settings) {
+			content = bytes.ReplaceAll(content, []byte(pattern), nil)
+		}
+		return append([]byte{}, content...), nil
+	})
+}
+
+func excludePatterns(settings []agent.SettingsFile) []string {
+	var patterns []string
+	for _, file := range settings {
+		if file.Personal {
+			patterns = append(patterns, excludeComment+"/"+file.Path+"\n")
+		}
+	}
+	return patterns
+}
+
+// roots lists the checkouts in which a file must hold our hooks.
+func roots(w workspace.Workspace, file agent.SettingsFile) []string {
+	switch {
+	case file.FromPrimary && file.Personal:
+		return []string{w.Primary}
+	case file.FromPrimary && w.Primary != w.Root:
+		return []string{w.Root, w.Primary}
+	}
+	return []string{w.Root}
+}
+
+func mentionsUs(root string, file agent.SettingsFile) bool {
+	_, content, _ := read(root, file.Path)
+	return bytes.Contains(content, []byte(hookMarker))
+}
+
+// Installed returns the agents whose committed settings in this checkout hold our hooks.
+func Installed(w workspace.Workspace, providers []agent.Provider) []agent.Provider {
+	return slices.DeleteFunc(slices.Clone(providers), func(provider agent.Provider) bool {
+		return !slices.ContainsFunc(provider.Settings(agent.Options{}), func(file agent.SettingsFile) bool {
+			return !file.Personal && mentionsUs(w.Root, file)
+		})
+	})
+}
+
+// Found returns the agents that are on PATH or have left their files in the checkout or the home folder.
+func Found(w workspace.Workspace, providers []agent.Provider) []agent.Provider {
+	onPath := func(program string) bool {
+		_, err := w.Env.LookPath(program)
+		return err == nil
+	}
+	exists := func(marker string) bool {
+		return slices.ContainsFunc([]string{w.Root, w.Env.Home()}, func(dir string) bool {
+			_, err := os.Lstat(filepath.Join(dir, filepath.FromSlash(marker)))
+			return dir != "" && err == nil
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(providers), func(provider agent.Provider) bool {
+		info := provider.Info()
+		return !slices.ContainsFunc(info.Programs, onPath) && !slices.ContainsFunc(info.Markers, exists)
+	})
+}
+
+// SettingsOf lists the agents' files.
+func SettingsOf(providers []agent.Provider, options agent.Options) []agent.SettingsFile {
+	var settings []agent.SettingsFile
+	for _, provider := range providers {
+		settings = append(settings, provider.Settings(options)...)
+	}
+	return settings
+}
+
+// Titles joins the agents' names for a message.
+func Titles(providers []agent.Provider) string {
+	var titles []string
+	for _, provider := range providers {
+		titles = append(titles, provider.Info().Title)
+	}
+	return strings.Join(titles, ", ")
+}

@@ -1,0 +1,96 @@
+// Package recording connects the providers to the capture and collect
+// libraries, for the hooks and for the commands that read what they recorded.
+package recording
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/trace/trace/attribution/capture"
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/registry"
+	"github.com/trace/trace/evidence/collect"
+	"github.com/trace/trace/tracecore"
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// ErrUnknownSession means that this clone did not record a session.
+var ErrUnknownSession = errors.New("no such session here")
+
+// Recorder returns a recorder that reaches the checkouts that open accepts.
+func Recorder(c console.Console, open func(context.Context, string) (workspace.Workspace, bool)) capture.Recorder {
+	return capture.Recorder{Open: open, Calls: callsThatRan, Now: c.Now}
+}
+
+func recorderOfOptedIn(c console.Console) capture.Recorder {
+	return Recorder(c, func(ctx context.Context, root string) (workspace.Workspace, bool) {
+		other, err := workspace.Open(ctx, root, c.Env)
+		return other, err == nil && other.Config.Enabled()
+	})
+}
+
+// Checkpoint brings the journal up to date with the calls that are still open.
+func Checkpoint(ctx context.Context, c console.Console, w workspace.Workspace) error {
+	return recorderOfOptedIn(c).Checkpoint(ctx, w, Origin(c.Env))
+}
+
+// End closes a session whose agent has exited, whether or not its last hook fired.
+func End(ctx context.Context, c console.Console, w workspace.Workspace, id string) error {
+	session, err := Session(w, id)
+	if err != nil {
+		return err
+	}
+	event := agent.Event{Kind: agent.SessionEnd, Session: id, Home: session.State.Home, Cwd: c.Dir, Model: session.State.Model}
+	_, err = recorderOfOptedIn(c).Observe(ctx, w, session.Provider.Info(), event)
+	_, collectErr := session.Observe(ctx, event)
+	return errors.Join(err, collectErr)
+}
+
+// Origin tells which agent's shell env belongs to. It is zero for a person's.
+func Origin(env tracecore.Env) capture.Origin {
+	var origin capture.Origin
+	for _, provider := range registry.All() {
+		marker, ok := provider.(agent.ShellMarker)
+		if !ok {
+			continue
+		}
+		if session, call, ok := marker.InShell(env); ok && origin.Session == "" {
+			origin = capture.Origin{Agent: provider.Info().Name, Session: session, Call: call}
+		}
+	}
+	return origin
+}
+
+// Session opens a recorded session with its provider.
+func Session(w workspace.Workspace, id string) (collect.Session, error) {
+	state, err := w.Session(id)
+	if errors.Is(err, fs.ErrNotExist) {
+		return collect.Session{}, fmt.Errorf("%w: %q (trace sessions lists them)", ErrUnknownSession, id)
+	}
+	if err != nil {
+		return collect.Session{}, err
+	}
+	provider, err := registry.Find(state.Agent)
+	return collect.Session{Workspace: w, Provider: provider, State: state}, err
+}
+
+// callsThatRan reads the agent's own files, which spares a commit the copying of a transcript.
+func callsThatRan(w workspace.Workspace, id string, since time.Time) ([]agent.Call, error) {
+	session, err := Session(w, id)
+	lister, ok := session.Provider.(agent.CallLister)
+	if errors.Is(err, ErrUnknownSession) || err == nil && !ok {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	transcript, err := session.Live()
+	if err != nil {
+		return nil, err
+	}
+	return lister.Calls(transcript, since)
+}

@@ -1,0 +1,180 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/install"
+	"github.com/trace/trace/cli/internal/registry"
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/config"
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// Init is `trace init`.
+func Init() console.Command {
+	return console.Command{
+		Name:    "init",
+		Summary: "Start recording agent sessions in this repository",
+		Usage:   "[agent flags] [--local | --project P] [flags]",
+		Details: "With no agent flag, it sets up the agents that it finds. A later init keeps\nwhat it is not told to change.",
+		Example: "trace init --claude --share attribution",
+		Define: func(flags *pflag.FlagSet) console.Action {
+			chosen := registry.Flags(flags, "set up")
+			o := defineOptions(flags)
+			return func(ctx context.Context, c console.Console, args []string) error {
+				if err := console.NoArguments(args); err != nil {
+					return err
+				}
+				return initialize(ctx, c, o, chosen())
+			}
+		},
+	}
+}
+
+// initialize checks everything that can be refused before it writes anything.
+func initialize(ctx context.Context, c console.Console, o *options, chosen []agent.Provider) error {
+	before, err := c.Workspace(ctx)
+	if err != nil {
+		return err
+	}
+	settings, err := o.settings(before.Config)
+	if err != nil {
+		return err
+	}
+	agents, err := agentsToSetUp(before, chosen)
+	if err != nil {
+		return err
+	}
+	tool, err := c.Sibling(console.HookTool)
+	if err != nil {
+		return err
+	}
+	signKey, err := usableKey(c, o.signKey)
+	if err != nil {
+		return err
+	}
+	plan := install.NewPlan(before)
+	lessons := o.lessons || before.Config.Lessons && !o.given("lessons")
+	if err := errors.Join(plan.SetConfig(settings), plan.AddSettings(install.SettingsOf(agents, agent.Options{Lessons: lessons}))); err != nil {
+		return err
+	}
+	hooks, err := install.FindGitHooks(ctx, before)
+	if err != nil {
+		return err
+	}
+	if o.tracePath != "" {
+		if err := before.AllowTracePath(ctx, o.tracePath); err != nil {
+			return err
+		}
+	}
+
+	if err := errors.Join(plan.Apply(), saveClone(before, o, signKey)); err != nil {
+		return err
+	}
+	changedHooks, err := hooks.Install(ctx, tool)
+	if err != nil {
+		return err
+	}
+	after, err := c.Workspace(ctx)
+	if err == nil {
+		err = install.MoveState(before, after)
+	}
+	if err == nil {
+		err = attribution.Begin(ctx, after)
+	}
+	if err != nil {
+		return err
+	}
+	reportInit(ctx, c, before, after, agents, plan.Changed(), changedHooks)
+	return nil
+}
+
+func agentsToSetUp(w workspace.Workspace, chosen []agent.Provider) ([]agent.Provider, error) {
+	installed := install.Installed(w, registry.All())
+	if len(chosen)+len(installed) == 0 {
+		chosen = install.Found(w, registry.All())
+	}
+	var agents []agent.Provider
+	var flags []string
+	for _, provider := range registry.All() {
+		flags = append(flags, "--"+provider.Info().Flag)
+		if slices.ContainsFunc(slices.Concat(chosen, installed), func(p agent.Provider) bool { return p.Info().Name == provider.Info().Name }) {
+			agents = append(agents, provider)
+		}
+	}
+	if len(agents) == 0 {
+		return nil, errors.New("found no coding agent on this machine: name yours with " + strings.Join(flags, ", "))
+	}
+	return agents, nil
+}
+
+func saveClone(w workspace.Workspace, o *options, signKey string) error {
+	current, err := w.Clone()
+	if err != nil {
+		return err
+	}
+	clone := current
+	if o.given("sign-key") {
+		clone.SignKey = signKey
+	}
+	if o.given("share") {
+		clone.ShareEvidence = config.Share(o.share) == config.ShareEvidence
+	}
+	if o.given("share-remote") {
+		clone.ShareRemote = o.shareRemote
+	}
+	if o.given("trust-allowlists") {
+		clone.TrustAllowlists = o.trustAllowlists
+	}
+	if clone == current {
+		return nil
+	}
+	return w.SaveClone(clone)
+}
+
+func reportInit(ctx context.Context, c console.Console, before, after workspace.Workspace, agents []agent.Provider, written, hooks []string) {
+	c.Say("Trace records %s in this repository.", install.Titles(agents))
+	c.Say("%s", install.Destination(after))
+	if before.Config.Enabled() && before.Config.Storage != after.Config.Storage {
+		c.Say("The storage mode changed from %s to %s, for everyone who pulls the config.", before.Config.Storage, after.Config.Storage)
+	}
+	if len(hooks) > 0 {
+		c.Say("Installed the git hooks %s.", strings.Join(hooks, ", "))
+	}
+	if names := toCommit(after, agents, written); len(names) > 0 {
+		c.Say("Commit these, so that teammates are recorded too: %s", strings.Join(names, " "))
+	}
+	for _, provider := range agents {
+		if hint := provider.Info().TrustHint; hint != "" {
+			c.Say("%s: %s", provider.Info().Title, hint)
+		}
+	}
+	for _, problem := range slices.Concat(checkTools(c), checkTraceDir(after), checkConsent(after), checkControlPlane(ctx, after)) {
+		c.Say("Warning: %s %s", problem.Cause, problem.Fix)
+	}
+}
+
+func toCommit(w workspace.Workspace, agents []agent.Provider, written []string) []string {
+	shared := []string{w.Config.File}
+	for _, file := range install.SettingsOf(agents, agent.Options{}) {
+		if !file.Personal {
+			shared = append(shared, filepath.Join(w.Root, file.Path))
+		}
+	}
+	var names []string
+	for _, path := range shared {
+		if name, inside := files.Within(w.Root, path); inside && slices.Contains(written, files.Resolve(path)) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

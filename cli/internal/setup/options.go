@@ -1,0 +1,100 @@
+// Package setup holds the commands that turn recording on and off and say how it is doing.
+package setup
+
+import (
+	"cmp"
+
+	"github.com/spf13/pflag"
+
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/install"
+	"github.com/trace/trace/tracecore/config"
+)
+
+// options are the flags of init. Only those given change anything.
+type options struct {
+	given func(flag string) bool
+
+	local, required, lessons, specs, trustAllowlists bool
+	project, organization, workflow, contract        string
+	share, shareRemote, signKey, tracePath           string
+}
+
+func defineOptions(flags *pflag.FlagSet) *options {
+	o := &options{given: flags.Changed}
+	flags.BoolVar(&o.lessons, "lessons", false, "show the agent lessons from past mistakes (--lessons=false stops it)")
+	flags.BoolVar(&o.specs, "specs", true, "ask the agent to capture its specs (--specs=false stops it)")
+	flags.BoolVar(&o.local, "local", false, "keep evidence on this machine (the default)")
+	flags.StringVar(&o.project, "project", "", "upload evidence to this Chainloop `project`")
+	flags.StringVar(&o.organization, "org", "", "the Chainloop `organization`")
+	flags.StringVar(&o.workflow, "workflow", "", "the Chainloop `workflow` (default ai-coding-session)")
+	flags.StringVar(&o.contract, "contract", "", "the `contract` for a new Chainloop workflow")
+	flags.StringVar(&o.share, "share", "", "send `what` to the git remote at each push: attribution, evidence or none")
+	flags.StringVar(&o.shareRemote, "share-remote", "", "the `remote` that this clone shares with (default origin)")
+	flags.StringVar(&o.signKey, "sign-key", "", "sign with this SSH or PEM key `file`, in this clone (empty stops it)")
+	flags.StringVar(&o.tracePath, "trace-path", "", "keep Trace's data in this `folder`, from the repository root (default .git/chainloop-trace)")
+	flags.BoolVar(&o.required, "require-trace", false, "block a push whose evidence cannot be stored or uploaded")
+	flags.BoolVar(&o.trustAllowlists, "trust-allowlists", false, "let the repository's .gitleaks.toml exempt secrets, in this clone")
+	return o
+}
+
+// settings works out the keys to change in the config file.
+func (o *options) settings(current config.Config) ([]install.Setting, error) {
+	storage, err := o.storage(current)
+	if err != nil {
+		return nil, err
+	}
+	var settings []install.Setting
+	if storage != current.Storage {
+		settings = []install.Setting{{Key: config.KeyVersion, Value: config.Version}, {Key: config.KeyStorage, Value: string(storage)}}
+	}
+	share := config.Share(o.share)
+	if o.given("share") && share != config.ShareAttribution && share != config.ShareEvidence && share != "none" {
+		return nil, console.Usagef("--share takes attribution, evidence or none, not %q", o.share)
+	}
+	for _, flag := range []struct {
+		name, key    string
+		value, unset any
+	}{
+		{"org", config.KeyOrganization, o.organization, ""},
+		{"project", config.KeyProject, o.project, ""},
+		{"workflow", config.KeyWorkflow, o.workflow, ""},
+		{"contract", config.KeyContract, o.contract, ""},
+		{"trace-path", config.KeyPath, o.tracePath, ""},
+		{"share", config.KeyShare, o.share, "none"},
+		{"require-trace", config.KeyRequired, o.required, false},
+		{"lessons", config.KeyLessons, o.lessons, false},
+		{"specs", config.KeySpecs, o.specs, true},
+	} {
+		if flag.value == flag.unset {
+			flag.value = nil
+		}
+		if o.given(flag.name) {
+			settings = append(settings, install.Setting{Key: flag.key, Value: flag.value})
+		}
+	}
+	if o.given("require-trace") {
+		settings = append(settings, install.Setting{Key: config.KeyOldRequired})
+	}
+	return settings, nil
+}
+
+func (o *options) storage(current config.Config) (config.Storage, error) {
+	storage := cmp.Or(current.Storage, config.Local)
+	switch {
+	case o.local && o.given("project"):
+		return "", console.Usagef("--local and --project exclude each other")
+	case o.given("project") && o.project == "":
+		return "", console.Usagef("--project needs a name")
+	case o.local:
+		storage = config.Local
+	case o.given("project"):
+		storage = config.ControlPlane
+	}
+	for _, flag := range []string{"org", "workflow", "contract"} {
+		if o.given(flag) && storage == config.Local {
+			return "", console.Usagef("--%s needs --project", flag)
+		}
+	}
+	return storage, nil
+}
