@@ -23,7 +23,7 @@ func Run(ctx context.Context, args []string, dir string, env tracecore.Env, stdi
 	c := clone{ctx: ctx, dir: dir, env: env}
 	return command.Run(ctx, command.Host{
 		Name: "trace lessons", Dir: dir, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr,
-		Redact: c.redact, Sessions: c.sessions,
+		Redact: c.redact, Sessions: c.sessions, Rewrites: c.rewrites,
 	}, args)
 }
 
