@@ -1,0 +1,90 @@
+package attribution
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/internal/trailer"
+	"github.com/trace/trace/tracecore"
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// commitCommand returns the arguments of the git that runs this hook, or nil
+// where the system does not show them. Git tells a hook nothing of --amend.
+func commitCommand(env tracecore.Env) []string {
+	const mostWrappers = 8
+	pid := strconv.Itoa(os.Getppid())
+	for n := 0; n < mostWrappers && env.Get("GIT_INDEX_FILE") != ""; n++ {
+		line, err := os.ReadFile("/proc/" + pid + "/cmdline")
+		status, _ := os.ReadFile("/proc/" + pid + "/status")
+		if err != nil {
+			break
+		}
+		if args := strings.Split(string(line), "\x00"); filepath.Base(args[0]) == "git" {
+			return args
+		}
+		_, pid, _ = strings.Cut(string(status), "\nPPid:\t")
+		pid, _, _ = strings.Cut(pid, "\n")
+	}
+	return nil
+}
+
+// isAmend falls back on the author's date, which an amend keeps and git hands to its hooks.
+func isAmend(env tracecore.Env, command []string, head *objects.Commit) bool {
+	if command != nil {
+		return slices.ContainsFunc(command, func(arg string) bool { return len(arg) >= len("--am") && strings.HasPrefix("--amend", arg) })
+	}
+	return env.Get("GIT_AUTHOR_DATE") == fmt.Sprintf("@%d %s", head.Author.Time, head.Author.Zone) && env.Get("GIT_AUTHOR_EMAIL") == head.Author.Email
+}
+
+// messageStyle asks git for its settings only when they can matter, which spares a process for git commit -m.
+func messageStyle(ctx context.Context, ws workspace.Workspace, command []string, message string) trailer.Style {
+	edited := ws.Env.Get("GIT_EDITOR") != ":"
+	if !edited && !strings.Contains("\n"+message, "\n#") {
+		return trailer.Style{}
+	}
+	// It exits 1 when nothing is set.
+	out, _ := ws.Git().Line(ctx, "config", "-z", "--get-regexp", `^(core\.comment(char|string)|commit\.(cleanup|template))$`)
+	set := map[string]string{}
+	for pair := range strings.SplitSeq(out, "\x00") {
+		key, value, _ := strings.Cut(pair, "\n")
+		set[key] = value
+	}
+	for n, arg := range command {
+		if name, value, ok := strings.Cut(arg, "="); ok && (name == "--cleanup" || name == "--template") {
+			set["commit."+name[2:]] = value
+		} else if (arg == "-t" || arg == "--template") && n+1 < len(command) {
+			set["commit.template"] = filepath.Join(ws.Env.Get("GIT_PREFIX"), command[n+1])
+		}
+	}
+	style := trailer.Style{Comment: cmp.Or(set["core.commentstring"], set["core.commentchar"], "#")}
+	if style.Comment == "auto" {
+		// Git's own closing comment shows which character it chose.
+		rest := strings.TrimSpace(message)
+		if rest = rest[strings.LastIndexByte(rest, '\n')+1:] + "#"; !strings.Contains(";@!$%^&|:", rest[:1]) {
+			rest = "#"
+		}
+		style.Comment = rest[:1]
+	}
+	if !edited && set["commit.cleanup"] != "strip" {
+		style.Comment = ""
+	}
+	if path := set["commit.template"]; path != "" && edited {
+		if rest, ok := strings.CutPrefix(path, "~/"); ok {
+			path = filepath.Join(ws.Env.Home(), rest)
+		} else if !filepath.IsAbs(path) {
+			path = filepath.Join(ws.Root, path)
+		}
+		template, _ := files.ReadLimited(path, 1<<20)
+		style.Template = string(template)
+	}
+	return style
+}

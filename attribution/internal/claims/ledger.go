@@ -1,0 +1,215 @@
+// Package claims replays the journal into known versions of each file, with a
+// mark on every line that a call wrote and no commit has taken yet.
+//
+// The result is a cache, with one file a path and a cursor into the journal,
+// so the cost of using it follows what is new.
+package claims
+
+import (
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/tracecore/journal"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+const (
+	cacheVersion = 1
+	maxVersions  = 256
+	maxRemovals  = 20000
+	maxPending   = 2000
+	maxTexts     = 256
+)
+
+// Git is what a ledger needs from the repository.
+type Git interface {
+	// Blob returns the text of a blob.
+	Blob(id string) (lines.Text, bool)
+	// Brought returns a path's text in each commit, and false if one is missing.
+	Brought(commits []string, path string) ([]lines.Text, bool)
+	// Counts reports whether a path's lines count at all.
+	Counts(path string) bool
+	// Current returns a path's text in the working tree, or nil.
+	Current(path string) lines.Text
+}
+
+// Ledger is the replayed journal. It changes nothing on disk before Save.
+type Ledger struct {
+	dir     string
+	journal journal.Journal
+	git     Git
+	head    head
+	changed bool
+	paths   map[string]*lineage
+	totals  map[string]*total
+	texts   map[journal.Content]lines.Text
+	// Damaged counts the facts and contents that could not be read.
+	Damaged int
+}
+
+type head struct {
+	Version int            `json:"version"`
+	Cursor  journal.Cursor `json:"cursor"`
+	// Facts counts the facts replayed. Each file notes the last that it holds, so a cut Save is safe.
+	Facts int `json:"facts"`
+	// Pending lists the paths with marks, for a person's move of them to another file.
+	Pending []pending `json:"pending,omitempty"`
+	// Cut and Pasted are the latest blocks that calls removed and added, for a move in two calls.
+	Cut    []cutBlock `json:"cut,omitempty"`
+	Pasted []pending  `json:"pasted,omitempty"`
+}
+
+type pending struct {
+	Path string `json:"path"`
+	Sums sumSet `json:"sums"`
+}
+
+// lineage is all that is known of one path.
+type lineage struct {
+	Version  int       `json:"version"`
+	Facts    int       `json:"facts"`
+	Versions []version `json:"versions"`
+	Removals []removal `json:"removals,omitempty"`
+	// Brought and Copied name the commits and paths that calls took content from.
+	Brought      []string `json:"brought,omitempty"`
+	Copied       []string `json:"copied,omitempty"`
+	dirty, noted bool
+}
+
+type version struct {
+	Content journal.Content `json:"content"`
+	Time    int64           `json:"time"`
+	Marks   []record.Span   `json:"marks,omitempty"`
+	// Lost holds the marked lines that the next version lacks. A stash or an undo may bring them back.
+	Lost sumSet `json:"lost,omitempty"`
+}
+
+type removal struct {
+	// Sums are those of the line, and of it with the line above and below.
+	Sums  []byte       `json:"sums"`
+	Owner record.Owner `json:"by"`
+}
+
+type total struct {
+	Version int `json:"version"`
+	Facts   int `json:"facts"`
+	record.Counts
+	dirty bool
+}
+
+// Open reads the cache in dir and replays what the journal has gained since.
+func Open(dir string, j journal.Journal, git Git) (*Ledger, error) {
+	l := &Ledger{
+		dir: dir, journal: j, git: git,
+		paths: map[string]*lineage{}, totals: map[string]*total{}, texts: map[journal.Content]lines.Text{},
+	}
+	if workspace.ReadJSON(l.headPath(), cacheVersion, &l.head) != nil {
+		l.head = head{}
+	}
+	facts, next, damaged, err := j.Read(l.head.Cursor)
+	if err != nil {
+		return nil, err
+	}
+	l.Damaged, l.changed = damaged, len(facts)+damaged > 0
+	for _, fact := range facts {
+		l.head.Facts++
+		l.replay(fact)
+	}
+	l.head.Version, l.head.Cursor = cacheVersion, next
+	return l, nil
+}
+
+// Save writes the cache. The caller holds the lock.
+func (l *Ledger) Save() error {
+	var err error
+	for path, state := range l.paths {
+		if state.dirty {
+			l.notePending(path, state)
+			state.Version, state.dirty, l.changed = cacheVersion, false, true
+			err = errors.Join(err, workspace.WriteJSON(l.statePath("paths", path), state))
+		}
+	}
+	for session, t := range l.totals {
+		if t.dirty {
+			t.Version, t.dirty = cacheVersion, false
+			err = errors.Join(err, workspace.WriteJSON(l.statePath("sessions", session), t))
+		}
+	}
+	if err != nil || !l.changed {
+		return err
+	}
+	l.changed = false
+	return workspace.WriteJSON(l.headPath(), l.head)
+}
+
+// Generated returns all that a session's calls added and removed.
+func (l *Ledger) Generated(session string) record.Counts { return l.total(session).Counts }
+
+func (l *Ledger) headPath() string { return filepath.Join(l.dir, "head.json") }
+
+func (l *Ledger) statePath(kind, name string) string {
+	return filepath.Join(l.dir, kind, hex.EncodeToString([]byte(lines.Sum(name)+lines.Sum(name, kind))))
+}
+
+// read leaves v alone before there is a head, since every fact is then replayed.
+func (l *Ledger) read(path string, v any) bool {
+	if l.head.Version == 0 {
+		return false
+	}
+	err := workspace.ReadJSON(path, cacheVersion, v)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		// Without its head, the next run builds the whole cache again.
+		_ = os.Remove(l.headPath())
+		l.Damaged++
+	}
+	return err == nil
+}
+
+func (l *Ledger) lineage(path string) *lineage {
+	state, ok := l.paths[path]
+	if !ok {
+		if state = new(lineage); !l.read(l.statePath("paths", path), state) {
+			*state = lineage{}
+		}
+		l.paths[path] = state
+	}
+	return state
+}
+
+func (l *Ledger) total(session string) *total {
+	t, ok := l.totals[session]
+	if !ok {
+		if t = new(total); !l.read(l.statePath("sessions", session), t) {
+			*t = total{}
+		}
+		l.totals[session] = t
+	}
+	return t
+}
+
+func (l *Ledger) text(content journal.Content) (lines.Text, bool) {
+	if text, ok := l.texts[content]; ok || content == "" {
+		return text, true
+	}
+	if blob, ok := content.Blob(); ok {
+		return l.git.Blob(blob)
+	}
+	data, err := l.journal.Load(content)
+	if err != nil && content != journal.Unread {
+		l.Damaged++
+	}
+	if err != nil || objects.IsBinary(data) {
+		return nil, false
+	}
+	if len(l.texts) >= maxTexts {
+		clear(l.texts)
+	}
+	l.texts[content] = lines.Split(data)
+	return l.texts[content], true
+}

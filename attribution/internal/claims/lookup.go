@@ -1,0 +1,251 @@
+package claims
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/record"
+)
+
+// sighting is a line of a known version.
+type sighting struct {
+	state         *lineage
+	version, line int
+	mark          record.Owner
+}
+
+type taker func(j int, from sighting)
+
+// Found is what the journal says of the lines of a file that is being committed.
+type Found struct {
+	Marks Marks
+	// Seen marks the lines that the journal knows, claimed or not.
+	Seen []bool
+	// Brought and Copied name commits and paths that lines may have come from.
+	Brought, Copied []string
+	sightings       map[int][]sighting
+}
+
+// Find looks up a text as it was at a time, in Unix seconds. The open lines
+// are also sought in earlier versions and other files. Changed holds the new
+// texts of the files that are committed with it.
+func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, changed map[string]lines.Text) Found {
+	state := l.lineage(path)
+	found := Found{
+		Marks: make(Marks, len(text)), Seen: make([]bool, len(text)),
+		Brought: state.Brought, Copied: state.Copied, sightings: map[int][]sighting{},
+	}
+	take := func(j int, from sighting) {
+		found.sightings[j] = append(found.sightings[j], from)
+		if !found.Seen[j] {
+			found.Marks[j], found.Seen[j] = from.mark, true
+		}
+	}
+	for _, n := range l.nearest(state, text, when) {
+		old, oldMarks := l.load(state.Versions[n])
+		carried := lines.Carry([]lines.Pair{{Old: old, New: text}})[0]
+		marks := make(Marks, len(text))
+		for j, origin := range carried.Origins {
+			if origin.File != lines.None {
+				marks[j] = oldMarks[origin.Line]
+			}
+		}
+		for _, j := range lines.Without(lines.Unmatched(len(text)).Fresh(), reopenStrays(text, marks, carried.Fresh())) {
+			take(j, sighting{state, n, carried.Origins[j].Line, marks[j]})
+		}
+	}
+	open = slices.DeleteFunc(slices.Clone(open), func(j int) bool { return found.Seen[j] })
+	l.findElsewhere(path, text, l.findEarlier(path, text, open, take), take, changed)
+	return found
+}
+
+// nearest returns the versions to read a text against: one with equal content,
+// or else the last one up to that time; and then the latest.
+func (l *Ledger) nearest(state *lineage, text lines.Text, when int64) []int {
+	latest := len(state.Versions) - 1
+	if latest < 0 {
+		return nil
+	}
+	then := latest
+	for then > 0 && state.Versions[then].Time > when {
+		then--
+	}
+	for n := then; n >= max(0, then-maxRecent); n-- {
+		if known, _ := l.text(state.Versions[n].Content); slices.Equal(known, text) {
+			return slices.Compact([]int{n, latest})
+		}
+	}
+	return slices.Compact([]int{then, latest})
+}
+
+// findEarlier seeks the open lines where the path lost marked lines, and returns those still open.
+func (l *Ledger) findEarlier(path string, text lines.Text, open []int, take taker) []int {
+	state := l.lineage(path)
+	sums := sumsOf(text, open)
+	for n, v := range slices.Backward(state.Versions) {
+		if !v.Lost.meets(sums) {
+			continue
+		}
+		old, marks := l.load(v)
+		mapping := lines.Align(old, text).Mapping
+		found := lines.Recognise(text, open, mapping, len(old), false)
+		for _, j := range found {
+			take(j, sighting{state, n, mapping[j], marks[mapping[j]]})
+		}
+		open = lines.Without(open, found)
+		sums = sumsOf(text, open)
+	}
+	return open
+}
+
+// findElsewhere seeks the open lines among the marked lines that have left other files.
+func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take taker, changed map[string]lines.Text) {
+	sums := sumsOf(text, open)
+	if len(sums) == 0 {
+		return
+	}
+	for _, other := range l.holders(sums) {
+		now, ok := changed[other]
+		if !ok {
+			now = l.git.Current(other)
+		}
+		state := l.lineage(other)
+		for n, v := range slices.Backward(state.Versions) {
+			if other == path || len(open) == 0 || n < len(state.Versions)-1 && !v.Lost.meets(sums) {
+				continue
+			}
+			old, marks := l.load(v)
+			found := map[int]int{}
+			if now == nil && len(open) == len(text) {
+				renamed := lines.Carry([]lines.Pair{{Old: old, Deleted: true}, {New: text, Created: true}})[1]
+				for _, j := range lines.Without(open, renamed.Fresh()) {
+					found[j] = renamed.Origins[j].Line
+				}
+			} else {
+				found = moved(old, lines.Carry([]lines.Pair{{Old: old, New: now}})[0].Removed(), text, open)
+			}
+			for j, i := range found {
+				take(j, sighting{state, n, i, marks[i]})
+			}
+			open = lines.Without(open, slices.Sorted(maps.Keys(found)))
+		}
+	}
+}
+
+// holders lists the paths that hold or held a marked line with one of the sums, latest first.
+func (l *Ledger) holders(sums sumSet) []string {
+	for _, path := range slices.Sorted(maps.Keys(l.paths)) {
+		l.notePending(path, l.paths[path])
+	}
+	var paths []string
+	for _, p := range slices.Backward(l.head.Pending) {
+		if p.Sums.meets(sums) && len(paths) < 4*maxRecent {
+			paths = append(paths, p.Path)
+		}
+	}
+	return paths
+}
+
+func (l *Ledger) notePending(path string, state *lineage) {
+	if !state.dirty || state.noted || len(state.Versions) == 0 {
+		return
+	}
+	state.noted = true
+	text, marks := l.load(state.Versions[len(state.Versions)-1])
+	sums := sumsOf(text, marks.claimedAmong(nil))
+	for _, v := range last(state.Versions, 2*maxRecent) {
+		sums = append(sums, v.Lost...)
+	}
+	l.head.Pending = slices.DeleteFunc(l.head.Pending, func(p pending) bool { return p.Path == path })
+	if len(sums) > 0 {
+		l.head.Pending = last(append(l.head.Pending, pending{path, sums.sorted()}), maxPending)
+	}
+	size := 0
+	for n, p := range slices.Backward(l.head.Pending) {
+		if size += len(p.Sums); size > 5*maxPending && n < len(l.head.Pending)-1 {
+			l.head.Pending = l.head.Pending[n+1:]
+			break
+		}
+	}
+}
+
+// Spend clears the marks of lines that a record now holds, so that an equal
+// line which a person writes later, on another branch, is not taken for them.
+func (f Found) Spend(indexes []int) {
+	type place struct {
+		state   *lineage
+		version int
+	}
+	spent := map[place]Marks{}
+	for _, j := range indexes {
+		for _, s := range f.sightings[j] {
+			spans := s.state.Versions[s.version].Marks
+			if len(spans) == 0 {
+				continue
+			}
+			at := place{s.state, s.version}
+			if spent[at] == nil {
+				spent[at] = Expand(spans, spans[len(spans)-1].End)
+			}
+			if s.line < len(spent[at]) {
+				spent[at][s.line] = record.Owner{}
+			}
+		}
+	}
+	for at, marks := range spent {
+		at.state.Versions[at.version].Marks = marks.Spans()
+		at.state.touch()
+	}
+}
+
+// Knows reports whether a text is one of the path's recent versions.
+func (l *Ledger) Knows(path string, text lines.Text) bool {
+	return slices.ContainsFunc(last(l.lineage(path).Versions, 8*maxRecent), func(v version) bool {
+		known, _ := l.text(v.Content)
+		return slices.Equal(known, text)
+	})
+}
+
+// Removers says which of a text's removed lines calls removed. With spend, each removal serves once.
+func (l *Ledger) Removers(path string, old lines.Text, removed []int, spend bool) Marks {
+	state, marks := l.lineage(path), make(Marks, len(old))
+	if len(state.Removals) == 0 {
+		return marks
+	}
+	index := map[string][]int{}
+	for n, r := range state.Removals {
+		for _, key := range []string{r.sum(1) + r.sum(2), r.sum(1), r.sum(2), r.sum(0)} {
+			index[key] = append(index[key], n)
+		}
+	}
+	used := make([]bool, len(state.Removals))
+	// Both neighbours are tried first, then one, and last the text of a real line alone.
+	for round := range 4 {
+		for _, i := range removed {
+			if marks[i].Kind != "" || round == 3 && !lines.Real(old[i]) {
+				continue
+			}
+			above, below := old.Places(i)
+			key := [...]string{above + below, above, below, lines.Sum(old[i])}[round]
+			for ; len(index[key]) > 0 && marks[i].Kind == ""; index[key] = index[key][1:] {
+				if n := index[key][0]; !used[n] {
+					marks[i], used[n] = state.Removals[n].Owner, true
+				}
+			}
+		}
+	}
+	if spend && slices.Contains(used, true) {
+		var left []removal
+		for n, r := range state.Removals {
+			if !used[n] {
+				left = append(left, r)
+			}
+		}
+		state.Removals = left
+		state.touch()
+	}
+	return marks
+}
+
+func (s *lineage) touch() { s.dirty, s.noted = true, false }

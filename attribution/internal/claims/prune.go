@@ -1,0 +1,55 @@
+package claims
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/tracecore/journal"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// Prune forgets what is older than a time, except marked lines that still
+// wait in a working tree or, while there is one, perhaps in a stash. Call it after Save.
+func (l *Ledger) Prune(before time.Time, stashed bool) error {
+	waiting := map[string]bool{}
+	for _, p := range l.head.Pending {
+		waiting[l.statePath("paths", p.Path)] = stashed || p.Sums.meets(allSums(l.git.Current(p.Path)))
+	}
+	keep := map[journal.Content]bool{}
+	for _, cut := range l.head.Cut {
+		keep[cut.Content] = true
+	}
+	var err error
+	states, _ := filepath.Glob(filepath.Join(l.dir, "paths", "*"))
+	for _, file := range states {
+		var state lineage
+		if workspace.ReadJSON(file, cacheVersion, &state) != nil {
+			continue
+		}
+		count := len(state.Versions)
+		state.Versions = slices.DeleteFunc(state.Versions, func(v version) bool {
+			marked := slices.ContainsFunc(v.Marks, func(s record.Span) bool { return Claimed(s.Owner) })
+			return v.Time < before.Unix() && (!marked || !waiting[file])
+		})
+		for _, v := range state.Versions {
+			keep[v.Content] = true
+		}
+		if len(state.Versions) == 0 {
+			err = errors.Join(err, os.Remove(file))
+		} else if len(state.Versions) < count {
+			err = errors.Join(err, workspace.WriteJSON(file, state))
+		}
+	}
+	totals, _ := filepath.Glob(filepath.Join(l.dir, "sessions", "*"))
+	for _, file := range totals {
+		if info, statErr := os.Stat(file); statErr == nil && info.ModTime().Before(before) {
+			err = errors.Join(err, os.Remove(file))
+		}
+	}
+	clear(l.paths)
+	return errors.Join(err, l.journal.Prune(before, keep))
+}

@@ -1,0 +1,332 @@
+package claims
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/tracecore/journal"
+)
+
+const maxRecent = 8
+
+// step is one change of a fact, on its way from the marks before to the marks after.
+type step struct {
+	journal.Change
+	lines.Pair
+	lines.Carried
+	before, after Marks
+}
+
+type cutBlock struct {
+	Content journal.Content `json:"content"`
+	Lines   []int           `json:"lines"`
+	Marks   []record.Span   `json:"marks,omitempty"`
+	Sums    sumSet          `json:"sums"`
+}
+
+func (l *Ledger) replay(fact journal.Fact) {
+	var steps []step
+	var pairs []lines.Pair
+	for _, change := range fact.Changes {
+		old, oldOK := l.text(change.Before)
+		new, newOK := l.text(change.After)
+		if !newOK || l.lineage(change.Path).Facts >= l.head.Facts {
+			continue
+		}
+		if !oldOK && change.Claim != journal.ClaimNone {
+			change.Before, change.Claim = "", journal.ClaimDoubt
+		}
+		pair := lines.Pair{Old: old, New: new, Created: change.Before == "", Deleted: change.After == ""}
+		before := l.observe(cmp.Or(change.From, change.Path), change.Before, old, fact.Time.Unix())
+		steps, pairs = append(steps, step{Change: change, Pair: pair, before: before}), append(pairs, pair)
+	}
+	carried := lines.Carry(pairs)
+	owner := record.NewOwner(fact.Session, fact.Agent, fact.Model, fact.Call)
+	var generated record.Counts
+	for f := range steps {
+		s := &steps[f]
+		s.Carried, s.after = carried[f], make(Marks, len(s.New))
+		for j, origin := range s.Origins {
+			if origin.File != lines.None {
+				s.after[j] = steps[origin.File].before[origin.Line]
+			}
+		}
+		if counts := l.apply(s, fact, owner); l.git.Counts(s.Path) {
+			generated.Added, generated.Removed = generated.Added+counts.Added, generated.Removed+counts.Removed
+		}
+	}
+	if t := l.total(owner.Session); t.Facts < l.head.Facts && generated != (record.Counts{}) {
+		t.Added, t.Removed, t.Facts, t.dirty = t.Added+generated.Added, t.Removed+generated.Removed, l.head.Facts, true
+	}
+}
+
+// apply marks the lines of one step, and returns how many the call added and removed.
+func (l *Ledger) apply(s *step, fact journal.Fact, owner record.Owner) record.Counts {
+	fresh, removed := s.keepReordered(s.Fresh(), s.Removed())
+	fresh = l.takeCut(s, fresh)
+	wrote, erased := l.claimed(s, fact, fresh, removed)
+	if s.Claim == journal.ClaimDoubt {
+		owner = record.Owner{Kind: record.Unknown}
+	}
+	for _, j := range wrote {
+		s.after[j] = owner
+	}
+	l.explain(s.Path, s.New, s.after, lines.Without(fresh, wrote))
+	l.noteMoves(s, wrote, removed)
+
+	state := l.lineage(s.Path)
+	for _, i := range erased {
+		if above, below := s.Old.Places(i); !Claimed(s.before[i]) {
+			state.Removals = append(state.Removals, removal{Sums: []byte(lines.Sum(s.Old[i]) + above + below), Owner: owner})
+		}
+	}
+	state.Removals = last(state.Removals, maxRemovals)
+	state.Brought = last(append(state.Brought, fact.Brought...), 2*maxRecent)
+	if s.From != "" {
+		state.Copied = last(append(state.Copied, s.From), maxRecent)
+	}
+	kept := s.Kept
+	if s.From != "" {
+		kept = nil
+	}
+	l.push(s.Path, version{Content: s.After, Time: fact.Time.Unix(), Marks: s.after.Spans()}, kept)
+	state.Facts = l.head.Facts
+	if owner.Kind != record.AI {
+		return record.Counts{}
+	}
+	return record.Counts{Added: len(wrote), Removed: len(erased)}
+}
+
+func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
+
+// keepReordered stops a call from gaining a line by moving a block past it.
+func (s *step) keepReordered(fresh, removed []int) (stillFresh, stillRemoved []int) {
+	gone := map[string]int{}
+	for _, i := range removed {
+		gone[s.Old[i]] = i
+	}
+	var moved []int
+	for _, block := range lines.Blocks(fresh) {
+		whole := s.New.CountReal(block) > 0 && !slices.ContainsFunc(block, func(j int) bool {
+			_, ok := gone[s.New[j]]
+			return !ok
+		})
+		for _, j := range block {
+			if i, ok := gone[s.New[j]]; ok && (whole || lines.Real(s.New[j])) {
+				s.after[j], moved = s.before[i], append(moved, i)
+				delete(gone, s.New[j])
+			} else {
+				stillFresh = append(stillFresh, j)
+			}
+		}
+	}
+	slices.Sort(moved)
+	return stillFresh, lines.Without(removed, moved)
+}
+
+// claimed narrows a step's fresh and removed lines to those that are the call's.
+func (l *Ledger) claimed(s *step, fact journal.Fact, fresh, removed []int) (wrote, erased []int) {
+	switch s.Claim {
+	case journal.ClaimAll, journal.ClaimDoubt:
+		wrote, erased = fresh, removed
+	case journal.ClaimInput:
+		input, ok := l.text(s.Wrote)
+		replaced, _ := l.text(s.Replaced)
+		if wrote, erased = heldByInput(s.Pair, fresh, removed, input, replaced); !ok {
+			wrote, s.Claim = fresh, journal.ClaimDoubt
+		}
+	default:
+		return nil, nil
+	}
+	brought, ok := l.git.Brought(fact.Brought, s.Path)
+	if !ok {
+		s.Claim = journal.ClaimDoubt
+	}
+	for _, text := range brought {
+		wrote = lines.Without(wrote, lines.Recognise(s.New, fresh, lines.Align(text, s.New).Mapping, len(text), true))
+		if text != nil || s.Deleted {
+			erased = lines.Without(erased, lines.Diff(text, s.Old).Fresh())
+		}
+	}
+	return wrote, erased
+}
+
+// moved matches the open lines of one text to blocks among the free lines of another.
+func moved(from lines.Text, free []int, to lines.Text, open []int) map[int]int {
+	c := lines.Carried{Origins: make([]lines.Origin, len(to)), Kept: slices.Repeat([]bool{true}, len(from))}
+	for _, i := range free {
+		if i >= 0 && i < len(from) {
+			c.Kept[i] = false
+		}
+	}
+	for _, j := range open {
+		c.Origins[j].File = lines.None
+	}
+	lines.Move([]lines.Pair{{Old: from, New: to}}, []lines.Carried{c})
+	found := map[int]int{}
+	for _, j := range open {
+		if c.Origins[j].File != lines.None {
+			found[j] = c.Origins[j].Line
+		}
+	}
+	return found
+}
+
+// takeCut gives a pasted block the marks that it had when an earlier call cut it.
+func (l *Ledger) takeCut(s *step, fresh []int) []int {
+	sums := sumsOf(s.New, fresh)
+	for n, cut := range slices.Backward(l.head.Cut) {
+		if !cut.Sums.meets(sums) {
+			continue
+		}
+		text, _ := l.text(cut.Content)
+		marks, found := Expand(cut.Marks, len(text)), moved(text, cut.Lines, s.New, fresh)
+		fresh = slices.DeleteFunc(fresh, func(j int) bool {
+			i, ok := found[j]
+			if ok {
+				s.after[j] = marks[i]
+				l.head.Cut[n].Lines = lines.Without(l.head.Cut[n].Lines, []int{i})
+			}
+			return ok
+		})
+	}
+	return fresh
+}
+
+// noteMoves handles a block that was pasted before it was cut, and remembers this step's blocks.
+func (l *Ledger) noteMoves(s *step, wrote, removed []int) {
+	if sums := sumsOf(s.Old, removed); s.Old.CountReal(removed) >= lines.MinMove && s.Claim != journal.ClaimNone {
+		for _, pasted := range l.head.Pasted {
+			if pasted.Sums.meets(sums) {
+				l.unpaste(s, pasted.Path, removed)
+			}
+		}
+		l.head.Cut = last(append(l.head.Cut, cutBlock{s.Before, removed, s.before.Spans(), sums}), maxRecent)
+	}
+	if s.New.CountReal(wrote) >= lines.MinMove {
+		l.head.Pasted = last(append(l.head.Pasted, pending{s.Path, sumsOf(s.New, wrote)}), maxRecent)
+	}
+}
+
+func (l *Ledger) unpaste(s *step, path string, removed []int) {
+	state := l.lineage(path)
+	if len(state.Versions) == 0 {
+		return
+	}
+	latest := &state.Versions[len(state.Versions)-1]
+	text, marks := l.load(*latest)
+	if path == s.Path {
+		text, marks = s.New, s.after
+	}
+	for j, i := range moved(s.Old, removed, text, marks.claimedAmong(nil)) {
+		marks[j] = s.before[i]
+	}
+	if path != s.Path {
+		latest.Marks = marks.Spans()
+		state.touch()
+	}
+}
+
+func (l *Ledger) load(v version) (lines.Text, Marks) {
+	text, _ := l.text(v.Content)
+	return text, Expand(v.Marks, len(text))
+}
+
+// observe returns the marks of content that a call found, and makes it the path's latest version.
+func (l *Ledger) observe(path string, content journal.Content, text lines.Text, when int64) Marks {
+	state := l.lineage(path)
+	if n := len(state.Versions); n > 0 && state.Versions[n-1].Content == content {
+		return Expand(state.Versions[n-1].Marks, len(text))
+	}
+	marks := make(Marks, len(text))
+	open := lines.Unmatched(len(text)).Fresh()
+	var kept []bool
+	if len(state.Versions) == 0 {
+		l.findElsewhere(path, text, open, copyInto(marks), nil)
+	} else {
+		old, oldMarks := l.load(state.Versions[len(state.Versions)-1])
+		carried := lines.Carry([]lines.Pair{{Old: old, New: text}})[0]
+		for j, origin := range carried.Origins {
+			if origin.File != lines.None {
+				marks[j] = oldMarks[origin.Line]
+			}
+		}
+		kept, open = carried.Kept, reopenStrays(text, marks, carried.Fresh())
+		l.explain(path, text, marks, open)
+		state.forgetRemovals(text, open)
+	}
+	l.push(path, version{Content: content, Time: when, Marks: marks.Spans()}, kept)
+	return marks
+}
+
+// reopenStrays adds to the fresh lines the claimed blanks and brackets that
+// are all that is left of a call, amid lines that someone else has written.
+func reopenStrays(text lines.Text, marks Marks, fresh []int) []int {
+	alive := map[record.Owner]bool{}
+	for j, mark := range marks {
+		if Claimed(mark) && lines.Real(text[j]) {
+			alive[mark] = true
+		}
+	}
+	open := slices.Clone(fresh)
+	for _, j := range fresh {
+		for _, direction := range []int{-1, 1} {
+			for k := j + direction; k >= 0 && k < len(text) && Claimed(marks[k]) && !alive[marks[k]]; k += direction {
+				marks[k], open = record.Owner{}, append(open, k)
+			}
+		}
+	}
+	slices.Sort(open)
+	return open
+}
+
+// explain marks lines that no call wrote just now: they come back from an earlier version, or from outside.
+func (l *Ledger) explain(path string, text lines.Text, marks Marks, open []int) {
+	for _, j := range open {
+		marks[j] = record.Owner{Kind: record.Human}
+	}
+	take := copyInto(marks)
+	l.findElsewhere(path, text, l.findEarlier(path, text, open, take), take, nil)
+}
+
+func copyInto(marks Marks) taker {
+	return func(j int, from sighting) { marks[j] = from.mark }
+}
+
+// push adds a version. Kept says which lines of the one before it live on; nil is none.
+func (l *Ledger) push(path string, v version, kept []bool) {
+	state := l.lineage(path)
+	if n := len(state.Versions); n > 0 && len(state.Versions[n-1].Marks) > 0 {
+		text, marks := l.load(state.Versions[n-1])
+		if len(kept) != len(text) {
+			kept = nil
+		}
+		state.Versions[n-1].Lost = sumsOf(text, marks.claimedAmong(kept))
+	}
+	state.Versions = append(state.Versions, v)
+	state.touch()
+	if len(state.Versions) > maxVersions {
+		// A version that lost nothing is the first to go, since a later one holds its marks.
+		n := max(0, slices.IndexFunc(state.Versions[:maxVersions/2], func(v version) bool { return len(v.Lost) == 0 }))
+		state.Versions = slices.Delete(state.Versions, n, n+1)
+	}
+}
+
+// forgetRemovals drops the removals of lines that have come back.
+func (s *lineage) forgetRemovals(text lines.Text, back []int) {
+	if len(s.Removals) == 0 {
+		return
+	}
+	places := map[string]bool{}
+	for _, j := range back {
+		above, below := text.Places(j)
+		places[above], places[below] = true, true
+	}
+	s.Removals = slices.DeleteFunc(s.Removals, func(r removal) bool { return places[r.sum(1)] && places[r.sum(2)] })
+}
+
+func (r removal) sum(n int) string {
+	return string(r.Sums[min(len(r.Sums), n*lines.SumSize):min(len(r.Sums), (n+1)*lines.SumSize)])
+}

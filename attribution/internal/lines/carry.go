@@ -1,0 +1,216 @@
+package lines
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// MinMove is the fewest real lines that count as a moved block.
+	MinMove = 3
+	// maxPlaces bounds the places that are tried for one line.
+	maxPlaces = 16
+	// renameWeight is how many shared characters make a new file the heir of a deleted one.
+	renameWeight = 24
+)
+
+// Pair is one file before and after a change.
+type Pair struct {
+	Old, New         Text
+	Created, Deleted bool
+}
+
+// Origin is a line of the old text of a pair. File is [None] for a new line.
+type Origin struct{ File, Line int }
+
+// Carried is what a change did to one [Pair].
+type Carried struct {
+	// Origins has one entry for each new line.
+	Origins []Origin
+	// Kept marks the old lines that live on, in any file.
+	Kept []bool
+	// Base is the pair whose old text this file continues: itself, or the one it was renamed from.
+	Base int
+}
+
+// Fresh lists the new lines that come from nowhere.
+func (c Carried) Fresh() []int {
+	var fresh []int
+	for j, origin := range c.Origins {
+		if origin.File == None {
+			fresh = append(fresh, j)
+		}
+	}
+	return fresh
+}
+
+// Removed lists the old lines that are gone.
+func (c Carried) Removed() []int {
+	var removed []int
+	for i, kept := range c.Kept {
+		if !kept {
+			removed = append(removed, i)
+		}
+	}
+	return removed
+}
+
+// Carry follows lines through a change of several files: in place, through a
+// change of layout, with a renamed file, and in moved blocks.
+func Carry(pairs []Pair) []Carried {
+	carried := make([]Carried, len(pairs))
+	for f, p := range pairs {
+		carried[f] = Carried{Origins: make([]Origin, len(p.New)), Kept: make([]bool, len(p.Old))}
+	}
+	for f, base := range bases(pairs) {
+		aligned := Align(pairs[base].Old, pairs[f].New)
+		carried[f].Base = base
+		for j, i := range aligned.Mapping {
+			if carried[f].Origins[j] = (Origin{base, i}); i == None {
+				carried[f].Origins[j].File = None
+			}
+		}
+		for i, kept := range aligned.Kept {
+			carried[base].Kept[i] = carried[base].Kept[i] || kept
+		}
+	}
+	Move(pairs, carried)
+	return carried
+}
+
+// bases pairs each created file with the deleted file that shares most with it.
+func bases(pairs []Pair) []int {
+	base := make([]int, len(pairs))
+	holders, sizes := map[string][]int{}, make([]int, len(pairs))
+	for f, p := range pairs {
+		if base[f] = f; p.Deleted {
+			for key := range realKeys(p.Old) {
+				holders[key] = append(holders[key], f)
+				sizes[f]++
+			}
+		}
+	}
+	var links []link
+	for f, p := range pairs {
+		if p.Created && len(holders) > 0 {
+			links = append(links, likelyRenames(f, realKeys(p.New), holders, sizes)...)
+		}
+	}
+	slices.SortFunc(links, func(a, b link) int {
+		return cmp.Or(b.weight-a.weight, a.differing-b.differing, a.from-b.from, a.to-b.to)
+	})
+	taken := map[int]bool{}
+	for _, l := range links {
+		if base[l.to] == l.to && !taken[l.from] {
+			base[l.to], taken[l.from] = l.from, true
+		}
+	}
+	return base
+}
+
+type link struct{ from, to, shared, weight, differing int }
+
+func likelyRenames(to int, keys map[string]bool, holders map[string][]int, sizes []int) []link {
+	found := map[int]link{}
+	for key := range keys {
+		// A line that many files hold is boilerplate, and tells none of them apart.
+		if len(holders[key]) > 8*maxPlaces {
+			continue
+		}
+		for _, from := range holders[key] {
+			found[from] = link{from: from, to: to, shared: found[from].shared + 1, weight: found[from].weight + len(key)}
+		}
+	}
+	var links []link
+	for from, l := range found {
+		if l.weight >= renameWeight || 2*l.shared > min(len(keys), sizes[from]) {
+			l.differing = len(keys) + sizes[from] - 2*l.shared
+			links = append(links, l)
+		}
+	}
+	return links
+}
+
+func realKeys(text Text) map[string]bool {
+	keys := make(map[string]bool, len(text))
+	for _, key := range text {
+		if Real(key) {
+			keys[key] = true
+		}
+	}
+	return keys
+}
+
+// Move gives fresh lines an origin where they repeat a block of removed lines.
+func Move(pairs []Pair, carried []Carried) {
+	removed := map[string][]Origin{}
+	for f, p := range pairs {
+		for _, i := range carried[f].Removed() {
+			if key := p.Old[i]; Real(key) {
+				removed[key] = append(removed[key], Origin{f, i})
+			}
+		}
+	}
+	for f, p := range pairs {
+		for j := 0; j < len(p.New) && len(removed) > 0; j++ {
+			if carried[f].Origins[j].File != None {
+				continue
+			}
+			var best block
+			places := removed[p.New[j]]
+			for len(places) > 0 && carried[places[0].File].Kept[places[0].Line] {
+				places = places[1:]
+				removed[p.New[j]] = places
+			}
+			for _, at := range places[:min(len(places), maxPlaces)] {
+				if b := growBlock(pairs, carried, at, Origin{f, j}); b.real > best.real {
+					best = b
+				}
+			}
+			for n := 0; best.real >= MinMove && n < len(best.pairs); n++ {
+				carried[f].Origins[best.pairs[n].new] = Origin{best.file, best.pairs[n].old}
+				carried[best.file].Kept[best.pairs[n].old] = true
+			}
+		}
+	}
+}
+
+type block struct {
+	file, real int
+	pairs      []pair
+}
+
+// growBlock steps over blank lines, and over brackets that the diff matched by chance.
+func growBlock(pairs []Pair, carried []Carried, from, to Origin) block {
+	old, new := pairs[from.File].Old, pairs[to.File].New
+	free := func(i, j int) bool { return !carried[from.File].Kept[i] && carried[to.File].Origins[j].File == None }
+	b := block{file: from.File}
+	var tail []pair
+	for i, j := from.Line, to.Line; i < len(old) && j < len(new); {
+		switch {
+		case old[i] == new[j] && Real(old[i]) && free(i, j):
+			b.pairs, b.real, tail = append(append(b.pairs, tail...), pair{i, j}), b.real+1, nil
+			i, j = i+1, j+1
+		case old[i] == new[j] && !Real(old[i]):
+			tail = append(tail, pair{i, j})
+			i, j = i+1, j+1
+		case old[i] == "":
+			i++
+		case new[j] == "":
+			j++
+		default:
+			i = len(old)
+		}
+	}
+	for _, p := range tail {
+		if carried[to.File].Origins[p.new].File == None && !carried[from.File].Kept[p.old] {
+			b.pairs = append(b.pairs, p)
+		}
+	}
+	for i, j := from.Line-1, to.Line-1; i >= 0 && j >= 0 && old[i] == new[j] && !Real(old[i]); i, j = i-1, j-1 {
+		if free(i, j) {
+			b.pairs = append(b.pairs, pair{i, j})
+		}
+	}
+	return b
+}

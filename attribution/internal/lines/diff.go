@@ -1,0 +1,127 @@
+package lines
+
+import (
+	"slices"
+	"sort"
+)
+
+const (
+	// maxPairs bounds the work on text that repeats the same few lines.
+	maxPairs = 1 << 20
+	maxDepth = 32
+)
+
+type pair struct{ old, new int }
+
+// region is a stretch of both texts, with exclusive ends.
+type region struct{ oldStart, oldEnd, newStart, newEnd int }
+
+// Diff matches equal lines in order. Lines that occur once on each side anchor the rest.
+func Diff(old, new Text) Mapping {
+	d := differ{old: old, new: new, mapping: Unmatched(len(new))}
+	d.match(region{0, len(old), 0, len(new)}, 0)
+	return d.mapping
+}
+
+type differ struct {
+	old, new Text
+	mapping  Mapping
+}
+
+func (d differ) match(r region, depth int) {
+	for ; r.oldStart < r.oldEnd && r.newStart < r.newEnd && d.old[r.oldStart] == d.new[r.newStart]; r.newStart++ {
+		d.mapping[r.newStart] = r.oldStart
+		r.oldStart++
+	}
+	for r.oldStart < r.oldEnd && r.newStart < r.newEnd && d.old[r.oldEnd-1] == d.new[r.newEnd-1] {
+		r.oldEnd, r.newEnd = r.oldEnd-1, r.newEnd-1
+		d.mapping[r.newEnd] = r.oldEnd
+	}
+	if r.oldStart == r.oldEnd || r.newStart == r.newEnd {
+		return
+	}
+	anchors := rising(d.uniquePairs(r))
+	if len(anchors) == 0 || depth == maxDepth {
+		for _, p := range rising(d.equalPairs(r)) {
+			d.mapping[p.new] = p.old
+		}
+		return
+	}
+	for _, p := range anchors {
+		d.match(region{r.oldStart, p.old, r.newStart, p.new}, depth+1)
+		d.mapping[p.new] = p.old
+		r.oldStart, r.newStart = p.old+1, p.new+1
+	}
+	d.match(r, depth+1)
+}
+
+func (d differ) uniquePairs(r region) []pair {
+	type tally struct{ at, old, new int32 }
+	tallies := make([]tally, r.oldEnd-r.oldStart)
+	first := make(map[string]int32, len(tallies))
+	for n, key := range d.old[r.oldStart:r.oldEnd] {
+		at, seen := first[key]
+		if !seen {
+			at = int32(n)
+			first[key] = at
+		}
+		tallies[at].old++
+	}
+	for n, key := range d.new[r.newStart:r.newEnd] {
+		if at, ok := first[key]; ok {
+			tallies[at].at = int32(n)
+			tallies[at].new++
+		}
+	}
+	var pairs []pair
+	for n, t := range tallies {
+		if t.old == 1 && t.new == 1 && Real(d.old[r.oldStart+n]) {
+			pairs = append(pairs, pair{r.oldStart + n, r.newStart + int(t.at)})
+		}
+	}
+	return pairs
+}
+
+// equalPairs lists equal lines so that a rising chain of them is a common subsequence.
+func (d differ) equalPairs(r region) []pair {
+	places := map[string][]int{}
+	for j := r.newStart; j < r.newEnd; j++ {
+		places[d.new[j]] = append(places[d.new[j]], j)
+	}
+	reach := max(1, maxPairs/(r.oldEnd-r.oldStart)/2)
+	rank := map[string]int{}
+	var pairs []pair
+	for i := r.oldStart; i < r.oldEnd; i++ {
+		all, n := places[d.old[i]], rank[d.old[i]]
+		rank[d.old[i]]++
+		for _, j := range slices.Backward(all[min(len(all), max(0, n-reach)):min(len(all), n+reach)]) {
+			pairs = append(pairs, pair{i, j})
+		}
+	}
+	return pairs
+}
+
+// rising returns the longest chain of pairs whose new side rises.
+func rising(pairs []pair) []pair {
+	var tops []int
+	back := make([]int, len(pairs))
+	for n, p := range pairs {
+		pile := sort.Search(len(tops), func(k int) bool { return pairs[tops[k]].new >= p.new })
+		if pile > 0 {
+			back[n] = tops[pile-1]
+		}
+		if pile == len(tops) {
+			tops = append(tops, n)
+		} else if pairs[tops[pile]].new > p.new {
+			tops[pile] = n
+		}
+	}
+	chain := make([]pair, len(tops))
+	for k, n := len(tops)-1, 0; k >= 0; k, n = k-1, back[n] {
+		if k == len(tops)-1 {
+			n = tops[k]
+		}
+		chain[k] = pairs[n]
+	}
+	return chain
+}

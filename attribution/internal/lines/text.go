@@ -1,0 +1,143 @@
+// Package lines decides which lines of a new version are lines of an old one.
+// It is pure, and knows nothing of owners.
+package lines
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"github.com/trace/trace/tracecore/files"
+)
+
+// None stands in a [Mapping] for a line that has no counterpart.
+const None = -1
+
+// SumSize is the length of a line's digest.
+const SumSize = 8
+
+// Text holds one key for each line: the line without its layout.
+type Text []string
+
+// Mapping gives, for each line of a new text, its index in the old text or [None].
+type Mapping []int
+
+// Split makes the keys of a file. A key keeps a space only between two words,
+// and loses a comma at its end or before a closing bracket.
+func Split(data []byte) Text {
+	ends := make([]int, 0, bytes.Count(data, []byte("\n"))+1)
+	keys := make([]byte, 0, len(data))
+	marked := len(data) > 0
+	for line := range bytes.Lines(files.TrimBOM(data)) {
+		keys = appendKey(keys, line)
+		ends = append(ends, len(keys))
+	}
+	if marked && len(ends) == 0 {
+		return Text{""} // Git counts a lone byte-order mark as a line.
+	}
+	text, all, start := make(Text, len(ends)), string(keys), 0
+	for i, end := range ends {
+		text[i], start = all[start:end], end
+	}
+	return text
+}
+
+func appendKey(keys, line []byte) []byte {
+	var last byte
+	spaced := false
+	for _, c := range line {
+		switch {
+		case c <= ' ':
+			spaced = true
+			continue
+		case spaced && isWord(c) && isWord(last):
+			keys = append(keys, ' ')
+		case last == ',' && (c == ')' || c == ']' || c == '}'):
+			keys = keys[:len(keys)-1]
+		}
+		keys, last, spaced = append(keys, c), c, false
+	}
+	if last == ',' {
+		keys = keys[:len(keys)-1]
+	}
+	return keys
+}
+
+func isWord(c byte) bool {
+	return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' || c >= 0x80
+}
+
+// Real reports whether a key says something. Blanks and brackets are everywhere, so they prove nothing.
+func Real(key string) bool {
+	for i := range len(key) {
+		if isWord(key[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// CountReal counts the real lines among those at the given indexes.
+func (t Text) CountReal(indexes []int) int {
+	count := 0
+	for _, i := range indexes {
+		if Real(t[i]) {
+			count++
+		}
+	}
+	return count
+}
+
+// Sum returns the digest of some keys, which stands for them where the code must not be kept.
+func Sum(keys ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(keys, "\n")))
+	return string(sum[:SumSize])
+}
+
+// Sums returns the text with each key replaced by its digest.
+func (t Text) Sums() Text {
+	sums := make(Text, len(t))
+	for i, key := range t {
+		sums[i] = Sum(key)
+	}
+	return sums
+}
+
+// Places returns two digests of a line: with the line above it, and with the line below.
+func (t Text) Places(i int) (above, below string) {
+	var before, after string
+	if i > 0 {
+		before = t[i-1]
+	}
+	if i+1 < len(t) {
+		after = t[i+1]
+	}
+	return Sum(before, t[i], "^"), Sum(t[i], after, "$")
+}
+
+// Unmatched returns a mapping of n new lines.
+func Unmatched(n int) Mapping { return slices.Repeat(Mapping{None}, n) }
+
+// Fresh lists the lines that have no counterpart.
+func (m Mapping) Fresh() []int {
+	var fresh []int
+	for j, i := range m {
+		if i == None {
+			fresh = append(fresh, j)
+		}
+	}
+	return fresh
+}
+
+// Blocks splits ascending line indexes into runs of neighbours.
+func Blocks(indexes []int) [][]int {
+	var blocks [][]int
+	start := 0
+	for end := 1; end <= len(indexes); end++ {
+		if end == len(indexes) || indexes[end] != indexes[end-1]+1 {
+			blocks, start = append(blocks, indexes[start:end]), end
+		}
+	}
+	return blocks
+}

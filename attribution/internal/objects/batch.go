@@ -1,0 +1,151 @@
+package objects
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/trace/trace/tracecore/git"
+)
+
+// Batch is a [Source] that talks to one git cat-file process, started on first use.
+type Batch struct {
+	runner  git.Runner
+	process *git.Process
+	stop    context.CancelFunc
+	out     *bufio.Reader
+	ready   map[string][]byte
+}
+
+// NewBatch returns a source that never fetches: in a partial clone, what is absent is missing.
+func NewBatch(runner git.Runner) *Batch {
+	return &Batch{runner: Offline(runner), ready: map[string][]byte{}}
+}
+
+// Offline returns a runner that sees objects as they are stored, and asks no remote for any.
+func Offline(runner git.Runner) git.Runner {
+	return runner.With("GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "GIT_ALLOW_PROTOCOL=none")
+}
+
+// Resolve returns the id of the commit that a revision names.
+func (b *Batch) Resolve(ctx context.Context, rev string) (string, error) {
+	if !strings.HasPrefix(rev, ":/") {
+		rev += "^{commit}"
+	}
+	id, data, err := b.ask(ctx, rev, maxStructure)
+	if err == nil {
+		b.ready[id] = data
+	}
+	return id, err
+}
+
+// Object returns the content of an object.
+func (b *Batch) Object(ctx context.Context, id string, limit int64) ([]byte, error) {
+	if data, ok := b.ready[id]; ok && int64(len(data)) <= limit {
+		delete(b.ready, id)
+		return data, nil
+	}
+	_, data, err := b.ask(ctx, id, limit)
+	return data, err
+}
+
+// Prefetch reads small objects in one exchange, which costs far less than one exchange each.
+func (b *Batch) Prefetch(ctx context.Context, ids []string) {
+	const limit = 256 << 10
+	if len(ids) < 2 || b.start(ctx) != nil {
+		return
+	}
+	defer context.AfterFunc(ctx, b.stop)()
+	// A failed write shows as a failed read.
+	go func(in io.Writer) { _, _ = io.WriteString(in, strings.Join(ids, "\n")+"\n") }(b.process.Stdin)
+	for n := 0; n < len(ids) && b.process != nil; n++ {
+		if id, data, err := b.read(limit); err == nil {
+			b.ready[id] = data
+		}
+	}
+}
+
+// Close ends the process. The next read starts another.
+func (b *Batch) Close() error {
+	if b.process == nil {
+		return nil
+	}
+	err := b.process.Wait()
+	b.stop()
+	b.process = nil
+	return err
+}
+
+func (b *Batch) start(ctx context.Context) error {
+	if b.process != nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	// The process outlives the call that starts it.
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	process, err := b.runner.With("LC_ALL=C").Start(life, "cat-file", "--batch")
+	if err != nil {
+		stop()
+		return err
+	}
+	b.process, b.stop, b.out = process, stop, bufio.NewReaderSize(process.Stdout, 64<<10)
+	return nil
+}
+
+func (b *Batch) ask(ctx context.Context, name string, limit int64) (string, []byte, error) {
+	if strings.ContainsAny(name, "\r\n\x00") {
+		return "", nil, fs.ErrNotExist
+	}
+	if err := b.start(ctx); err != nil {
+		return "", nil, err
+	}
+	defer context.AfterFunc(ctx, b.stop)()
+	_, _ = io.WriteString(b.process.Stdin, name+"\n") // A failed write shows as a failed read.
+	id, data, err := b.read(limit)
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	return id, data, err
+}
+
+func (b *Batch) read(limit int64) (string, []byte, error) {
+	header, err := b.out.ReadString('\n')
+	if err != nil {
+		return "", nil, b.died(err)
+	}
+	id, _, _ := strings.Cut(header, " ")
+	size, err := strconv.ParseInt(header[strings.LastIndexByte(header, ' ')+1:len(header)-1], 10, 64)
+	if err != nil {
+		return "", nil, fs.ErrNotExist
+	}
+	if size > limit {
+		if _, err := io.CopyN(io.Discard, b.out, size+1); err != nil {
+			return "", nil, b.died(err)
+		}
+		return id, nil, ErrTooLarge
+	}
+	data := make([]byte, size+1)
+	if _, err := io.ReadFull(b.out, data); err != nil {
+		return "", nil, b.died(err)
+	}
+	return id, data[:size], nil
+}
+
+// died explains an early end. Git also exits on an object that is corrupt or that it may not fetch.
+func (b *Batch) died(cause error) error {
+	err := b.Close()
+	failed, ok := errors.AsType[*git.Error](err)
+	if !ok {
+		return errors.Join(cause, err)
+	}
+	for _, sign := range []string{"promisor", "corrupt", "inflate", "unable to stream", "unable to read", "upstream", "only has"} {
+		if strings.Contains(failed.Stderr, sign) {
+			return fmt.Errorf("%w: %w", err, fs.ErrNotExist)
+		}
+	}
+	return err
+}

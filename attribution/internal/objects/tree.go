@@ -1,0 +1,174 @@
+package objects
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+)
+
+const maxNesting = 512
+
+// Change is a file that differs between two trees. A side that lacks it is "".
+type Change struct{ Path, Old, New string }
+
+type entry struct{ mode, name, id []byte }
+
+func (e entry) isDir() bool { return string(e.mode) == "40000" || string(e.mode) == "040000" }
+
+// isFile leaves out submodules.
+func (e entry) isFile() bool { return len(e.mode) == 6 && e.mode[0] == '1' && e.mode[1] != '6' }
+
+// entries steps through a raw tree. The name is nil at the end.
+type entries struct {
+	entry
+	rest   []byte
+	idSize int
+}
+
+func (e *entries) next() {
+	space, nul := bytes.IndexByte(e.rest, ' '), bytes.IndexByte(e.rest, 0)
+	if end := nul + 1 + e.idSize; space < 0 || nul < space || end > len(e.rest) {
+		e.entry = entry{}
+	} else {
+		e.entry, e.rest = entry{e.rest[:space], e.rest[space+1 : nul], e.rest[nul+1 : end]}, e.rest[end:]
+	}
+}
+
+func (s *Store) entries(ctx context.Context, tree string) (entries, error) {
+	data, ok := s.trees[tree]
+	if !ok && tree != "" {
+		var err error
+		if data, err = s.Object(ctx, tree, maxStructure); err != nil {
+			return entries{}, err
+		}
+		if s.cached += len(data); s.cached > maxCached {
+			clear(s.trees)
+			s.cached = 0
+		}
+		s.trees[tree] = data
+	}
+	list := entries{rest: data, idSize: len(tree) / 2}
+	list.next()
+	return list, nil
+}
+
+// child returns the id of a folder or a file in a tree, or "".
+func (s *Store) child(ctx context.Context, tree, name string, dir bool) (string, error) {
+	list, err := s.entries(ctx, tree)
+	for ; list.name != nil; list.next() {
+		if string(list.name) == name && (dir && list.isDir() || !dir && list.isFile()) {
+			return hex.EncodeToString(list.id), nil
+		}
+	}
+	return "", err
+}
+
+// Blob returns the id of the file at a path, or "".
+func (s *Store) Blob(ctx context.Context, tree, path string) (string, error) {
+	for more := true; more && tree != ""; {
+		var name string
+		var err error
+		name, path, more = strings.Cut(path, "/")
+		if tree, err = s.child(ctx, tree, name, more); err != nil {
+			return "", err
+		}
+	}
+	return tree, nil
+}
+
+// Diff lists the files whose content differs, by path. The empty tree is "".
+func (s *Store) Diff(ctx context.Context, oldTree, newTree string) ([]Change, error) {
+	var changes []Change
+	err := s.diff(ctx, "", oldTree, newTree, &changes)
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return changes, err
+}
+
+func (s *Store) diff(ctx context.Context, dir, oldTree, newTree string, changes *[]Change) error {
+	if oldTree == newTree {
+		return nil
+	}
+	if strings.Count(dir, "/") > maxNesting {
+		return errors.New("a tree is nested too deeply")
+	}
+	old, oldErr := s.entries(ctx, oldTree)
+	new, newErr := s.entries(ctx, newTree)
+	err := errors.Join(oldErr, newErr)
+	for err == nil && (old.name != nil || new.name != nil) {
+		var before, after entry
+		order := compareEntries(old.entry, new.entry)
+		if order <= 0 {
+			before = old.entry
+			old.next()
+		}
+		if order >= 0 {
+			after = new.entry
+			new.next()
+		}
+		if !bytes.Equal(before.id, after.id) {
+			err = s.diffEntry(ctx, dir, before, after, changes)
+		}
+	}
+	return err
+}
+
+func (s *Store) diffEntry(ctx context.Context, dir string, before, after entry, changes *[]Change) error {
+	change := Change{Path: dir + string(before.name)}
+	if before.name == nil {
+		change.Path = dir + string(after.name)
+	}
+	if before.isDir() || after.isDir() {
+		return s.diff(ctx, change.Path+"/", hex.EncodeToString(before.id), hex.EncodeToString(after.id), changes)
+	}
+	if before.isFile() {
+		change.Old = hex.EncodeToString(before.id)
+	}
+	if after.isFile() {
+		change.New = hex.EncodeToString(after.id)
+	}
+	if change.Old != change.New {
+		*changes = append(*changes, change)
+	}
+	return nil
+}
+
+// compareEntries is git's order, in which a folder's name ends in a slash. The end of a tree sorts last.
+func compareEntries(a, b entry) int {
+	switch {
+	case a.name == nil:
+		return 1
+	case b.name == nil:
+		return -1
+	case bytes.Equal(a.name, b.name) && a.isDir() == b.isDir():
+		return 0
+	}
+	return strings.Compare(a.sortName(), b.sortName())
+}
+
+func (e entry) sortName() string {
+	if e.isDir() {
+		return string(e.name) + "/"
+	}
+	return string(e.name)
+}
+
+// Note returns the blob that a notes tree holds for a commit, at any fan-out, or "".
+func (s *Store) Note(ctx context.Context, tree, commit string) (string, error) {
+	if tree == "" || len(commit) <= 2 {
+		return "", nil
+	}
+	folder, err := s.child(ctx, tree, commit[:2], true)
+	if err != nil {
+		return "", err
+	}
+	if blob, err := s.child(ctx, folder, commit[2:], false); blob != "" || err != nil {
+		return blob, err
+	}
+	if blob, err := s.child(ctx, tree, commit, false); blob != "" || err != nil {
+		return blob, err
+	}
+	return s.Note(ctx, folder, commit[2:])
+}
