@@ -154,7 +154,9 @@ func TestUnwrap(t *testing.T) {
 		"1\t# Spec\n2\t\n3\t\tx\n4\t":                                "# Spec\n\n\tx\n",
 		"     1→a\n     2→b\n\n<system-reminder>x</system-reminder>": "a\nb",
 		"2\tpart of a file":                                          "",
-		"12 apples":                                                  "",
+		"1\ta\n2\n\n<system-reminder>x</system-reminder>":            "a\n",
+		"1":         "",
+		"12 apples": "",
 	} {
 		text, ok := provider.(agent.Unwrapper).Unwrap(result)
 		assert.Equal(t, want, text)

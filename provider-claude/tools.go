@@ -79,7 +79,8 @@ func (provider) Unwrap(result string) (string, bool) {
 		if !marked {
 			text, marked = strings.CutPrefix(rest, "→")
 		}
-		if !inOrder || !marked {
+		// The copy sent to the model loses the tab after the last, empty line's number.
+		if trimmed := rest == "" && i > 0 && i == len(lines)-1; !inOrder || !marked && !trimmed {
 			return "", false
 		}
 		lines[i] = text
