@@ -186,6 +186,15 @@ func TestPrune(t *testing.T) {
 	assert.NoDirExists(t, filepath.Dir(w.path("x")))
 }
 
+func TestHeaderLineEnds(t *testing.T) {
+	t.Parallel()
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		front, body := splitCapture(strings.ReplaceAll("\uFEFF---\nkind: ticket\ntitle: |\n a\n b\n---\nbody", "\n", end))
+		assert.Equal(t, header{"kind": "ticket", "title": "a\nb"}, parseHeader(front))
+		assert.Equal(t, "body", body)
+	}
+}
+
 func FuzzHeader(f *testing.F) {
 	f.Add("---\ntitle: \"a\n b\"\nuri: |\n  x\n---\nbody")
 	f.Fuzz(func(t *testing.T, text string) {

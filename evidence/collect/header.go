@@ -15,7 +15,7 @@ type header map[string]string
 // splitCapture cuts text after the header's closing line. Without one, all is body.
 func splitCapture(text string) (front, body string) {
 	offset, opened := 0, false
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(withLineFeeds(text)) {
 		offset += len(line)
 		switch trimmed := strings.TrimRight(strings.TrimLeft(line, "\uFEFF"), " \t\r\n"); {
 		case trimmed == "---" && opened:
@@ -29,10 +29,15 @@ func splitCapture(text string) (front, body string) {
 	return "", text
 }
 
+// withLineFeeds makes a lone carriage return end its line. Offsets stay the same.
+func withLineFeeds(text string) string {
+	return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+}
+
 func parseHeader(text string) header {
 	fields := map[string][]string{}
 	var key string
-	for line := range strings.Lines(strings.TrimLeft(text, "\uFEFF")) {
+	for line := range strings.Lines(strings.TrimLeft(withLineFeeds(text), "\uFEFF")) {
 		trimmed := strings.TrimSpace(line)
 		if key != "" && (trimmed == "" || line[0] == ' ' || line[0] == '\t') {
 			fields[key] = append(fields[key], trimmed)
