@@ -117,8 +117,10 @@ func (e *emitter) textCapture(material *stream.Material, file *stream.MaterialFi
 	front, body := splitCapture(file.Text)
 	parseHeader(front).describe(material)
 	originals := []string{file.Text, body}
-	if strings.Contains(body, placeholder) {
-		body = strings.TrimLeft(strings.ReplaceAll(body, placeholder, ""), "\r\n")
+	// Some agents show the instruction to their model with HTML escapes.
+	escaped := strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(placeholder)
+	if rest := strings.NewReplacer(placeholder, "", escaped, "").Replace(body); rest != body {
+		body = strings.TrimLeft(rest, "\r\n")
 		originals = []string{body}
 	}
 	source, modified, err := e.session.readLocalSource(material.URI, touched)

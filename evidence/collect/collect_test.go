@@ -140,8 +140,9 @@ func TestLocalSources(t *testing.T) {
 	for i, uri := range []string{"plan.md", "~/read.md", "file://" + w.Path("../home/private.md"), "link.md", ".git/HEAD"} {
 		w.Write(fmt.Sprint(specs, i), "---\nuri: "+uri+"\n---\n"+placeholder+"\n")
 	}
+	w.Write(specs+"escaped", "---\nuri: missing.md\n---\n&lt;"+strings.Trim(placeholder, "<>")+"&gt;\n")
 	w.Write("../log.jsonl", fmt.Sprintf(`{"Files":[%q],"copy":"The plan, first version."}`, w.Path("../home/read.md")))
-	w.expect("first version", "was read", "!hidden", "!refs/heads", "!at push time", "outside the repository", `"material":"spec-1"`)
+	w.expect("first version", "was read", "!hidden", "!refs/heads", "!at push time", "is no local file", "outside the repository", `"material":"spec-1"`)
 	w.Write("plan.md", "second version")
 	w.expect("second version", `"copy":"The plan`)
 }

@@ -137,7 +137,7 @@ func (f *Finder) lookUp(literal []byte) string {
 	if json.Unmarshal(literal, &text) != nil {
 		return ""
 	}
-	candidates := []string{text}
+	candidates := []string{text, text + "\n"} // Some agents keep a copy without its last line end.
 	if strings.HasPrefix(text, "data:") {
 		if _, data, ok := strings.Cut(text, ";base64,"); ok {
 			candidates = append(candidates, data)

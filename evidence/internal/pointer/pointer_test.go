@@ -28,8 +28,9 @@ func TestReplace(t *testing.T) {
 		`{"c":[{"type":"text","text":"1\t$T"}]}`:                            `{"c":[$P]}`,
 		`{"source":{"type":"base64","media_type":"image/png","data":"$B"}}`: `{"source":$P}`,
 		`{"n":1.0,"a":"$T\n", "url":"data:image/png;base64,$B"}`:            `{"n":1.0,"$K":$P, "$K.url":$P}`,
-		`{"a":["\\","$B",null]}`:                                            `{"a":["\\",$P,null]}`,
-		`{"type":"text","a":"$T\nmore"}`:                                    `{"type":"text","a":"$T\nmore"}`,
+		`{"preview":"$T"}`:               `{"$K":$P}`,
+		`{"a":["\\","$B",null]}`:         `{"a":["\\",$P,null]}`,
+		`{"type":"text","a":"$T\nmore"}`: `{"type":"text","a":"$T\nmore"}`,
 	} {
 		assert.Equal(t, expand(want), string(Resolve(finder().Replace([]byte(expand(entry))), map[string]string{"m": "d"})))
 	}

@@ -8,6 +8,8 @@
 //	STANDIN_HANG    a command that does not end: init, add, push or describe
 //	STANDIN_MODE    any of: expired, inline (500 KiB limit), august (older schema), gate (push exits 4)
 //	STANDIN_ORG     the organization of its token, which wins over --org
+//
+// The file STANDIN_DIR/mode adds to STANDIN_MODE, for a change in mid-session.
 package main
 
 import (
@@ -37,7 +39,10 @@ func main() {
 	}
 }
 
-func mode(name string) bool { return strings.Contains(os.Getenv("STANDIN_MODE"), name) }
+func mode(name string) bool {
+	more, _ := os.ReadFile(filepath.Join(os.Getenv("STANDIN_DIR"), "mode"))
+	return strings.Contains(os.Getenv("STANDIN_MODE")+string(more), name)
+}
 
 func run(args []string) error {
 	dir := os.Getenv("STANDIN_DIR")
