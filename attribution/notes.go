@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
+	"os"
+	"path/filepath"
+	"time"
 
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
@@ -163,11 +165,19 @@ func (n *notes) write(ctx context.Context, commits []string, by objects.Signatur
 		if err = runner.Run(ctx, &script, nil, "fast-import", "--quiet", "--done", "--date-format=now"); err == nil {
 			return nil
 		}
+		unlocked := n.repo.clone.removeStaleLock()
 		tip, tipErr := n.repo.store.Resolve(ctx, record.NotesRef)
-		if tipErr != nil && !errors.Is(tipErr, fs.ErrNotExist) || tip == n.tip && !strings.Contains(err.Error(), "lock") {
+		if tipErr != nil && !errors.Is(tipErr, fs.ErrNotExist) || tip == n.tip && !unlocked {
 			break
 		}
 		n.tip = tip
 	}
 	return fmt.Errorf("writing %s: %w", record.NotesRef, err)
+}
+
+// removeStaleLock clears what a killed git left on the notes ref, which would stop all recording.
+func (c *clone) removeStaleLock() bool {
+	lock := filepath.Join(c.ws.CommonDir, filepath.FromSlash(record.NotesRef)+".lock")
+	info, err := os.Stat(lock)
+	return err == nil && time.Since(info.ModTime()).Abs() > time.Minute && os.Remove(lock) == nil
 }
