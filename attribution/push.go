@@ -24,7 +24,7 @@ type Push struct {
 // PushedSession is a session whose evidence is due, and the revision to give to [Filter].
 type PushedSession struct{ ID, Rev string }
 
-type update struct{ rev, local, remote string }
+type update struct{ rev, local, remoteRef, remote string }
 
 // parseUpdates reads the pre-push hook's input. It drops deletions and our own refs, and puts branches first.
 func parseUpdates(text string) []update {
@@ -36,7 +36,7 @@ func parseUpdates(text string) []update {
 		if n < 4 || !objects.IsID(fields[n-3]) || strings.HasPrefix(fields[n-2], "refs/notes/") || strings.HasPrefix(fields[n-2], "refs/trace/") {
 			continue
 		}
-		u := update{fields[0], fields[n-3], fields[n-1]}
+		u := update{fields[0], fields[n-3], fields[n-2], fields[n-1]}
 		if u.rev != "HEAD" && !strings.HasPrefix(u.rev, "refs/") || n > 4 {
 			u.rev = u.local
 		}
@@ -64,14 +64,25 @@ func PrePush(ctx context.Context, ws workspace.Workspace, remote string, updates
 	return push, err
 }
 
-func (c *clone) push(ctx context.Context, remote string, updates []update) (Push, error) {
-	r := c.repo
-	known := []string{"--not", "--remotes=" + remote}
+// knownTo returns the rev-list arguments that leave out what the remote had before the push.
+func (c *clone) knownTo(ctx context.Context, remote string, updates []update) []string {
+	known, tips := []string{"--not"}, []string{}
 	for _, u := range updates {
-		if id, err := r.store.Resolve(ctx, u.remote); err == nil && objects.IsID(u.remote) {
-			known = append(known, id)
+		if id, err := c.repo.store.Resolve(ctx, u.remote); err == nil && objects.IsID(u.remote) {
+			tips = append(tips, id)
+		}
+		// Where git hooks are off, a push is seen afterwards, when its tracking branch has already moved.
+		tracking := remote + "/" + strings.TrimPrefix(u.remoteRef, "refs/heads/")
+		if id, err := c.repo.store.Resolve(ctx, "refs/remotes/"+tracking); err == nil && id == u.local {
+			known = append(known, "--exclude="+tracking, "--exclude="+remote+"/HEAD")
 		}
 	}
+	return append(append(known, "--remotes="+remote), tips...)
+}
+
+func (c *clone) push(ctx context.Context, remote string, updates []update) (Push, error) {
+	r := c.repo
+	known := c.knownTo(ctx, remote, updates)
 	var push Push
 	seen, revs, weights := map[string]bool{}, map[string]string{}, map[string]int{}
 	for _, u := range updates {
