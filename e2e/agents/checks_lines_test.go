@@ -13,7 +13,7 @@ import (
 const revisedGreeting = "human ai ai human ai human"
 
 func (s *stage) subagentLines() int {
-	if s.Subagents {
+	if s.Subagents && !s.SubagentsApart {
 		return 2
 	}
 	return 0

@@ -58,6 +58,7 @@ func checkLocalSources(t *testing.T, s *stage) {
 	assert.NotContains(t, n.agentPush.material("Design"), designLater)
 	assert.Contains(t, n.personPush.material("Design"), designLater)
 	assert.NotContains(t, n.personPush.material("Design"), readAtPush)
+	assert.Zero(t, n.personPush.Spec("Diary"), "a capture with nothing to store")
 	lacks(t, n.revised.Everything(), privateWords, "the set, from a file outside the repository that the session never read,")
 }
 
@@ -97,7 +98,9 @@ func checkSourcePointers(t *testing.T, s *stage) {
 	holds(t, transcript, `"chainloop.replaced"`, "the transcript")
 	require.NotEmpty(t, at.Spec("Ticket").Digest)
 	holds(t, transcript, at.Spec("Ticket").Digest, "the pointers to what the agent wrote")
-	lacks(t, transcript, ticketWords, "the transcript")
+	if !s.QuotesWrites {
+		lacks(t, transcript, ticketWords, "the transcript")
+	}
 	if !s.Replayed { // A recorded Read result has no content.
 		holds(t, transcript, at.Spec("Design").Digest, "the pointers to what the agent read")
 	}
@@ -130,7 +133,7 @@ func checkRedaction(t *testing.T, s *stage) {
 func checkMedia(t *testing.T, s *stage) {
 	n := s.work(t)
 	image := base64.StdEncoding.EncodeToString([]byte(pictureWithKey()))
-	assert.Contains(t, n.world.For(t).Input(image).Run("trace-redact").Stdout, placeholder, "as plain text, the image must look like a secret")
+	assert.Contains(t, n.world.For(t).Input(image[4:]).Run("trace-redact").Stdout, placeholder, "without its signature, the image must look like a secret")
 	holds(t, n.personPush.Transcript(), image, "the transcript")
 	// A damaged copy would still start like the whole one.
 	start := image[:strings.Index(image, keyInImage)]

@@ -57,8 +57,7 @@ func checkConversation(t *testing.T, s *stage) {
 
 func assertTokens(t *testing.T, agent driver.Agent, set stored.Set, requests []model.Request) {
 	t.Helper()
-	if agent.Replayed {
-		// No known payload carries a subagent's usage.
+	if agent.SubagentsApart {
 		requests = slices.DeleteFunc(slices.Clone(requests), func(r model.Request) bool { return r.Subagent })
 	}
 	usage := set.Usage
@@ -85,14 +84,23 @@ func checkModels(t *testing.T, s *stage) {
 	}
 }
 
+// writers returns the sessions that own lines, the subagent's last.
+func (s *stage) writers(n work) []string {
+	if s.SubagentsApart && len(n.personPush.Subagents) > 0 {
+		return []string{n.session, n.personPush.Subagents[0].ID}
+	}
+	return []string{n.session}
+}
+
 func checkSubagents(t *testing.T, s *stage) {
 	n := s.work(t)
-	n.agentPush.owners.agree(t, s.Agent, n.session, "sub.txt", "ai ai")
-	assert.Equal(t, []string{n.session}, storedSessions(n.world), "a subagent is no session of its own")
 	require.Len(t, n.personPush.Subagents, 1)
+	writers := s.writers(n)
+	n.agentPush.owners.agree(t, s.Agent, writers[len(writers)-1], "sub.txt", "ai ai")
+	assert.ElementsMatch(t, writers, storedSessions(n.world))
 	subagent := n.personPush.Subagents[0]
 	holds(t, shown(n.personPush.Blocks(subagent.ID), "assistant", "tool_use"), line("ai", "sub", "one"), "the subagent's calls")
-	if !s.Replayed {
+	if !s.SubagentsApart {
 		total := model.Total(slices.DeleteFunc(n.requests(), func(r model.Request) bool { return !r.Subagent }))
 		assert.Equal(t, []int{total.Input, total.Output}, []int{subagent.Tokens.Input, subagent.Tokens.Output}, "the subagent's tokens")
 	}
@@ -112,7 +120,7 @@ func checkTrailer(t *testing.T, s *stage) {
 	if s.SkipsGitHooks {
 		assert.Empty(t, n.agentPush.trailer, "the agent's commit must not be amended")
 	} else {
-		assert.Equal(t, n.session, n.agentPush.trailer, "on the agent's commit")
+		assert.ElementsMatch(t, s.writers(n), strings.Split(n.agentPush.trailer, ", "), "on the agent's commit")
 	}
 }
 

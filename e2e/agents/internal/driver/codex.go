@@ -38,7 +38,7 @@ func codex() Agent {
 		// The first works in code mode, and the second calls its tools directly.
 		Models: [2]string{"gpt-6-luna", "gpt-5.5"},
 		Skills: ".agents/skills", SkillPrompt: "$%s", Settings: ".codex/config.toml",
-		Subagents: true, Images: true,
+		Subagents: true, QuotesWrites: true, Images: true,
 
 		binary: ".bin/codex",
 		configure: func(w tools.World, url string) []string {

@@ -12,7 +12,7 @@ func cursor() Agent {
 		ID: "cursor", Title: "Cursor", Name: "cursor", Flag: "--cursor", Program: cursorplay.Program,
 		Models: [2]string{"claude-sonnet-4-5", "gpt-5"},
 		Skills: ".agents/skills", Settings: ".cursor/hooks.json",
-		Replayed: true, Subagents: true,
+		Replayed: true, Subagents: true, SubagentsApart: true,
 
 		configure: func(w tools.World, url string) []string {
 			w.Write(w.Home+"/.cursor/hooks.json", `{"version": 1, "hooks": {}}`)

@@ -37,6 +37,10 @@ type Agent struct {
 	Subagents, Images bool
 	// SkipsGitHooks is set where its shell switches git hooks off.
 	SkipsGitHooks bool
+	// QuotesWrites is set where the transcript holds a written file inside other text, such as a patch.
+	QuotesWrites bool
+	// SubagentsApart is set where a subagent's hooks name no parent and report no tokens.
+	SubagentsApart bool
 	// Replayed marks a stand-in for the agent.
 	Replayed bool
 	// OwnHook is a settings file with a hook of the user's, which touches the file named by %s.

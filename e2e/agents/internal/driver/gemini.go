@@ -12,7 +12,7 @@ func gemini() Agent {
 		ID: "gemini", Title: "Gemini CLI", Name: "gemini", Flag: "--gemini", Program: "gemini",
 		Models: [2]string{"gemini-2.5-pro", "gemini-2.5-flash-lite"},
 		Skills: ".agents/skills", Settings: ".gemini/settings.json",
-		Subagents: true, SkipsGitHooks: true,
+		Subagents: true, QuotesWrites: true, SkipsGitHooks: true,
 
 		binary: ".bin/gemini",
 		configure: func(w tools.World, url string) []string {

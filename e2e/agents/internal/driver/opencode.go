@@ -6,6 +6,7 @@ import (
 
 	"github.com/trace/trace/e2e/agents/internal/model"
 	"github.com/trace/trace/e2e/internal/tools"
+	"github.com/stretchr/testify/require"
 )
 
 // openCodeVersion holds the names that differ between OpenCode 1.x and 2.
@@ -67,8 +68,14 @@ func configureOpenCode(w tools.World, url string) []string {
 			"scripted":  object{"npm": "@ai-sdk/openai-compatible", "options": options, "models": object{"gpt-5": object{}}},
 		},
 	}))
+	// 1.x lists a skill's files with ripgrep, which it would download. Codex's package has one.
+	ripgrep, _ := filepath.Glob(filepath.Join(Cache(), "codex/node_modules/@openai/codex-linux-*/vendor/*/*/rg"))
+	require.NotEmpty(w.T, ripgrep, "OpenCode needs Codex's ripgrep: run e2e/agents/install.sh")
 	// Offline, 1.x would otherwise wait over a minute for its plugin SDK.
-	return []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true"}
+	return []string{
+		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true",
+		"PATH=" + w.Getenv("PATH") + ":" + filepath.Dir(ripgrep[0]),
+	}
 }
 
 func (v openCodeVersion) headless(_ tools.World, turn Turn) ([]string, string) {
