@@ -1,0 +1,158 @@
+// Package stats counts the lines of a range of commits by owner.
+//
+// [Collect] reads a range once. [History.Total] and [History.By] then add it
+// up, in any grouping, without reading again.
+package stats
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
+)
+
+// Source is the part of an [attribution.Repository] that [Collect] reads.
+type Source interface {
+	Walk(ctx context.Context, revs []string, visit func(attribution.Commit) error) error
+	Surviving(ctx context.Context, rev string, paths []string, among func(commit string) bool) ([]attribution.Blame, error)
+}
+
+// History is what a range of commits did.
+type History struct {
+	// Commits are oldest first.
+	Commits []Commit
+	Rows    []Row
+	// Blames holds each file of the tip that has lines of the range, with only those lines.
+	Blames []attribution.Blame
+	// LeftOut lists the changed files that count nowhere, by path.
+	LeftOut []record.LeftOut
+	// Generated holds the lines that each session wrote, committed or not.
+	Generated map[string]int
+	// Usage is for the caller to fill, by session, since commit records hold none.
+	Usage map[string]Usage
+}
+
+// Commit is one commit of the range.
+type Commit struct {
+	ID, Author, Email, Subject string
+	Time                       time.Time
+	Basis                      attribution.Basis
+}
+
+// Row counts one owner's lines in one file of one commit. Added and Removed
+// go by the path in that commit, and Alive by the path at the tip.
+type Row struct {
+	// Commit is an index into the history's commits.
+	Commit int
+	Path   string
+	// Owner names no call.
+	Owner                 record.Owner
+	Added, Removed, Alive int
+}
+
+// Usage holds disjoint token counts, and their estimated cost.
+type Usage struct {
+	Input      int64   `json:"input_tokens"`
+	Output     int64   `json:"output_tokens"`
+	CacheRead  int64   `json:"cache_read_tokens"`
+	CacheWrite int64   `json:"cache_write_tokens"`
+	CostUSD    float64 `json:"cost_usd"`
+}
+
+type rowKey struct {
+	commit int
+	path   string
+	owner  record.Owner
+}
+
+type collector struct {
+	History
+	commits map[string]int
+	rows    map[rowKey]int
+	leftOut map[string]record.LeftOut
+	paths   map[string]bool
+}
+
+// Collect reads the commits that revs select, as for git rev-list, and finds
+// which of their lines are alive at tip. Progress, which may be nil, is told
+// the number of commits read so far.
+func Collect(ctx context.Context, source Source, revs []string, tip string, progress func(commits int)) (*History, error) {
+	c := collector{
+		History: History{Generated: map[string]int{}, Usage: map[string]Usage{}},
+		commits: map[string]int{}, rows: map[rowKey]int{}, leftOut: map[string]record.LeftOut{}, paths: map[string]bool{},
+	}
+	err := source.Walk(ctx, revs, func(commit attribution.Commit) error {
+		if c.addCommit(commit); progress != nil {
+			progress(len(c.Commits))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.LeftOut = slices.SortedFunc(maps.Values(c.leftOut), func(a, b record.LeftOut) int { return cmp.Compare(a.Path, b.Path) })
+	if len(c.paths) == 0 {
+		return &c.History, nil
+	}
+	// A line can reach a file only through a commit that changes it, so no other file need be blamed.
+	c.Blames, err = source.Surviving(ctx, tip, slices.Sorted(maps.Keys(c.paths)), func(commit string) bool {
+		_, inRange := c.commits[commit]
+		return inRange
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, blame := range c.Blames {
+		for _, r := range blame.Ranges {
+			c.row(c.commits[r.Commit], blame.Path, r.Owner).Alive += r.End - r.Start + 1
+		}
+	}
+	return &c.History, nil
+}
+
+func (c *collector) addCommit(commit attribution.Commit) {
+	index := len(c.Commits)
+	c.commits[commit.ID] = index
+	c.Commits = append(c.Commits, Commit{commit.ID, commit.Author, commit.Email, commit.Subject, commit.Time, commit.Basis})
+	for _, file := range commit.Record.Files {
+		c.paths[file.Path] = true
+		for _, span := range file.Added {
+			c.row(index, file.Path, span.Owner).Added += span.Len()
+		}
+		for _, span := range file.Removed {
+			c.row(index, file.Path, span.Owner).Removed += span.Len()
+		}
+	}
+	for _, file := range commit.Record.LeftOut {
+		c.leftOut[file.Path] = file
+	}
+	for session, counts := range commit.Record.Generated {
+		c.Generated[session] = max(c.Generated[session], counts.Added)
+	}
+}
+
+func (c *collector) row(commit int, path string, owner record.Owner) *Row {
+	owner.Call = ""
+	key := rowKey{commit, path, owner}
+	i, ok := c.rows[key]
+	if !ok {
+		i, c.rows[key] = len(c.Rows), len(c.Rows)
+		c.Rows = append(c.Rows, Row{Commit: commit, Path: path, Owner: owner})
+	}
+	return &c.Rows[i]
+}
+
+// Sessions returns the sorted ids of the sessions that added or removed lines.
+func (h *History) Sessions() []string {
+	seen := map[string]bool{}
+	for _, row := range h.Rows {
+		if row.Owner.Kind == record.AI {
+			seen[row.Owner.Session] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(seen))
+}
