@@ -2,16 +2,15 @@
 package view
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"path/filepath"
+	"strconv"
 
 	"github.com/spf13/pflag"
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/tracecore/files"
 )
 
 // Blame is `trace blame`.
@@ -19,44 +18,114 @@ func Blame() console.Command {
 	return console.Command{
 		Name:    "blame",
 		Summary: "Show who wrote each line of a file",
-		Usage:   "[--json] [REV] [--] FILE",
-		Example: "trace blame main.go",
+		Usage:   "[--json] [-L START,END] [REV] [--] FILE",
+		Details: "Each line is ai, human or unknown. Without REV, the file is read as it is on\ndisk, with its uncommitted lines.",
+		Example: "trace blame -L 10,40 main.go",
 		Define: func(flags *pflag.FlagSet) console.Action {
 			asJSON := flags.Bool("json", false, "print the ranges as JSON")
+			lines := flags.StringArrayP("lines", "L", nil, "show only the lines `START,END` or START,+COUNT (repeatable)")
 			return func(ctx context.Context, c console.Console, args []string) error {
-				if len(args) == 0 || len(args) > 2 {
-					return console.Usagef("give one file, after an optional revision")
+				if dash := flags.ArgsLenAtDash(); dash >= 0 && dash != len(args)-1 {
+					return console.Usagef("give one file after --")
 				}
-				w, err := c.Workspace(ctx)
-				if err != nil {
-					return err
-				}
-				file := args[len(args)-1]
-				if !filepath.IsAbs(file) {
-					file = filepath.Join(files.Resolve(c.Dir), file)
-				}
-				path, inside := files.Within(w.Root, file)
-				if !inside {
-					return fmt.Errorf("%s is outside the repository", file)
-				}
-				repository := attribution.Open(w)
-				defer repository.Close()
-				rev := "HEAD"
-				if len(args) == 2 {
-					rev = args[0]
-				}
-				blame, err := repository.Blame(ctx, rev, path)
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					return json.NewEncoder(c.Stdout).Encode(blame)
-				}
-				for _, r := range blame.Ranges {
-					c.Print("%d-%d %s %s", r.Start, r.End, r.Kind, r.Session)
-				}
-				return nil
+				return blame(ctx, c, args, *lines, *asJSON)
 			}
 		},
 	}
+}
+
+func blame(ctx context.Context, c console.Console, args, lines []string, asJSON bool) error {
+	rev, name, ok := revisionAnd(args)
+	if !ok {
+		return console.Usagef("give one file, after an optional revision")
+	}
+	var wanted []lineRange
+	for _, text := range lines {
+		r, err := parseLineRange(text)
+		if err != nil {
+			return err
+		}
+		wanted = append(wanted, r)
+	}
+	file, err := readOwned(ctx, c, rev, name)
+	if err != nil {
+		return err
+	}
+	shown, err := file.only(wanted)
+	if err != nil {
+		return err
+	}
+	defer file.explainUnknown(ctx, c)
+	if file.Ranges = shown; asJSON {
+		return printJSON(c, file.Blame)
+	}
+	if file.LeftOut == "binary" {
+		return nil
+	}
+	p := newPage(c)
+	if p.blame(file); console.IsTerminal(c.Stdout) {
+		p.blameTotals(file.Ranges)
+	}
+	return p.show(ctx, c)
+}
+
+// revisionAnd splits "[REV] THING".
+func revisionAnd(args []string) (rev, thing string, ok bool) {
+	switch len(args) {
+	case 1:
+		return "", args[0], args[0] != ""
+	case 2:
+		return args[0], args[1], args[0] != "" && args[1] != ""
+	}
+	return "", "", false
+}
+
+func styleOf(kind attribution.Kind) style {
+	switch kind {
+	case attribution.AI:
+		return magenta
+	case attribution.Human:
+		return green
+	}
+	return dim
+}
+
+func (p *page) blame(file owned) {
+	var ids []string
+	for _, r := range file.Ranges {
+		ids = append(ids, r.Session)
+	}
+	short := shortIDs(ids)
+	labels, widest := make([]string, len(file.Ranges)), 0
+	for i, r := range file.Ranges {
+		if labels[i] = string(r.Kind); r.Kind == attribution.AI {
+			labels[i] = oneLine("ai " + r.Agent + " " + short[r.Session])
+		}
+		widest = max(widest, columns(labels[i]))
+	}
+	digits := len(strconv.Itoa(len(file.lines)))
+	for i, r := range file.Ranges {
+		commit, label := fmt.Sprintf("%.8s ", cmp.Or(r.Commit, "--------")), pad(labels[i], widest)
+		for n := r.Start; n <= r.End; n++ {
+			p.put(yellow, commit)
+			p.put(styleOf(r.Kind), fmt.Sprintf("%s %*d |", label, digits, n))
+			p.put(plain, " "+file.lines[n-1]+"\n")
+		}
+	}
+}
+
+func (p *page) blameTotals(ranges []attribution.Range) {
+	counts, total := map[attribution.Kind]int{}, 0
+	for _, r := range ranges {
+		counts[r.Kind] += r.End - r.Start + 1
+		total += r.End - r.Start + 1
+	}
+	if total == 0 {
+		return
+	}
+	p.put(plain, "\n")
+	for _, kind := range []attribution.Kind{attribution.AI, attribution.Human, attribution.Unknown} {
+		p.put(styleOf(kind), fmt.Sprintf("%s %s (%s)   ", kind, Number(counts[kind]), Percent(counts[kind], total)))
+	}
+	p.line(dim, "trace why FILE:LINE explains a line")
 }

@@ -1,0 +1,109 @@
+package sessions
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/trace/trace/evidence"
+	"github.com/trace/trace/redact"
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/stream"
+)
+
+const statementFile = "statement.json"
+
+// stored is an evidence set, of this clone or of a teammate.
+type stored struct {
+	files  fs.FS
+	source Source
+	state  string
+}
+
+func (s stored) fingerprint() string { return s.state }
+
+var errEnough = errors.New("enough was read")
+
+func (s stored) summary(_ context.Context, redactor *redact.Redactor) (Summary, error) {
+	set, err := evidence.Open(s.files)
+	if err != nil {
+		return Summary{}, err
+	}
+	summary := Summary{Summary: set.Document.Summary, Source: s.source}
+	err = set.Entries(func(entry stream.Entry) error {
+		m, _ := decodeMessage(entry)
+		if summary.FirstPrompt = m.Prompt(); summary.FirstPrompt != "" {
+			return errEnough
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return Summary{}, err
+	}
+	return redactSummary(summary, redactor)
+}
+
+func (s stored) load(ctx context.Context, redactor *redact.Redactor) (*Session, error) {
+	set, err := evidence.Open(s.files)
+	if err != nil {
+		return nil, err
+	}
+	document := set.Document
+	if !set.Redacted {
+		document.Changes = nil
+		if document, err = redactValue(document, redactor); err != nil {
+			return nil, err
+		}
+	}
+	session := &Session{Summary: Summary{Summary: document.Summary, Source: s.source}, Warnings: document.Warnings}
+	session.Session.ID = set.Document.Session.ID
+	for i, described := range document.Specs {
+		described.Digest = set.Document.Specs[i].Digest
+		spec, err := readSpec(set, described)
+		if err != nil {
+			return nil, err
+		}
+		if !set.Redacted && spec.Text {
+			spec.Data, _ = redactor.Bytes(spec.Data)
+			spec.Name, _ = redactor.String(spec.Name)
+		}
+		session.Specs = append(session.Specs, spec)
+	}
+	return session, set.Entries(func(entry stream.Entry) error {
+		if !set.Redacted {
+			entry.Entry, _ = redactor.JSON(entry.Entry)
+		}
+		if m, ok := decodeMessage(entry); ok {
+			session.Messages = append(session.Messages, m)
+		}
+		return ctx.Err()
+	})
+}
+
+func readSpec(set *evidence.Set, described evidence.Spec) (Spec, error) {
+	data, err := set.ReadMaterial(described.Digest)
+	if err != nil {
+		return Spec{}, err
+	}
+	i := slices.IndexFunc(set.Materials, func(m evidence.Material) bool { return m.Digest == described.Digest })
+	return Spec{Spec: described, Name: set.Materials[i].File, Data: data, Text: utf8.Valid(data) && !bytes.Contains(data, []byte{0})}, nil
+}
+
+func redactSummary(summary Summary, redactor *redact.Redactor) (Summary, error) {
+	clean, err := redactValue(summary, redactor)
+	clean.Session.ID, clean.FirstPrompt = summary.Session.ID, headline(clean.FirstPrompt)
+	return clean, err
+}
+
+func redactValue[T any](value T, redactor *redact.Redactor) (clean T, err error) {
+	data, err := agent.Marshal(value)
+	if err == nil {
+		data, _ = redactor.JSON(data)
+		err = json.Unmarshal(data, &clean)
+	}
+	return clean, err
+}

@@ -1,0 +1,153 @@
+package view
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/sessions"
+)
+
+// Sessions is `trace sessions`.
+func Sessions() console.Command {
+	return console.Command{
+		Name:    "sessions",
+		Summary: "List the sessions that this clone holds",
+		Usage:   "[--json]",
+		Details: "The newest comes first. Tokens are input and output, without cached ones.",
+		Example: "trace sessions",
+		Define: func(flags *pflag.FlagSet) console.Action {
+			asJSON := flags.Bool("json", false, "print the list as JSON")
+			return func(ctx context.Context, c console.Console, args []string) error {
+				if err := console.NoArguments(args); err != nil {
+					return err
+				}
+				return listSessions(ctx, c, *asJSON)
+			}
+		},
+	}
+}
+
+func listSessions(ctx context.Context, c console.Console, asJSON bool) error {
+	w, err := c.WorkspaceOrFolder(ctx)
+	if err != nil {
+		return err
+	}
+	store, progress := sessions.Open(w), NewProgress(c, "Reading sessions")
+	store.Progress = progress.Set
+	list, err := store.List(ctx)
+	progress.Done()
+	if err != nil {
+		return err
+	}
+	if sayWarnings(c, store.Warnings()); len(list) == 0 {
+		hintToStart(c, w, "No session has been recorded here.")
+	}
+	if asJSON {
+		return printJSON(c, append([]sessions.Summary{}, list...))
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	var ids []string
+	for _, s := range list {
+		ids = append(ids, s.Session.ID)
+	}
+	short := shortIDs(ids)
+	rows := [][]string{{"SESSION", "STARTED", "AGENT", "MODEL", "TOKENS", "COST", "SOURCE", "FIRST PROMPT"}}
+	for _, s := range list {
+		tokens, cost := "-", "-"
+		if s.Usage != nil {
+			tokens, cost = Number(s.Usage.Total), knownCost(s.Usage.CostUSD)
+		}
+		rows = append(rows, []string{
+			short[s.Session.ID], moment(s.Session.StartedAt), s.Agent.Name, s.Model.Primary,
+			tokens, cost, string(s.Source), shorten(s.FirstPrompt, 50),
+		})
+	}
+	p := newPage(c)
+	p.table("llllrrll", rows)
+	return p.show(ctx, c)
+}
+
+// knownCost does not show a model without a price as free.
+func knownCost(usd float64) string {
+	if usd == 0 {
+		return "-"
+	}
+	return Dollars(usd)
+}
+
+// Show is `trace show`.
+func Show() console.Command {
+	return console.Command{
+		Name:    "show",
+		Summary: "Print a session's conversation, redacted",
+		Usage:   "[--full | --json] SESSION",
+		Details: "SESSION is an id from trace sessions or trace blame, or the start of one.",
+		Example: "trace show 3f9a1c2e",
+		Define: func(flags *pflag.FlagSet) console.Action {
+			full := flags.Bool("full", false, "show whole tool calls and results, the reasoning and the added context")
+			asJSON := flags.Bool("json", false, "print the whole session as JSON")
+			return func(ctx context.Context, c console.Console, args []string) error {
+				if len(args) != 1 {
+					return console.Usagef("give one session, from the list that trace sessions prints")
+				}
+				return showSession(ctx, c, strings.TrimSpace(args[0]), *full, *asJSON)
+			}
+		},
+	}
+}
+
+func showSession(ctx context.Context, c console.Console, prefix string, full, asJSON bool) error {
+	w, err := c.WorkspaceOrFolder(ctx)
+	if err != nil {
+		return err
+	}
+	store := sessions.Open(w)
+	id, err := store.Resolve(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	progress := NewProgress(c, "Reading the session")
+	session, err := store.Load(ctx, id)
+	progress.Done()
+	if err != nil {
+		return err
+	}
+	if sayWarnings(c, store.Warnings()); asJSON {
+		return printJSON(c, session)
+	}
+	limit := 12
+	if full {
+		limit = 0
+	}
+	p := newPage(c)
+	p.summary(session)
+	p.specs(session, limit)
+	p.conversation(session, limit)
+	return p.show(ctx, c)
+}
+
+func (p *page) summary(s *sessions.Session) {
+	p.field("Session", bold, s.Session.ID)
+	p.field("Source", plain, string(s.Source))
+	p.field("Agent", plain, strings.TrimSpace(s.Agent.Name+" "+s.Agent.Version))
+	p.field("Model", plain, strings.Join(s.Model.Used, ", "))
+	p.field("Started", plain, fmt.Sprintf("%s, for %v", moment(s.Session.StartedAt), time.Duration(s.Session.DurationSeconds)*time.Second))
+	if u := s.Usage; u != nil {
+		p.field("Tokens", plain, describeTokens(u.Input, u.Output, u.CacheRead, u.CacheWrite))
+		p.field("Cost", plain, knownCost(u.CostUSD))
+	}
+	for _, warning := range s.Warnings {
+		p.field("Warning", yellow, warning)
+	}
+}
+
+func describeTokens(input, output, cacheRead, cacheWrite int64) string {
+	return fmt.Sprintf("%s in, %s out, %s read from cache, %s written to it", Number(input), Number(output), Number(cacheRead), Number(cacheWrite))
+}

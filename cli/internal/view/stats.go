@@ -1,0 +1,195 @@
+package view
+
+import (
+	"context"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/attribution/stats"
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/sessions"
+)
+
+const dimensionNames = "author, agent, model, folder, week, file or session"
+
+// Stats is `trace stats`.
+func Stats() console.Command {
+	return console.Command{
+		Name:    "stats",
+		Summary: "Count AI, human and unknown lines, tokens and cost",
+		Usage:   "[--by GROUP] [--json | --csv] [RANGE]",
+		Details: "RANGE is as for git log, such as main..HEAD. Without it, all of HEAD's history counts.",
+		Example: "trace stats --by author v1.0..HEAD",
+		Define: func(flags *pflag.FlagSet) console.Action {
+			by := flags.String("by", "", "one row for each `GROUP`: "+dimensionNames)
+			asJSON := flags.Bool("json", false, "print JSON")
+			asCSV := flags.Bool("csv", false, "print CSV that is safe in a spreadsheet")
+			return func(ctx context.Context, c console.Console, args []string) error {
+				dimension := stats.Dimension(strings.ToLower(*by))
+				if !slices.Contains([]stats.Dimension{"", stats.Author, stats.Agent, stats.Model, stats.Folder, stats.Week, stats.File, stats.Session}, dimension) {
+					return console.Usagef("cannot group by %q: use %s", *by, dimensionNames)
+				}
+				if *asJSON && *asCSV {
+					return console.Usagef("choose one of --json and --csv")
+				}
+				result, err := count(ctx, c, args, dimension)
+				switch {
+				case err != nil:
+					return err
+				case *asJSON:
+					return printJSON(c, result)
+				case *asCSV:
+					return result.writeCSV(c.Stdout)
+				}
+				p := newPage(c)
+				p.stats(result)
+				return p.show(ctx, c)
+			}
+		},
+	}
+}
+
+// counted is the JSON of trace stats.
+type counted struct {
+	Range string `json:"range"`
+	Tip   string `json:"tip"`
+	stats.Group
+	By      stats.Dimension  `json:"by,omitempty"`
+	Groups  []stats.Group    `json:"groups,omitzero"`
+	LeftOut []record.LeftOut `json:"left_out"`
+}
+
+func count(ctx context.Context, c console.Console, args []string, by stats.Dimension) (counted, error) {
+	w, err := c.Workspace(ctx)
+	if err != nil {
+		return counted{}, err
+	}
+	r, err := ParseRange(ctx, w, args)
+	if err != nil {
+		return counted{}, err
+	}
+	checkpoint(ctx, c, w)
+	repository, store := attribution.Open(w), sessions.Open(w)
+	defer repository.Close()
+	history, err := Measure(ctx, c, w, repository, store, r)
+	if err != nil {
+		return counted{}, err
+	}
+	sayWarnings(c, repository.Warnings(), store.Warnings())
+	HintIfUnrecorded(c, w, history)
+	result := counted{Range: r.Name, Tip: r.Tip, Group: history.Total(), By: by, LeftOut: append([]record.LeftOut{}, history.LeftOut...)}
+	if by != "" {
+		result.Groups = append([]stats.Group{}, history.By(by)...)
+	}
+	return result, nil
+}
+
+func (p *page) stats(r counted) {
+	p.field("Range", bold, r.Range)
+	commits := fmt.Sprintf("%s, of which %s recorded (%s)", Number(r.Commits), Number(r.Recorded), Percent(r.Recorded, r.Commits))
+	if r.Derived > 0 {
+		commits += fmt.Sprintf(" and %s recognised from other records", Number(r.Derived))
+	}
+	p.field("Commits", plain, commits)
+	p.put(plain, "\n")
+	row := func(name string, ai, human, unknown int) []string {
+		return []string{name, Number(ai), Number(human), Number(unknown), Percent(ai, ai+human+unknown)}
+	}
+	p.table("lrrrr", [][]string{
+		{"LINES", "AI", "HUMAN", "UNKNOWN", "AI SHARE"},
+		{"generated", Number(r.Generated), "", "", ""},
+		row("committed", r.AIAdded, r.HumanAdded, r.UnknownAdded),
+		row("still alive", r.AIAlive, r.HumanAlive, r.UnknownAlive),
+		row("removed by", r.AIRemoved, r.HumanRemoved, r.UnknownRemoved),
+	})
+	p.put(plain, "\n")
+	p.usage(r.Group)
+	if len(r.Groups) > 0 {
+		p.put(plain, "\n")
+		p.groups(r.By, r.Groups)
+	}
+	const mostListed = 20
+	if len(r.LeftOut) > 0 {
+		p.line(bold, "\nLeft out of every count")
+	}
+	for i, file := range r.LeftOut {
+		if i == mostListed {
+			p.line(dim, "%sand %s (--json lists all)", margin, console.Count(len(r.LeftOut)-i, "more file"))
+			break
+		}
+		p.line(plain, "%s%s (%s)", margin, oneLine(file.Path), oneLine(file.Reason))
+	}
+}
+
+func (p *page) usage(g stats.Group) {
+	text := Number(g.Sessions)
+	if g.SessionsWithUsage < g.Sessions {
+		text += fmt.Sprintf(", of which this clone knows the tokens of %s", Number(g.SessionsWithUsage))
+	}
+	if p.field("Sessions", plain, text); g.SessionsWithUsage > 0 {
+		p.field("Tokens", plain, describeTokens(g.Input, g.Output, g.CacheRead, g.CacheWrite))
+		p.field("Cost", plain, knownCost(g.CostUSD))
+	}
+}
+
+func (p *page) groups(by stats.Dimension, groups []stats.Group) {
+	rows := [][]string{{strings.ToUpper(string(by)), "COMMITS", "AI", "HUMAN", "UNKNOWN", "AI SHARE", "GENERATED", "AI ALIVE", "TOKENS", "COST"}}
+	for _, g := range groups {
+		tokens := "-"
+		if g.SessionsWithUsage > 0 {
+			tokens = Number(g.Input + g.Output)
+		}
+		rows = append(rows, []string{
+			g.Name, Number(g.Commits), Number(g.AIAdded), Number(g.HumanAdded), Number(g.UnknownAdded),
+			Percent(g.AIAdded, g.Added()), Number(g.Generated), Number(g.AIAlive), tokens, knownCost(g.CostUSD),
+		})
+	}
+	p.table("lrrrrrrrrr", rows)
+}
+
+// writeCSV writes the groups, or else the total. It never writes both, so that a column can be summed.
+func (r counted) writeCSV(out io.Writer) error {
+	first, groups := string(r.By), r.Groups
+	if r.By == "" {
+		r.Name = r.Range
+		first, groups = "range", []stats.Group{r.Group}
+	}
+	rows := [][]string{{
+		first, "commits", "commits_recorded", "commits_derived",
+		"ai_lines_added", "human_lines_added", "unknown_lines_added", "ai_lines_removed", "human_lines_removed", "unknown_lines_removed",
+		"ai_lines_alive", "human_lines_alive", "unknown_lines_alive", "ai_lines_generated", "sessions", "sessions_with_usage",
+		"input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost_usd",
+	}}
+	for _, g := range groups {
+		row := []string{inertCell(g.Name)}
+		for _, n := range []any{
+			g.Commits, g.Recorded, g.Derived,
+			g.AIAdded, g.HumanAdded, g.UnknownAdded, g.AIRemoved, g.HumanRemoved, g.UnknownRemoved,
+			g.AIAlive, g.HumanAlive, g.UnknownAlive, g.Generated, g.Sessions, g.SessionsWithUsage,
+			g.Input, g.Output, g.CacheRead, g.CacheWrite,
+		} {
+			row = append(row, fmt.Sprint(n))
+		}
+		rows = append(rows, append(row, strconv.FormatFloat(g.CostUSD, 'f', 4, 64)))
+	}
+	return csv.NewWriter(out).WriteAll(rows)
+}
+
+// inertCell keeps a name from being run as a formula, also by a spreadsheet that splits cells at semicolons.
+func inertCell(name string) string {
+	parts := strings.Split(oneLine(name), ";")
+	for i, part := range parts {
+		if strings.IndexAny(strings.TrimLeft(part, " \u00a0\u3000\""), "=+-@＝＋－＠") == 0 {
+			parts[i] = "'" + part
+		}
+	}
+	return strings.Join(parts, ";")
+}

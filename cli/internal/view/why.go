@@ -1,0 +1,159 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/sessions"
+	"github.com/trace/trace/tracecore/agent"
+)
+
+// Why is `trace why`.
+func Why() console.Command {
+	return console.Command{
+		Name:    "why",
+		Summary: "Show the prompt and the tool call behind a line",
+		Usage:   "[--full] [REV] FILE:LINE",
+		Details: "Without REV, the line is counted in the file as it is on disk. Prompts, calls\nand specs are redacted.",
+		Example: "trace why main.go:42",
+		Define: func(flags *pflag.FlagSet) console.Action {
+			full := flags.Bool("full", false, "do not shorten the prompt, the call or the specs")
+			return func(ctx context.Context, c console.Console, args []string) error { return why(ctx, c, args, *full) }
+		},
+	}
+}
+
+// parseLocation reads FILE:LINE, and the FILE:LINE:COLUMN of compilers.
+func parseLocation(text string) (file string, line int, ok bool) {
+	file = strings.TrimSuffix(text, ":")
+	for range 2 {
+		colon := strings.LastIndexByte(file, ':')
+		n, err := strconv.ParseUint(file[colon+1:], 10, 30)
+		if colon < 1 || err != nil {
+			break
+		}
+		file, line = file[:colon], int(n)
+	}
+	return file, line, line > 0
+}
+
+func why(ctx context.Context, c console.Console, args []string, full bool) error {
+	rev, location, ok := revisionAnd(args)
+	name, number, located := parseLocation(location)
+	if !ok || !located {
+		return console.Usagef("give FILE:LINE, counting from 1, after an optional revision")
+	}
+	file, err := readOwned(ctx, c, rev, name)
+	if err != nil {
+		return err
+	}
+	if file.LeftOut == "binary" {
+		return fmt.Errorf("%q is binary, so it has no lines", file.Path)
+	}
+	found, err := file.only([]lineRange{{number, number}})
+	if err != nil {
+		return err
+	}
+	defer file.explainUnknown(ctx, c)
+	p, line, text := newPage(c), found[0], file.lines[number-1]
+	p.line(bold, "%s:%d", oneLine(file.Path), number)
+	p.block(plain, margin, text, 1)
+	p.put(plain, "\n")
+	p.field("Owner", styleOf(line.Kind), describeOwner(line))
+	p.field("Commit", plain, describeCommit(ctx, file, line))
+	if line.Kind != attribution.AI {
+		return p.show(ctx, c)
+	}
+	p.field("Agent", plain, line.Agent)
+	p.field("Model", plain, line.Model)
+	p.field("Session", plain, line.Session)
+	store := sessions.Open(file.w)
+	progress := NewProgress(c, "Reading the session")
+	session, err := store.Load(ctx, line.Session)
+	progress.Done()
+	sayWarnings(c, store.Warnings())
+	if err != nil {
+		p.field("Call", plain, line.Call)
+		if errors.Is(err, sessions.ErrUnknown) {
+			p.line(plain, "\nThis clone has only the commit record, which holds no prompt. The conversation\narrives with trace sync if its author shares evidence (trace init --share evidence).")
+			err = nil
+		}
+		return errors.Join(p.show(ctx, c), err)
+	}
+	p.origin(session, line.Owner, file.Path, text, full)
+	return p.show(ctx, c)
+}
+
+func describeOwner(line attribution.Range) string {
+	text := string(line.Kind)
+	switch line.Kind {
+	case attribution.Human:
+		text += ": recording was on, and no agent wrote this line"
+	case attribution.Unknown:
+		text += ": it was written where or when nothing was recorded, or its writer is in doubt"
+	}
+	if line.Derived {
+		text += " (recognised in the record of another commit)"
+	}
+	return text
+}
+
+func describeCommit(ctx context.Context, file owned, line attribution.Range) string {
+	if line.Commit == "" && file.working && line.Kind != attribution.Unknown {
+		return "not committed yet"
+	}
+	if line.Commit == "" {
+		return ""
+	}
+	text, err := file.w.Git().Line(ctx, "log", "-1", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%h %s (%aN, %as)", line.Commit, "--")
+	if err != nil {
+		return line.Commit
+	}
+	return text
+}
+
+func (p *page) origin(session *sessions.Session, owner attribution.Owner, path, text string, full bool) {
+	limit := 20
+	if full {
+		limit = 0
+	}
+	origin, found := session.Origin(owner.Call, path, text)
+	if owner.Model == "" && found {
+		p.field("Model", plain, cmp.Or(session.Messages[origin.Message].Body.Model, session.Model.Primary))
+	}
+	if !found {
+		p.field("Call", plain, strings.TrimSpace(owner.Call+" (not in the conversation that was kept)"))
+		if session.FirstPrompt != "" {
+			p.heading(cyan, "First prompt of the session", "")
+			p.block(plain, margin, session.FirstPrompt, limit)
+		}
+	} else {
+		if origin.Prompt >= 0 {
+			prompt := session.Messages[origin.Prompt]
+			p.heading(cyan, "Prompt", moment(prompt.Timestamp))
+			p.block(plain, margin, prompt.Prompt(), limit)
+		}
+		for _, i := range origin.Delegations {
+			if m := session.Messages[i]; m.Type == agent.User {
+				p.heading(cyan, "Instruction to "+subagentName(session, m.Stream), "")
+				p.block(plain, margin, m.Body.Content.Text(), limit)
+			}
+		}
+		note := origin.Call.ID
+		if origin.ByPath {
+			note += " (the likeliest call: found by its file, not by its id)"
+		}
+		p.heading(yellow, "Call "+origin.Call.Name, note)
+		p.input(session, origin.Call.Input, text, limit)
+	}
+	p.specs(session, limit)
+	p.line(dim, "\ntrace show %s prints the whole conversation.", oneLine(session.Session.ID))
+}
