@@ -90,16 +90,36 @@ func (d *draft) applyClaims(ledger *claims.Ledger, spend bool) (claimed bool) {
 				f.owners[j], claimed = f.found.Marks[j], true
 			}
 		}
-		f.removers = ledger.Removers(f.Path, f.old, f.removed, spend)
-		claimed = claimed || slices.ContainsFunc(f.removers, claims.Claimed)
+		d.keepMoved(f)
 		f.settle()
 	}
 	for _, f := range d.files {
+		f.removers = ledger.Removers(f.Path, f.old, f.removed, spend)
+		claimed = claimed || slices.ContainsFunc(f.removers, claims.Claimed)
 		if spend {
 			f.found.Spend(lines.Unmatched(len(f.new)).Fresh())
 		}
 	}
 	return claimed
+}
+
+// keepMoved ties committed lines to their old place when they moved in one block with uncommitted ones.
+func (d *draft) keepMoved(f *draftFile) {
+	for _, j := range f.open {
+		path := f.found.MovedFrom(j)
+		if path == "" || f.kept(j) || f.owners[j].Kind != "" {
+			continue
+		}
+		for _, other := range d.files {
+			if other.Path != path {
+				continue
+			}
+			if n := slices.IndexFunc(other.removed, func(i int) bool { return other.old[i] == f.new[j] }); n >= 0 {
+				f.from[j] = origin{record.Source{Path: path, Blob: other.Old}, other.removed[n]}
+				other.removed = slices.Delete(other.removed, n, n+1)
+			}
+		}
+	}
 }
 
 // reconcile settles a disagreement between the commit's diff and the calls'

@@ -24,6 +24,7 @@ type Found struct {
 	Seen []bool
 	// Brought and Copied name commits and paths that lines may have come from.
 	Brought, Copied []string
+	state           *lineage
 	sightings       map[int][]sighting
 }
 
@@ -34,7 +35,7 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 	state := l.lineage(path)
 	found := Found{
 		Marks: make(Marks, len(text)), Seen: make([]bool, len(text)),
-		Brought: state.Brought, Copied: state.Copied, sightings: map[int][]sighting{},
+		Brought: state.Brought, Copied: state.Copied, state: state, sightings: map[int][]sighting{},
 	}
 	take := func(j int, from sighting) {
 		found.sightings[j] = append(found.sightings[j], from)
@@ -55,8 +56,11 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 			take(j, sighting{state, n, carried.Origins[j].Line, marks[j]})
 		}
 	}
-	open = slices.DeleteFunc(slices.Clone(open), func(j int) bool { return found.Seen[j] })
-	l.findElsewhere(path, text, l.findEarlier(path, text, open, take), take, changed)
+	seen := func(j int) bool { return found.Seen[j] }
+	if open = l.findEarlier(path, text, slices.DeleteFunc(slices.Clone(open), seen), take); len(open) > 0 {
+		// A moved block may mix open lines with lines that are committed already.
+		l.findElsewhere(path, text, slices.DeleteFunc(lines.Unmatched(len(text)).Fresh(), seen), take, changed)
+	}
 	return found
 }
 
@@ -153,7 +157,10 @@ func (l *Ledger) notePending(path string, state *lineage) {
 	}
 	state.noted = true
 	text, marks := l.load(state.Versions[len(state.Versions)-1])
-	sums := sumsOf(text, marks.claimedAmong(nil))
+	var sums sumSet
+	if len(marks.claimedAmong(nil)) > 0 {
+		sums = allSums(text) // Committed lines may move in one block with the others.
+	}
 	for _, v := range last(state.Versions, 2*maxRecent) {
 		sums = append(sums, v.Lost...)
 	}
@@ -168,6 +175,14 @@ func (l *Ledger) notePending(path string, state *lineage) {
 			break
 		}
 	}
+}
+
+// MovedFrom returns the other path in which the journal saw a line, or "".
+func (f Found) MovedFrom(j int) string {
+	if seen := f.sightings[j]; len(seen) > 0 && seen[0].state != f.state {
+		return seen[0].state.path
+	}
+	return ""
 }
 
 // Spend clears the marks of lines that a record now holds, so that an equal

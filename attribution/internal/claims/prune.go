@@ -17,7 +17,7 @@ import (
 func (l *Ledger) Prune(before time.Time, stashed bool) error {
 	waiting := map[string]bool{}
 	for _, p := range l.head.Pending {
-		waiting[l.statePath("paths", p.Path)] = stashed || p.Sums.meets(allSums(l.git.Current(p.Path)))
+		waiting[l.statePath("paths", p.Path)] = stashed || l.waits(p.Path)
 	}
 	keep := map[journal.Content]bool{}
 	for _, cut := range l.head.Cut {
@@ -52,4 +52,12 @@ func (l *Ledger) Prune(before time.Time, stashed bool) error {
 	}
 	clear(l.paths)
 	return errors.Join(err, l.journal.Prune(before, keep))
+}
+
+// waits reports whether the working tree still has a marked line of a path's latest version.
+func (l *Ledger) waits(path string) bool {
+	return slices.ContainsFunc(last(l.lineage(path).Versions, 1), func(v version) bool {
+		text, marks := l.load(v)
+		return sumsOf(text, marks.claimedAmong(nil)).meets(allSums(l.git.Current(path)))
+	})
 }

@@ -202,15 +202,28 @@ func growBlock(pairs []Pair, carried []Carried, from, to Origin) block {
 			i = len(old)
 		}
 	}
-	for _, p := range tail {
-		if carried[to.File].Origins[p.new].File == None && !carried[from.File].Kept[p.old] {
-			b.pairs = append(b.pairs, p)
-		}
+	if b.real < MinMove {
+		return b
 	}
-	for i, j := from.Line-1, to.Line-1; i >= 0 && j >= 0 && old[i] == new[j] && !Real(old[i]); i, j = i-1, j-1 {
-		if free(i, j) {
-			b.pairs = append(b.pairs, pair{i, j})
+	// A diff may put a block's outer blanks and brackets at either end of it.
+	end := b.pairs[len(b.pairs)-1]
+	spare := fringe(old, from.Line, end.old, func(i int) bool { return !carried[from.File].Kept[i] })
+	for _, j := range fringe(new, to.Line, end.new, func(j int) bool { return carried[to.File].Origins[j].File == None }) {
+		if n := slices.IndexFunc(spare, func(i int) bool { return old[i] == new[j] }); n >= 0 {
+			b.pairs, spare = append(b.pairs, pair{spare[n], j}), slices.Delete(spare, n, n+1)
 		}
 	}
 	return b
+}
+
+// fringe lists the free blanks and brackets just after and before a stretch of lines.
+func fringe(text Text, first, last int, free func(int) bool) []int {
+	var found []int
+	for i := last + 1; i < len(text) && !Real(text[i]) && free(i); i++ {
+		found = append(found, i)
+	}
+	for i := first - 1; i >= 0 && !Real(text[i]) && free(i); i-- {
+		found = append(found, i)
+	}
+	return found
 }
