@@ -31,14 +31,15 @@ func forkPoint(ctx context.Context, transcript agent.Transcript) time.Time {
 var errDecided = errors.New("the fork point is known")
 
 type forkSearch struct {
-	created time.Time // of the first row that has a time
+	created time.Time // of the first queued row that has a time
 	copying bool      // the current turn is a copy
 	point   time.Time
 }
 
 func (s *forkSearch) visit(_ []byte, row gjson.Result) error {
 	at, kind := native.Time(row.Get("timestamp")), row.Get("type").Str
-	if s.created.IsZero() {
+	// A call's row is written at once, and can overtake the earlier rows that are still queued.
+	if s.created.IsZero() && kind != "call-started" {
 		s.created = at
 	}
 	if at.IsZero() || kind != agent.User && kind != agent.Assistant {

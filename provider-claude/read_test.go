@@ -75,6 +75,7 @@ func TestAForkIsNotChargedForItsParent(t *testing.T) {
 	assert.EqualValues(t, 150, output(t, agent.Session{FirstSeen: minute(5)}, prompt(1, "own"), copied, own), "a missed start is no fork")
 	assert.EqualValues(t, 50, output(t, agent.Session{Forked: true, FirstSeen: minute(5)}, copied, own), "told by the hooks")
 	assert.EqualValues(t, 50, output(t, agent.Session{}, row("queue-operation", 5, `"x":1`), copied, own), "older than its file")
+	assert.EqualValues(t, 150, output(t, agent.Session{}, row("call-started", 3, `"x":1`), prompt(1, "own"), copied, own), "a call that overtook its prompt")
 	assert.EqualValues(t, 50, output(t, agent.Session{}, prompt(1, "parent"), copied, prompt(5, "own"), own), "another prompt's turn")
 	assert.EqualValues(t, 0, output(t, agent.Session{}, prompt(1, "parent"), copied), "no work yet")
 	assert.EqualValues(t, 100, output(t, agent.Session{FirstSeen: minute(1)}, prompt(1, "other"), copied), "seen by the hooks")
