@@ -43,6 +43,8 @@ func (provider) Info() agent.Info {
 		TrustHint:    trustHint,
 		ContextLimit: 10_000 - relayRoom,
 		LateContext:  true,
+
+		EditsAsWrites: true,
 	}
 }
 

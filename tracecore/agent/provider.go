@@ -66,6 +66,8 @@ type Info struct {
 	ContextLimit int
 	// LateContext is set when context is ignored before a tool and accepted after it.
 	LateContext bool
+	// EditsAsWrites is set when hooks report an edit as a Write of the whole new file.
+	EditsAsWrites bool
 	// SkipsGitHooks is set when the agent's shell switches git hooks off.
 	SkipsGitHooks bool
 }
