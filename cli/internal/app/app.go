@@ -9,6 +9,7 @@ import (
 	"github.com/trace/trace/cli/internal/lessonscmd"
 	"github.com/trace/trace/cli/internal/publish"
 	"github.com/trace/trace/cli/internal/setup"
+	"github.com/trace/trace/cli/internal/verify"
 	"github.com/trace/trace/cli/internal/view"
 	"github.com/trace/trace/cli/internal/wrap"
 	"github.com/trace/trace/tracecore"
@@ -27,6 +28,7 @@ func commands() []console.Command {
 		view.Show(),
 		view.Export(),
 		publish.Sync(),
+		verify.Command(),
 		setup.Status(),
 		setup.Doctor(),
 		setup.Uninstall(),

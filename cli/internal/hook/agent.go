@@ -48,6 +48,9 @@ func agentHook(ctx context.Context, c console.Console, args []string) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, eventLimit)
 	defer cancel()
+	// A call's duration counts back from the moment that its hook fired, however long our own steps take.
+	fired := c.Now()
+	c.Now = func() time.Time { return fired }
 	h := &handler{console: c, provider: provider}
 	err = errors.Join(guarded(func() error { return h.handle(ctx, args[1:]) }), guarded(h.answer))
 	if err == nil {

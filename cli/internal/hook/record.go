@@ -66,6 +66,7 @@ func (h *handler) enter(ctx context.Context, w workspace.Workspace, known worksp
 	starting := h.event.Kind == agent.SessionStart && h.event.Start != agent.Compact
 	if starting && w.Dir == h.home.Dir {
 		h.welcome(ctx)
+		err = errors.Join(err, recording.Prune(ctx, w, h.console.Now()))
 	}
 	// A file tool starts no process, unless the clone has never had its git hooks.
 	if starting || isNew && (h.event.Call.Kind != agent.FileCall || !install.EverInstalled(w)) {

@@ -2,10 +2,6 @@ package hook
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -56,12 +52,6 @@ func streamTranscript(ctx context.Context, c console.Console, name, file string)
 	provider, err := registry.Find(name)
 	if err != nil {
 		return console.Usagef("%w", err)
-	}
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(c.Dir, file)
-	}
-	if _, err := os.Stat(file); err != nil {
-		return fmt.Errorf("cannot read the transcript %s: %w", file, errors.Unwrap(err))
 	}
 	return collect.WriteTranscript(ctx, c.Stdout, provider, file, c.Dir, c.Env)
 }

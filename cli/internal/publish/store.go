@@ -4,13 +4,11 @@ package publish
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/evidence"
-	"github.com/trace/trace/evidence/sign"
 	"github.com/trace/trace/redact"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -24,48 +22,62 @@ func Redactor(w workspace.Workspace) (*redact.Redactor, error) {
 	return redact.New(redact.Options{Repository: w.Root, UnsafeAllowlists: clone.TrustAllowlists})
 }
 
-// Store writes one session's evidence set as of rev, through the same stages
+// store writes one session's evidence set as of rev, through the same stages
 // as the pipe of single tools. Redaction can be switched off only for a set that stays here.
-func Store(ctx context.Context, w workspace.Workspace, id, rev string, local bool) error {
+func store(ctx context.Context, w workspace.Workspace, id, rev string, local bool) error {
+	if local && evidence.RedactionOff(w.Env) {
+		return assemble(ctx, w, id, rev, nil, evidence.Options{UnsafeAllowUnredacted: true})
+	}
+	path := w.SessionPath(id, "redaction.json")
+	last := readMemo(path)
+	var next memo
+	redaction := redact.CopyOptions{Format: redact.Stream, SpoolDir: w.SessionPath(id)}
+	options := evidence.Options{Stored: func(digest string) {
+		next.Document = digest
+		next.save(path)
+	}}
+	redaction.Settled = func(fingerprint string) error {
+		if next.Fingerprint = fingerprint; options.Earlier != nil && fingerprint != last.Fingerprint {
+			return errRedactionChanged
+		}
+		return nil
+	}
+	if earlier, err := evidence.OpenEarlier(w.EvidenceDir(id), last.Document); err == nil {
+		options.Earlier = earlier
+		err = assemble(ctx, w, id, rev, &redaction, options)
+		if _ = earlier.Close(); !errors.Is(err, errRedactionChanged) {
+			return err
+		}
+	}
+	// Only a whole stream uses the cache, which keeps just the lines of its last run.
+	options.Earlier, redaction.CacheFile = nil, w.SessionPath(id, "redaction.cache")
+	return assemble(ctx, w, id, rev, &redaction, options)
+}
+
+// assemble runs the stages once. Without redaction options, it leaves that stage out.
+func assemble(ctx context.Context, w workspace.Workspace, id, rev string, redaction *redact.CopyOptions, options evidence.Options) error {
 	session, err := recording.Session(w, id)
 	if err != nil {
 		return err
 	}
-	stages := []stage{
-		func(_ io.Reader, out io.Writer) error { return session.WriteStream(ctx, out) },
-		func(in io.Reader, out io.Writer) error { return attribution.Filter(ctx, w, rev, in, out) },
+	stages := []stage{func(_ io.Reader, out io.Writer) error { return session.WriteStream(ctx, out) }}
+	if options.Earlier != nil {
+		stages = append(stages, options.Earlier.Shorten)
 	}
-	unredacted := local && evidence.RedactionOff(w.Env)
-	if !unredacted {
+	stages = append(stages, func(in io.Reader, out io.Writer) error { return attribution.Filter(ctx, w, rev, in, out) })
+	if redaction != nil {
 		redactor, err := Redactor(w)
 		if err != nil {
 			return err
 		}
-		options := redact.CopyOptions{Format: redact.Stream, SpoolDir: w.SessionPath(id), CacheFile: w.SessionPath(id, "redaction.cache")}
 		stages = append(stages, func(in io.Reader, out io.Writer) error {
-			_, err := redactor.Copy(out, in, options)
+			_, err := redactor.Copy(out, in, *redaction)
 			return err
 		})
 	}
 	return pipe(append(stages, func(in io.Reader, _ io.Writer) error {
-		return evidence.Assemble(ctx, in, w.EvidenceDir(id), evidence.Options{UnsafeAllowUnredacted: unredacted})
+		return evidence.Assemble(ctx, in, w.EvidenceDir(id), options)
 	}))
-}
-
-// Sign adds an envelope to a stored set, if the clone has a key.
-func Sign(ctx context.Context, w workspace.Workspace, id string) error {
-	clone, err := w.Clone()
-	if err != nil || clone.SignKey == "" {
-		return err
-	}
-	signer, err := sign.LoadSigner(clone.SignKey, w.Env)
-	if err == nil {
-		err = signer.SignSet(ctx, w.EvidenceDir(id))
-	}
-	if err != nil {
-		return fmt.Errorf("the set is stored but not signed: %w", err)
-	}
-	return nil
 }
 
 type stage func(in io.Reader, out io.Writer) error

@@ -10,7 +10,7 @@ import (
 
 // Upload attests the stored sets to the control plane, with any that an earlier push left waiting.
 func (j *Job) Upload(ctx context.Context, target config.Config) {
-	if len(j.stored) > 0 {
+	if len(j.stored) > 0 && target.Storage != config.Local {
 		j.fail(controlplane.Enqueue(j.Workspace, controlplane.TargetOf(target), j.stored...))
 	}
 	receipts, err := controlplane.Send(ctx, j.Workspace, controlplane.Options{})

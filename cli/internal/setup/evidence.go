@@ -3,7 +3,6 @@ package setup
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/publish"
@@ -19,9 +18,7 @@ func usableKey(c console.Console, file string) (string, error) {
 	if file == "" {
 		return "", nil
 	}
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(c.Dir, file)
-	}
+	file = c.Path(file)
 	if _, err := sign.LoadSigner(file, c.Env); err != nil {
 		return "", fmt.Errorf("cannot sign: %w", err)
 	}

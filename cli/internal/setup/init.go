@@ -13,6 +13,7 @@ import (
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/install"
 	"github.com/trace/trace/cli/internal/registry"
+	"github.com/trace/trace/evidence/controlplane"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/files"
@@ -90,6 +91,9 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 	}
 	if err == nil {
 		err = attribution.Begin(ctx, after)
+	}
+	if err == nil && o.local {
+		err = controlplane.Discard(after)
 	}
 	if err != nil {
 		return err

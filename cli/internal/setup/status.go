@@ -13,7 +13,9 @@ import (
 
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/install"
+	"github.com/trace/trace/cli/internal/publish"
 	"github.com/trace/trace/cli/internal/registry"
+	"github.com/trace/trace/cli/internal/share"
 	"github.com/trace/trace/evidence/controlplane"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/config"
@@ -82,8 +84,13 @@ func sharing(settings config.Config, clone workspace.Clone) string {
 	return string(settings.Share)
 }
 
-func waiting(_ context.Context, w workspace.Workspace) string {
+func waiting(ctx context.Context, w workspace.Workspace) string {
 	var parts []string
+	if remote, err := share.Remote(ctx, w); err == nil {
+		if amount := publish.Amount(share.Outbox{Workspace: w, Remote: remote}.Waiting()); amount != "" {
+			parts = append(parts, amount+" to "+remote)
+		}
+	}
 	switch uploads, err := controlplane.Pending(w); {
 	case err != nil:
 		parts = append(parts, err.Error())

@@ -13,6 +13,7 @@ import (
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/install"
 	"github.com/trace/trace/cli/internal/registry"
+	"github.com/trace/trace/evidence/collect"
 	"github.com/trace/trace/tracecore/agent"
 )
 
@@ -58,7 +59,7 @@ func uninstall(ctx context.Context, c console.Console, yes bool) error {
 	if err := plan.Apply(); err != nil {
 		return err
 	}
-	if err := install.RemoveState(w); err != nil {
+	if err := errors.Join(collect.RemoveSpecFolders(w), install.RemoveState(w)); err != nil {
 		return err
 	}
 	c.Say("Trace no longer records this repository.")

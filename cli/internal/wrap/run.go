@@ -165,6 +165,6 @@ func store(ctx context.Context, c console.Console, w workspace.Workspace, wrappe
 	if target.Project != "" && succeeded {
 		job.Upload(ctx, target)
 	}
-	job.Prune(ctx)
+	job.Warn(recording.Prune(ctx, w, c.Now()))
 	return job.Result()
 }

@@ -49,13 +49,10 @@ func supervise(c console.Console, launch agent.Launch) (int, error) {
 }
 
 func findProgram(c console.Console, name string) (string, error) {
-	switch {
-	case filepath.Base(name) == name:
+	if filepath.Base(name) == name {
 		return c.Env.LookPath(name)
-	case !filepath.IsAbs(name):
-		name = filepath.Join(c.Dir, name)
 	}
-	return exec.LookPath(name)
+	return exec.LookPath(c.Path(name))
 }
 
 func exitStatus(err error) (int, error) {

@@ -1,0 +1,142 @@
+package share
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/cli/internal/authorship"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+const maxEnvelope = 1 << 20
+
+// Received is what a fetch brought.
+type Received struct {
+	Records int // those that are new to this clone
+	// Refused names each file that was not taken, and why.
+	Refused []string
+}
+
+// Receive fetches a remote, given by name or URL, and adds its records to the
+// local notes. A record that the clone has already is never replaced.
+func Receive(ctx context.Context, w workspace.Workspace, remote string) (Received, error) {
+	if err := fetch(ctx, w.Git(), remote, recordsRef, evidencePrefix); err != nil {
+		return Received{}, err
+	}
+	known, err := commitsUnder(ctx, w, record.NotesRef)
+	if err != nil {
+		return Received{}, err
+	}
+	parcel, refused, err := readRef(ctx, w, mirror(remote, recordsRef), func(dir, id string) bool { return dir == recordsDir && !known[id] })
+	if err != nil {
+		return Received{}, err
+	}
+	notes := map[string][]byte{}
+	for name, content := range parcel {
+		notes[strings.TrimPrefix(name, recordsDir+"/")] = content
+	}
+	// In this order, a kill between the two cannot make another's record pass for ours.
+	if err = addLocally(ctx, w.Git(), importedRef, notes); err == nil {
+		err = addLocally(ctx, w.Git(), record.NotesRef, notes)
+	}
+	return Received{Records: len(notes), Refused: refused}, err
+}
+
+// Forward queues what a fetched fork has and the outbox's remote lacks, with the signatures that it came with.
+func (o Outbox) Forward(ctx context.Context, fork string) error {
+	commit, err := tip(ctx, o.Workspace.Git(), mirror(o.Remote, recordsRef))
+	if err != nil {
+		return err
+	}
+	list, err := listFiles(ctx, o.Workspace.Git(), commit)
+	if err != nil {
+		return err
+	}
+	there := map[string]bool{}
+	for _, file := range list {
+		there[file.path] = true
+	}
+	parcel, _, err := readRef(ctx, o.Workspace, mirror(fork, recordsRef), func(dir, id string) bool { return !there[dir+"/"+fannedOut(id)] })
+	return errors.Join(err, o.Add(parcel))
+}
+
+// Signatures returns every envelope that was made here or fetched, unverified, and the files that it refused.
+func Signatures(ctx context.Context, w workspace.Workspace) (envelopes Parcel, refused []string, err error) {
+	refs, err := listRefs(ctx, w.Git(), signedRef, recordsRef, mirrorPrefix+"*/records")
+	envelopes = Parcel{}
+	for _, ref := range slices.Sorted(maps.Keys(refs)) {
+		found, bad, readErr := readRef(ctx, w, ref, func(dir, _ string) bool { return dir == signaturesDir })
+		for name, envelope := range found {
+			envelopes[ref+":"+name] = envelope
+		}
+		if refused = append(refused, bad...); readErr != nil {
+			refused = append(refused, fmt.Sprintf("%s: %v", ref, readErr))
+		}
+	}
+	return envelopes, refused, errors.Join(err, ctx.Err())
+}
+
+// readRef returns the wanted files of a records ref that are well formed, and names the others.
+func readRef(ctx context.Context, w workspace.Workspace, ref string, wanted func(dir, id string) bool) (parcel Parcel, refused []string, err error) {
+	commit, err := tip(ctx, w.Git(), ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	list, err := listFiles(ctx, w.Git(), commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	repo := attribution.Open(w)
+	defer repo.Close()
+	parcel = Parcel{}
+	for _, file := range list {
+		dir, id, err := checkPlace(file)
+		if err == nil && wanted(dir, id) {
+			var content []byte
+			if content, err = repo.Content(ctx, commit, file.path); err == nil {
+				err = checkContent(dir, id, content)
+			}
+			if err == nil {
+				parcel[file.path] = content
+			}
+		}
+		if err != nil {
+			refused = append(refused, fmt.Sprintf("%.200q: %v", file.path, err))
+		}
+	}
+	return parcel, refused, ctx.Err()
+}
+
+func checkPlace(file treeFile) (dir, id string, err error) {
+	dir, name, _ := strings.Cut(file.path, "/")
+	limit, known := map[string]int64{recordsDir: record.MaxSize, signaturesDir: maxEnvelope}[dir]
+	switch {
+	case !known || !fannedID.MatchString(name) || !file.regular:
+		return "", "", errors.New("it is not a record or a signature")
+	case file.size > limit:
+		return "", "", fmt.Errorf("it is larger than %d MiB", limit>>20)
+	}
+	return dir, strings.Replace(name, "/", "", 1), nil
+}
+
+func checkContent(dir, id string, content []byte) error {
+	if dir == recordsDir {
+		return checkRecord(id, content)
+	}
+	_, err := authorship.Claimed(content)
+	return err
+}
+
+func checkRecord(commit string, note []byte) error {
+	parsed, err := record.Parse(note)
+	if err == nil && parsed.Commit != commit {
+		err = fmt.Errorf("the record belongs to commit %.12s", parsed.Commit)
+	}
+	return err
+}

@@ -1,0 +1,169 @@
+// Package share carries commit records, signatures and evidence sets through a git remote.
+//
+// The remote holds refs/trace/records, a history that only gains files, and
+// one ref under refs/trace/evidence/ for each session. What waits to be sent
+// lies in an outbox. The local notes and their history are never pushed.
+// Everything fetched is untrusted.
+package share
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trace/trace/tracecore/git"
+)
+
+// Refs on the remote.
+const (
+	recordsRef     = "refs/trace/records"
+	evidencePrefix = "refs/trace/evidence/"
+)
+
+// Refs of this clone.
+const (
+	mirrorPrefix = "refs/trace/remotes/"
+	signedRef    = "refs/trace/signed"   // the envelopes made here
+	importedRef  = "refs/trace/imported" // the records that were not made here, which we never sign
+)
+
+// Folders of the records ref and of the outbox.
+const (
+	recordsDir    = "records"
+	signaturesDir = "signatures"
+	evidenceDir   = "evidence"
+)
+
+// mirror returns our copy of one of a remote's refs. A URL may hold a password, so it goes by its digest.
+func mirror(remote, ref string) string {
+	return mirrorPrefix + remoteKey(remote) + strings.TrimPrefix(ref, "refs/trace")
+}
+
+func remoteKey(remote string) string {
+	if escape(remote) == remote {
+		return remote
+	}
+	sum := sha256.Sum256([]byte(remote))
+	return fmt.Sprintf("url-%x", sum[:8])
+}
+
+// escape makes any name safe as one part of a ref or a path. url.PathUnescape undoes it.
+func escape(name string) string {
+	var out strings.Builder
+	for _, b := range []byte(name) {
+		if b == '-' || b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z' {
+			out.WriteByte(b)
+		} else {
+			fmt.Fprintf(&out, "%%%02X", b)
+		}
+	}
+	return out.String()
+}
+
+func fannedOut(id string) string { return id[:2] + "/" + id[2:] }
+
+var fannedID = regexp.MustCompile(`^[0-9a-f]{2}/([0-9a-f]{38}|[0-9a-f]{62})$`)
+
+// listRefs returns the objects of the refs under the prefixes, by ref.
+func listRefs(ctx context.Context, runner git.Runner, prefixes ...string) (map[string]string, error) {
+	out, err := runner.Output(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, prefixes...)...)
+	refs := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		name, id, _ := strings.Cut(strings.TrimSpace(line), " ")
+		refs[name] = id
+	}
+	return refs, err
+}
+
+// tip returns the object that a ref names, or "".
+func tip(ctx context.Context, runner git.Runner, ref string) (string, error) {
+	refs, err := listRefs(ctx, runner, ref)
+	return refs[ref], err
+}
+
+type treeFile struct {
+	path    string
+	regular bool
+	size    int64
+}
+
+// listFiles lists a commit's files. "" has none.
+func listFiles(ctx context.Context, runner git.Runner, commit string) ([]treeFile, error) {
+	if commit == "" {
+		return nil, nil
+	}
+	out, err := runner.Output(ctx, "ls-tree", "-r", "-z", "-l", "--full-tree", commit)
+	var list []treeFile
+	for entry := range strings.SplitSeq(string(out), "\x00") {
+		about, path, _ := strings.Cut(entry, "\t")
+		if fields := strings.Fields(about); len(fields) == 4 {
+			size, _ := strconv.ParseInt(fields[3], 10, 64)
+			list = append(list, treeFile{path: path, regular: fields[0] == "100644", size: size})
+		}
+	}
+	return list, err
+}
+
+// importScript is the input of git fast-import for one commit on top of parent, which may be "".
+func importScript(ref, parent string, contents map[string][]byte) *bytes.Buffer {
+	const message = "Keep Trace records\n"
+	script := new(bytes.Buffer)
+	// Such a commit never leaves the clone, and a CI job has no identity of its own.
+	fmt.Fprintf(script, "commit %s\nmark :1\ncommitter Trace <trace@localhost> now\ndata %d\n%s", ref, len(message), message)
+	if parent != "" {
+		fmt.Fprintf(script, "from %s\n", parent)
+	}
+	for _, path := range slices.Sorted(maps.Keys(contents)) {
+		fmt.Fprintf(script, "M 100644 inline %s\ndata %d\n%s\n", path, len(contents[path]), contents[path])
+	}
+	return script
+}
+
+func fastImport(ctx context.Context, runner git.Runner, script *bytes.Buffer) (string, error) {
+	var out strings.Builder
+	script.WriteString("done\n")
+	err := runner.Run(ctx, script, &out, "fast-import", "--quiet", "--done", "--date-format=now")
+	return strings.TrimSpace(out.String()), err
+}
+
+// addLocally adds files to one of this clone's refs, and starts again if another program moves it meanwhile.
+func addLocally(ctx context.Context, runner git.Runner, ref string, contents map[string][]byte) (err error) {
+	const attempts = 5
+	for n := 0; n < attempts && len(contents) > 0; n++ {
+		var parent string
+		if parent, err = tip(ctx, runner, ref); err != nil {
+			return err
+		}
+		if _, err = fastImport(ctx, runner, importScript(ref, parent, contents)); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+// outgoingCommit makes a commit that no ref names, with the user's identity,
+// and signed if they sign their own. Servers check both.
+func outgoingCommit(ctx context.Context, runner git.Runner, parent, message string, contents map[string][]byte) (string, error) {
+	const scratch = "refs/trace/scratch"
+	script := importScript(scratch, parent, contents)
+	script.WriteString("\nget-mark :1\nreset " + scratch + "\n\n")
+	draft, err := fastImport(ctx, runner, script)
+	if err != nil {
+		return "", err
+	}
+	args := []string{"commit-tree", draft + "^{tree}", "-m", message}
+	if parent != "" {
+		args = append(args, "-p", parent)
+	}
+	// commit-tree does not read this setting itself.
+	if signs, _ := runner.Line(ctx, "config", "--type=bool", "commit.gpgsign"); signs == "true" {
+		args = append(args, "-S")
+	}
+	return runner.Line(ctx, args...)
+}

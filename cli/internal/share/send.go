@@ -1,0 +1,166 @@
+package share
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trace/trace/evidence"
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/git"
+)
+
+// MaxSetSize is the size of the largest evidence set that is shared.
+const MaxSetSize = 25 << 20
+
+// Sent is what reached the remote.
+type Sent struct {
+	Records  int
+	Sets     int
+	Warnings []string
+}
+
+// Send empties the outbox into the remote. What does not arrive stays for the
+// next call. Evidence goes only with consent, which is asked for again here.
+func (o Outbox) Send(ctx context.Context, consent bool) (sent Sent, err error) {
+	unlock, err := files.Lock(ctx, o.dir()+".lock")
+	if err != nil {
+		return sent, err
+	}
+	defer unlock()
+	if sent.Records, err = o.sendRecords(ctx); err != nil {
+		return sent, err
+	}
+	if !consent {
+		return sent, o.remove(o.list(evidenceDir + "/*")...)
+	}
+	err = o.sendEvidence(ctx, &sent)
+	return sent, err
+}
+
+func (o Outbox) sendRecords(ctx context.Context) (int, error) {
+	records := o.list(recordsDir + "/*/*")
+	names := slices.Concat(records, o.list(signaturesDir+"/*/*"))
+	if len(names) == 0 {
+		return 0, nil
+	}
+	parcel := Parcel{}
+	for _, name := range names {
+		content, err := os.ReadFile(o.path(name))
+		if err != nil {
+			return 0, err
+		}
+		parcel[name] = content
+	}
+	if err := o.appendToRemote(ctx, parcel); err != nil {
+		return 0, err
+	}
+	return len(records), o.remove(names...)
+}
+
+// appendToRemote never forces, so of several people who push at once, one wins
+// and the others build on that. It goes on for as long as someone makes progress.
+func (o Outbox) appendToRemote(ctx context.Context, parcel Parcel) error {
+	const idleAttempts = 3
+	runner, copyRef := o.Workspace.Git(), mirror(o.Remote, recordsRef)
+	parent, err := tip(ctx, runner, copyRef)
+	for idle := 0; err == nil; {
+		var commit, now string
+		if commit, err = outgoingCommit(ctx, runner, parent, "chore: share Trace records", parcel); err != nil {
+			break
+		}
+		refused := push(ctx, runner, o.Remote, commit+":"+recordsRef)
+		if refused == nil {
+			return runner.Run(ctx, nil, nil, "update-ref", copyRef, commit)
+		}
+		if fetch(ctx, runner, o.Remote, recordsRef) != nil {
+			return refused
+		}
+		if now, err = tip(ctx, runner, copyRef); now == parent {
+			// The winner of a race may still hold the ref's lock.
+			if idle++; idle == idleAttempts || !lostRace(refused) {
+				return refused
+			}
+			time.Sleep(rand.N(200 * time.Millisecond))
+		}
+		parent = now
+	}
+	return err
+}
+
+func lostRace(refused error) bool {
+	return strings.Contains(refused.Error(), "lock") || strings.Contains(refused.Error(), "failed to update")
+}
+
+// sendEvidence replaces each session's ref with a commit of no parent: an
+// earlier set may hold a secret that only a later turn revealed.
+func (o Outbox) sendEvidence(ctx context.Context, sent *Sent) error {
+	runner := o.Workspace.Git()
+	for _, name := range o.list(evidenceDir + "/*") {
+		id, _ := url.PathUnescape(path.Base(name))
+		contents, err := shareable(os.DirFS(o.Workspace.EvidenceDir(id)))
+		if err != nil {
+			sent.Warnings = append(sent.Warnings, fmt.Sprintf("the evidence of session %s stays on this machine: %v", id, err))
+		} else {
+			ref := evidencePrefix + escape(id)
+			commit, err := outgoingCommit(ctx, runner, "", "chore: share Trace evidence", contents)
+			if err == nil {
+				err = push(ctx, runner, o.Remote, "+"+commit+":"+ref)
+			}
+			if err != nil {
+				return err
+			}
+			sent.Sets++
+			_ = runner.Run(ctx, nil, nil, "update-ref", mirror(o.Remote, ref), commit) // The next fetch does the same.
+		}
+		if err := o.remove(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// shareable returns the files that a set's statement names, and no others.
+func shareable(dir fs.FS) (map[string][]byte, error) {
+	set, err := evidence.Open(dir)
+	switch {
+	case err != nil:
+		return nil, err
+	case !set.Redacted:
+		return nil, errors.New("it was stored without redaction")
+	case set.Size() > MaxSetSize:
+		return nil, fmt.Errorf("it is larger than %d MiB", MaxSetSize>>20)
+	}
+	contents := map[string][]byte{}
+	for _, name := range set.Files() {
+		if contents[name], err = fs.ReadFile(dir, name); err != nil {
+			return nil, err
+		}
+	}
+	return contents, nil
+}
+
+// push sends one ref and nothing else, whatever the user's push settings add to a push of theirs.
+func push(ctx context.Context, runner git.Runner, remote, refspec string) error {
+	return runner.With("LC_ALL=C").Run(ctx, nil, nil, "-c", "advice.pushUpdateRejected=false",
+		"push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", remote, refspec)
+}
+
+// fetch mirrors the remote's refs that start with each prefix, and touches no other ref.
+func fetch(ctx context.Context, runner git.Runner, remote string, prefixes ...string) error {
+	args := []string{"fetch", "--quiet", "--no-tags", "--prune", "--no-prune-tags", "--refmap=", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--no-auto-gc", "--no-filter", "--", remote}
+	for _, prefix := range prefixes {
+		// A pattern, unlike a name, may match nothing.
+		args = append(args, "+"+prefix+"*:"+mirror(remote, prefix)+"*")
+	}
+	return runner.Run(ctx, nil, nil, args...)
+}

@@ -1,0 +1,131 @@
+package verify
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/view"
+	"github.com/trace/trace/evidence/sign"
+	"github.com/trace/trace/tracecore/files"
+)
+
+const maxKeyFile = 16 << 20
+
+// Command is `trace verify`.
+func Command() console.Command {
+	return console.Command{
+		Name:    "verify",
+		Summary: "Check, offline, that each commit of a range has a valid signed record",
+		Usage:   "[--key PUBLIC_KEY_FILE]... [--json] BASE..TIP",
+		Details: "The policy (" + PolicyFile + ") and, without a key flag, the signers\n(" + SignersFile + ") are read from BASE. It exits with 1 if a commit fails.",
+		Example: "trace sync && trace verify origin/main..HEAD",
+		Define: func(flags *pflag.FlagSet) console.Action {
+			trustedKeys := KeyFlags(flags)
+			asJSON := flags.Bool("json", false, "print the verdicts as JSON")
+			return func(ctx context.Context, c console.Console, args []string) error {
+				if len(args) != 1 {
+					return console.Usagef("give one range, such as origin/main..HEAD")
+				}
+				keys, err := trustedKeys(c)
+				if err != nil {
+					return err
+				}
+				return run(ctx, c, args[0], keys, *asJSON)
+			}
+		},
+	}
+}
+
+// KeyFlags declares the flags that name trusted keys, and returns the function that reads them.
+func KeyFlags(flags *pflag.FlagSet) func(console.Console) ([]sign.Key, error) {
+	keyFiles := flags.StringArray("key", nil, "trust the SSH or PEM public keys in this `file`")
+	signerFiles := flags.StringArray("allowed-signers", nil, "trust the keys in this allowed-signers `file`")
+	return func(c console.Console) ([]sign.Key, error) {
+		keys, err := readKeys(c, nil, *keyFiles, sign.ParsePublicKeys)
+		if err != nil {
+			return nil, err
+		}
+		return readKeys(c, keys, *signerFiles, sign.ParseAllowedSigners)
+	}
+}
+
+func readKeys(c console.Console, keys []sign.Key, names []string, parse func([]byte) ([]sign.Key, error)) ([]sign.Key, error) {
+	for _, name := range names {
+		data, err := files.ReadLimited(c.Path(name), maxKeyFile)
+		if err != nil {
+			return nil, err
+		}
+		found, err := parse(data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if len(found) == 0 {
+			return nil, fmt.Errorf("%s holds no key that may sign", name)
+		}
+		keys = append(keys, found...)
+	}
+	return keys, nil
+}
+
+// BaseOf returns the commit that a range starts after, or "" for a whole history.
+func BaseOf(r view.Range) string {
+	for _, rev := range r.Revs {
+		if base, ok := strings.CutPrefix(rev, "^"); ok {
+			return base
+		}
+	}
+	return ""
+}
+
+func run(ctx context.Context, c console.Console, revisions string, keys []sign.Key, asJSON bool) error {
+	w, err := c.Workspace(ctx)
+	if err != nil {
+		return err
+	}
+	// As in a pull request, A...B means B's own commits, under the policy of A.
+	r, err := view.ParseRange(ctx, w, []string{strings.Replace(revisions, "...", "..", 1)})
+	if err != nil {
+		return err
+	}
+	if len(r.Revs) > 2 {
+		return console.Usagef("%q has more than one base or tip: write BASE..TIP", revisions)
+	}
+	result, err := Range(ctx, w, Request{Base: BaseOf(r), Tip: r.Tip, Keys: keys, Now: c.Now()})
+	if err != nil {
+		return err
+	}
+	for _, warning := range result.Warnings {
+		c.Say("warning: %s", warning)
+	}
+	if asJSON {
+		err = json.NewEncoder(c.Stdout).Encode(result)
+	} else {
+		printResult(c, result)
+	}
+	if err == nil && !result.Passed {
+		err = console.Exit(1)
+	}
+	return err
+}
+
+func printResult(c console.Console, result Result) {
+	failed := 0
+	for _, commit := range result.Commits {
+		line := fmt.Sprintf("%-8s %.12s %s", commit.Status, commit.ID, commit.Subject)
+		if commit.Status == Failed {
+			failed++
+		} else if commit.Signer != "" {
+			line += " (" + commit.Signer + ")"
+		}
+		c.Print("%s", line)
+		for _, problem := range commit.Problems {
+			c.Print("         - %s", strings.ReplaceAll(problem, "\n", `\n`))
+		}
+	}
+	c.Print("%s checked, %d failed.", console.Count(len(result.Commits), "commit"), failed)
+}

@@ -1,0 +1,70 @@
+package verify
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/trace/trace/tracecore/files"
+)
+
+const policyVersion = 1
+
+// policy is what a repository asks beyond a signed record for each commit.
+type policy struct {
+	Version int `yaml:"version"`
+	// Agents and Models are the allowed names, with * and ?. Nil allows any, and an empty list none.
+	Agents          []string `yaml:"agents"`
+	Models          []string `yaml:"models"`
+	RequireEvidence bool     `yaml:"requireEvidence"`
+	NoAI            []string `yaml:"noAI"`
+}
+
+// parsePolicy refuses what it does not understand, since a skipped rule would let everything pass.
+func parsePolicy(data []byte) (policy, error) {
+	var p policy
+	decoder := yaml.NewDecoder(bytes.NewReader(files.TrimBOM(data)))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&p); err != nil && !errors.Is(err, io.EOF) {
+		text := strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "not found in type verify.policy", "is not a rule", "\n  ", "; ").Replace(err.Error())
+		return policy{}, errors.New(text)
+	}
+	var more any
+	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
+		return policy{}, errors.New("it holds more than one YAML document: remove the line of dashes")
+	}
+	if p.Version > policyVersion {
+		return policy{}, fmt.Errorf("it has version %d, and this release reads up to %d: upgrade Trace", p.Version, policyVersion)
+	}
+	for _, pattern := range slices.Concat(p.Agents, p.Models, p.NoAI) {
+		if pattern == "" || strings.HasPrefix(pattern, "!") || strings.Contains(pattern, `\`) || !doublestar.ValidatePattern(pattern) {
+			return policy{}, fmt.Errorf("%q is not a pattern: use names, forward slashes, * and **", pattern)
+		}
+	}
+	return p, nil
+}
+
+func allows(patterns []string, name string) bool {
+	return patterns == nil || slices.ContainsFunc(patterns, func(pattern string) bool {
+		// A gateway puts its own name before the model's.
+		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern, path.Base(name))
+	})
+}
+
+// bars reads patterns as .gitignore does: a folder covers all in it, and a name without a slash counts at any depth.
+func (p policy) bars(file string) bool {
+	return slices.ContainsFunc(p.NoAI, func(pattern string) bool {
+		if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+			pattern = "**/" + pattern
+		}
+		pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+		return doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
+	})
+}

@@ -1,0 +1,188 @@
+// Package verify is the offline gate for a range of commits.
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/cli/internal/share"
+	"github.com/trace/trace/evidence/sign"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+// Status is the verdict on one commit.
+type Status string
+
+// The verdicts. All but Failed pass.
+const (
+	Signed  Status = "signed"
+	Derived Status = "derived" // it has no record, and all its lines are in signed ones
+	NoLines Status = "no-lines"
+	Failed  Status = "failed"
+)
+
+// Request says what to verify.
+type Request struct {
+	Base string // the commit whose policy and signers count; "" for the whole history, with neither
+	Tip  string
+	Keys []sign.Key // replace the base's signers, unless nil
+	Now  time.Time  // keys must be valid now, since a commit's own time can be forged
+}
+
+// Result is the verdict on a range.
+type Result struct {
+	Passed   bool     `json:"passed"`
+	Base     string   `json:"base,omitempty"`
+	Tip      string   `json:"tip"`
+	Commits  []Commit `json:"commits"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Commit is the verdict on one commit.
+type Commit struct {
+	ID       string   `json:"commit"`
+	Subject  string   `json:"subject"`
+	Status   Status   `json:"status"`
+	Signer   string   `json:"signer,omitempty"`
+	Problems []string `json:"problems,omitempty"`
+}
+
+// gate holds what the check of each commit needs.
+type gate struct {
+	workspace workspace.Workspace
+	now       time.Time
+	policy    policy
+	verifier  *sign.Verifier
+	vouchers  vouchers
+	// notes reads the clone's records as they are, and trusted only the signed ones.
+	notes, trusted *attribution.Repository
+	// attributesChanged means that the range may itself mark files as generated, which hides their lines.
+	attributesChanged bool
+	sharedSets        map[string]string
+	evidenceChecked   map[string][]string
+}
+
+// Range checks every commit from the base to the tip. It contacts no remote, and writes nothing.
+func Range(ctx context.Context, w workspace.Workspace, request Request) (Result, error) {
+	result := Result{Passed: true, Base: request.Base, Tip: request.Tip, Commits: []Commit{}}
+	revs := []string{request.Tip}
+	if request.Base != "" {
+		revs = append(revs, "^"+request.Base)
+	}
+	g := &gate{workspace: w, now: request.Now, notes: attribution.Open(w), trusted: attribution.Open(w), evidenceChecked: map[string][]string{}}
+	defer g.notes.Close()
+	defer g.trusted.Close()
+	var err error
+	if result.Warnings, err = g.prepare(ctx, request, revs); err != nil {
+		return Result{}, err
+	}
+	warnings := 0
+	err = g.trusted.Walk(ctx, revs, func(commit attribution.Commit) error {
+		verdict := g.judge(ctx, commit)
+		// The trusted records all parse, so a new warning means missing objects, which could hide anything.
+		for _, warning := range g.trusted.Warnings()[warnings:] {
+			verdict.Problems = append(verdict.Problems, warning+": fetch the whole history")
+			warnings++
+		}
+		if len(verdict.Problems) > 0 {
+			verdict.Status, result.Passed = Failed, false
+		}
+		result.Commits = append(result.Commits, verdict)
+		return ctx.Err()
+	})
+	return result, err
+}
+
+func (g *gate) prepare(ctx context.Context, request Request, revs []string) (warnings []string, err error) {
+	runner := g.workspace.Git().With("GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	if g.policy, g.verifier, err = readRules(ctx, runner, request.Base, request.Keys); err != nil {
+		return nil, err
+	}
+	envelopes, refused, err := share.Signatures(ctx, g.workspace)
+	if err != nil {
+		return nil, err
+	}
+	for _, refusal := range refused {
+		warnings = append(warnings, "refused "+refusal)
+	}
+	g.vouchers = checkEnvelopes(envelopes, g.verifier, g.now)
+	if g.sharedSets, err = share.Sets(ctx, g.workspace); err != nil {
+		return nil, err
+	}
+	touched, err := runner.Line(ctx, slices.Concat([]string{"rev-list", "-1", "--full-history"}, revs, []string{"--", ":(glob)**/.gitattributes"})...)
+	g.attributesChanged = touched != "" && request.Base != ""
+	return warnings, errors.Join(err, g.trusted.Trust(g.vouchers.signedRecords(ctx, g.notes)))
+}
+
+func (g *gate) judge(ctx context.Context, commit attribution.Commit) Commit {
+	verdict := Commit{ID: commit.ID, Subject: commit.Subject}
+	note, err := g.notes.Note(ctx, commit.ID)
+	vouched := g.vouchers.signers[commit.ID] != nil
+	added, unknown := g.addedLines(commit.Record)
+	switch {
+	case vouched || err == nil && added > 0:
+		verdict.Status, verdict.Signer = Signed, g.vouchers.signerOf(commit.ID, note)
+		err = g.checkRecord(ctx, commit.ID, note)
+	case added == 0:
+		verdict.Status, err = NoLines, nil
+	case !errors.Is(err, fs.ErrNotExist):
+	case unknown == "":
+		verdict.Status, err = Derived, nil
+	default:
+		err = fmt.Errorf("it has no record, and no signed record holds %s", unknown)
+	}
+	if err != nil {
+		verdict.Problems = []string{err.Error()}
+		return verdict
+	}
+	verdict.Problems = g.breaches(ctx, commit)
+	return verdict
+}
+
+// addedLines counts a hidden file as one line, and names the first place that has no owner.
+func (g *gate) addedLines(r record.Record) (count int, firstUnknown string) {
+	for _, file := range r.Files {
+		for _, span := range file.Added {
+			if count += span.Len(); span.Kind == record.Unknown && firstUnknown == "" {
+				firstUnknown = fmt.Sprintf("line %d of %s", span.Start, file.Path)
+			}
+		}
+	}
+	for _, left := range r.LeftOut {
+		if g.hides(left) {
+			if count++; firstUnknown == "" {
+				firstUnknown = fmt.Sprintf("%s, which is %s", left.Path, left.Reason)
+			}
+		}
+	}
+	return count, firstUnknown
+}
+
+func (g *gate) hides(left record.LeftOut) bool {
+	return left.Reason == "missing" || left.Reason == "generated" && g.attributesChanged
+}
+
+func (g *gate) checkRecord(ctx context.Context, commit string, note []byte) error {
+	if note == nil {
+		return errors.New("a signature names its record, but the record is missing: run trace sync")
+	}
+	parsed, err := record.Parse(note)
+	if err == nil {
+		err = g.notes.Check(ctx, commit, parsed)
+	}
+	switch {
+	case err != nil || g.vouchers.signerOf(commit, note) != "":
+		return err
+	case g.vouchers.signers[commit] != nil:
+		return errors.New("its record was changed after it was signed")
+	case g.vouchers.rejected[commit] != nil:
+		return fmt.Errorf("the statement for its record was refused: %w", g.vouchers.rejected[commit])
+	}
+	return errors.New("its record is not signed: its author can run trace init --sign-key FILE, then trace sync --resend RANGE")
+}
