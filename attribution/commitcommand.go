@@ -4,37 +4,24 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/internal/trailer"
 	"github.com/trace/trace/tracecore"
 	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/git"
 	"github.com/trace/trace/tracecore/workspace"
 )
 
-// commitCommand returns the arguments of the git that runs this hook, or nil
-// where the system does not show them. Git tells a hook nothing of --amend.
-func commitCommand(env tracecore.Env) []string {
-	const mostWrappers = 8
-	pid := strconv.Itoa(os.Getppid())
-	for n := 0; n < mostWrappers && env.Get("GIT_INDEX_FILE") != ""; n++ {
-		line, err := os.ReadFile("/proc/" + pid + "/cmdline")
-		status, _ := os.ReadFile("/proc/" + pid + "/status")
-		if err != nil {
-			break
-		}
-		if args := strings.Split(string(line), "\x00"); filepath.Base(args[0]) == "git" {
-			return args
-		}
-		_, pid, _ = strings.Cut(string(status), "\nPPid:\t")
-		pid, _, _ = strings.Cut(pid, "\n")
+// commitCommand returns the arguments of the git commit that runs this hook, or nil.
+func commitCommand(ctx context.Context, env tracecore.Env) []string {
+	if env.Get("GIT_INDEX_FILE") == "" {
+		return nil
 	}
-	return nil
+	return git.Caller(ctx, env)
 }
 
 // isAmend falls back on the author's date, which an amend keeps and git hands to its hooks.

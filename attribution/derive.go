@@ -65,7 +65,7 @@ func (r *Repository) recallFromRecords(ctx context.Context, d *draft, reach int,
 func (s *search) entries(ctx context.Context, path string, most int) []record.File {
 	commits := s.repo.notes.index(ctx).naming(path, s.draft.commit.Committer.Time+clockSlack, most)
 	s.repo.notes.prefetch(ctx, commits)
-	var found []record.File
+	var found, partial []record.File
 	for _, commit := range commits {
 		n := s.repo.notes.of(ctx, commit)
 		if n == nil || n.record == nil || commit == s.draft.commit.ID {
@@ -73,11 +73,13 @@ func (s *search) entries(ctx context.Context, path string, most int) []record.Fi
 		}
 		if path == "" {
 			found = append(found, n.record.Files...)
-		} else if file, ok := n.record.File(path); ok {
+		} else if file, ok := n.record.File(path); ok && addsUnknown(file) {
+			partial = append(partial, file)
+		} else if ok {
 			found = append(found, file)
 		}
 	}
-	return found
+	return append(found, partial...)
 }
 
 func (s *search) try(ctx context.Context, candidates []record.File) {
@@ -156,7 +158,7 @@ func (s *search) match(file record.File, known *sketch) {
 		return
 	}
 	for _, j := range found {
-		if owner := known.owners[mapping[j]]; owner != nil {
+		if owner := known.owners[mapping[j]]; owner != nil && (owner.Kind != Unknown || !s.draft.deriving) {
 			f.owners[j], s.draft.recalled = *owner, true
 		}
 	}

@@ -19,6 +19,8 @@ type draft struct {
 	leftOut []record.LeftOut
 	// recalled is set once a line has its owner from another commit.
 	recalled bool
+	// deriving means that open lines end up unknown anyway, so a record that calls one unknown settles nothing.
+	deriving bool
 }
 
 type draftFile struct {

@@ -139,3 +139,19 @@ func TestBlameWorkingTree(t *testing.T) {
 	assert.Equal(t, "uuuuXXXHHYH", letters(blame))
 	assert.Empty(t, blame.Ranges[len(blame.Ranges)-1].Commit)
 }
+
+func TestTeammateRebasesBeforeFetchingRecords(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	w.mixed()
+	w.as("Y").agentAppends("a.py", "last = 1\n")
+	w.Commit("last")
+	mate := w.mate("--branch", "main")
+	mate.Git("update-ref", "-d", record.NotesRef)
+	require.NoError(t, attribution.Begin(t.Context(), mate.ws()))
+	mate.Sh(advanceMain + " && git rebase -q main")
+	require.NoError(t, attribution.RecordMissed(t.Context(), mate.ws()))
+	mate.expect("a.py", "H uuuu uuu uu u")
+	mate.Sh("git fetch -q origin refs/notes/trace:refs/notes/theirs && git notes --ref=trace merge -q theirs")
+	mate.expect("a.py", "H uuuu XXX HH Y")
+}

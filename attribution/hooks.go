@@ -75,7 +75,7 @@ func CommitMsg(ctx context.Context, ws workspace.Workspace, messageFile string) 
 	if err != nil {
 		return err
 	}
-	command := commitCommand(ws.Env)
+	command := commitCommand(ctx, ws.Env)
 	var sessions []string
 	err = writing(ctx, ws, func(c *clone) (err error) {
 		c.inHook = true

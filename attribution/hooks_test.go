@@ -83,6 +83,7 @@ func TestLaterCommitRenewsASessionAfterARename(t *testing.T) {
 	w.replace("b.py", code("ai", 2, 2), "fixed = 1\n")
 	head := w.Commit("fix")
 
+	w.Git("update-ref", "refs/remotes/origin/main", head) // As when an agent skips git's hooks, and we run after its push.
 	zero := strings.Repeat("0", 40)
 	updates := fmt.Sprintf("(delete) %s refs/heads/old %s\nrefs/tags/v1 %s refs/tags/v1 %[1]s\nrefs/heads/main %[3]s refs/heads/main %[2]s\n", zero, pushed, head)
 	push, err := attribution.PrePush(t.Context(), w.ws(), "origin", strings.NewReader(updates))

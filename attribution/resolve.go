@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/trace/trace/attribution/internal/claims"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 )
@@ -18,7 +19,7 @@ type Basis string
 const (
 	// Recorded is the commit's own record, or the one that this clone's journal gives it.
 	Recorded Basis = "recorded"
-	// Derived means that its lines were recognised in the records of other commits.
+	// Derived means that some or all of its lines were recognised in the records of other commits.
 	Derived Basis = "derived"
 	// Unrecorded means that all its added lines are unknown.
 	Unrecorded Basis = "unrecorded"
@@ -41,11 +42,11 @@ func (r *Repository) stored(ctx context.Context, id string) *note {
 // resolve returns the best record there is for a commit.
 func (r *Repository) resolve(ctx context.Context, commit *objects.Commit) (*resolution, error) {
 	own := r.stored(ctx, commit.ID)
-	if own != nil && own.record != nil && own.record.Tree == commit.Tree {
-		return &resolution{own.record, Recorded}, nil
-	}
 	if known, ok := r.resolved[commit.ID]; ok {
 		return known, nil
+	}
+	if own != nil && own.record != nil && own.record.Tree == commit.Tree {
+		return r.complete(ctx, commit, own.record), nil
 	}
 	d, err := r.compare(ctx, commit)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -56,6 +57,7 @@ func (r *Repository) resolve(ctx context.Context, commit *objects.Commit) (*reso
 		return nil, err
 	}
 	if own == nil && len(commit.Parents) > 0 {
+		d.deriving = true
 		r.recallFromRecords(ctx, d, deriveReach, true)
 	}
 	result := &resolution{d.finish(Unknown), Unrecorded}
@@ -64,6 +66,44 @@ func (r *Repository) resolve(ctx context.Context, commit *objects.Commit) (*reso
 	}
 	r.resolved[commit.ID] = result
 	return result, ctx.Err()
+}
+
+func addsUnknown(file record.File) bool {
+	return slices.ContainsFunc(file.Added, func(span record.Span) bool { return span.Kind == Unknown })
+}
+
+// complete seeks a record's unknown lines in other records, which its maker may not have fetched before a rebase.
+func (r *Repository) complete(ctx context.Context, commit *objects.Commit, own *record.Record) *resolution {
+	result := &resolution{own, Recorded}
+	if !slices.ContainsFunc(own.Files, addsUnknown) {
+		return result
+	}
+	r.resolved[commit.ID] = result
+	d, err := r.compare(ctx, commit)
+	if err != nil {
+		return result
+	}
+	for _, f := range d.files {
+		file, _ := own.File(f.Path)
+		f.owners, f.open, f.removed = claims.Expand(file.Added, len(f.new)), nil, nil
+		for j, owner := range f.owners {
+			if owner.Kind == Unknown && file.Lines == len(f.new) {
+				f.owners[j], f.from[j], f.open = Owner{}, origin{}, append(f.open, j)
+			}
+		}
+	}
+	d.deriving = true
+	if r.recallFromRecords(ctx, d, deriveReach, true); d.recalled {
+		filled, found := *own, d.finish(Unknown)
+		filled.Files = slices.Clone(own.Files)
+		for n, file := range filled.Files {
+			if better, ok := found.File(file.Path); ok && better.Lines == file.Lines {
+				filled.Files[n].Added = better.Added
+			}
+		}
+		*result = resolution{&filled, Derived}
+	}
+	return result
 }
 
 // Check returns an error unless a record belongs to a commit: it must name that

@@ -61,6 +61,15 @@ func TestOwnership(t *testing.T) {
 			w.Commit("moved")
 			w.expect("b.py", "HHH HHH X")
 		},
+		"agent moves committed and uncommitted lines as one block": func(w world) {
+			w.agentAppends("a.py", code("old", 1, 1))
+			w.Commit("one")
+			w.append("a.py", code("mine", 1, 2))
+			w.as("Y").agentEdits("a.py", code("old", 1, 1)+code("mine", 1, 2), "")
+			w.as("Y").agentWrites("b.py", code("old", 1, 1)+code("mine", 1, 2))
+			w.Commit("moved")
+			w.expect("b.py", "XHH")
+		},
 		"rename with little left": func(w world) {
 			w.agentWrites("b.py", code("agent", 1, 9))
 			w.Commit("one")

@@ -120,7 +120,7 @@ func (t *tracer) visit(ctx context.Context, s *stop) error {
 				continue
 			}
 		}
-		resolved, err := r.resolve(ctx, commit)
+		resolved, err := t.resolve(ctx, commit, path)
 		if err != nil {
 			return err
 		}

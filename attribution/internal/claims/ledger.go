@@ -79,7 +79,6 @@ type lineage struct {
 	// Brought and Copied name the commits and paths that calls took content from.
 	Brought      []string `json:"brought,omitempty"`
 	Copied       []string `json:"copied,omitempty"`
-	path         string
 	dirty, noted bool
 }
 
@@ -178,7 +177,7 @@ func (l *Ledger) lineage(path string) *lineage {
 		if state = new(lineage); !l.read(l.statePath("paths", path), state) {
 			*state = lineage{}
 		}
-		state.path, l.paths[path] = path, state
+		l.paths[path] = state
 	}
 	return state
 }

@@ -24,7 +24,6 @@ type Found struct {
 	Seen []bool
 	// Brought and Copied name commits and paths that lines may have come from.
 	Brought, Copied []string
-	state           *lineage
 	sightings       map[int][]sighting
 }
 
@@ -35,7 +34,7 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 	state := l.lineage(path)
 	found := Found{
 		Marks: make(Marks, len(text)), Seen: make([]bool, len(text)),
-		Brought: state.Brought, Copied: state.Copied, state: state, sightings: map[int][]sighting{},
+		Brought: state.Brought, Copied: state.Copied, sightings: map[int][]sighting{},
 	}
 	take := func(j int, from sighting) {
 		found.sightings[j] = append(found.sightings[j], from)
@@ -130,7 +129,7 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 				found = moved(old, lines.Carry([]lines.Pair{{Old: old, New: now}})[0].Removed(), text, open)
 			}
 			for j, i := range found {
-				take(j, sighting{state, n, i, marks[i]})
+				take(j, sighting{state, n, i, movedMark(marks[i], other)})
 			}
 			open = lines.Without(open, slices.Sorted(maps.Keys(found)))
 		}
@@ -177,10 +176,10 @@ func (l *Ledger) notePending(path string, state *lineage) {
 	}
 }
 
-// MovedFrom returns the other path in which the journal saw a line, or "".
+// MovedFrom returns the path that an unclaimed line was moved from, or "".
 func (f Found) MovedFrom(j int) string {
-	if seen := f.sightings[j]; len(seen) > 0 && seen[0].state != f.state {
-		return seen[0].state.path
+	if f.Marks[j].Kind == movedKind {
+		return f.Marks[j].Call
 	}
 	return ""
 }

@@ -80,3 +80,13 @@ func (m Marks) claimedAmong(skip []bool) []int {
 }
 
 func allSums(text lines.Text) sumSet { return sumsOf(text, lines.Unmatched(len(text)).Fresh()) }
+
+// movedKind marks an unclaimed line that was moved. Its Call holds the path that it left, where a commit may have it.
+const movedKind record.Kind = "moved"
+
+func movedMark(mark record.Owner, from string) record.Owner {
+	if Claimed(mark) || mark.Kind == movedKind {
+		return mark
+	}
+	return record.Owner{Kind: movedKind, Call: from}
+}

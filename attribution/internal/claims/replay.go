@@ -20,6 +20,7 @@ type step struct {
 }
 
 type cutBlock struct {
+	Path    string          `json:"path"`
 	Content journal.Content `json:"content"`
 	Lines   []int           `json:"lines"`
 	Marks   []record.Span   `json:"marks,omitempty"`
@@ -51,6 +52,9 @@ func (l *Ledger) replay(fact journal.Fact) {
 		for j, origin := range s.Origins {
 			if origin.File != lines.None {
 				s.after[j] = steps[origin.File].before[origin.Line]
+			}
+			if origin.File != lines.None && origin.File != s.Base {
+				s.after[j] = movedMark(s.after[j], steps[origin.File].Path)
 			}
 		}
 		if counts := l.apply(s, fact, owner); l.git.Counts(s.Path) {
@@ -186,7 +190,7 @@ func (l *Ledger) takeCut(s *step, fresh []int) []int {
 		fresh = slices.DeleteFunc(fresh, func(j int) bool {
 			i, ok := found[j]
 			if ok {
-				s.after[j] = marks[i]
+				s.after[j] = movedMark(marks[i], cut.Path)
 				l.head.Cut[n].Lines = lines.Without(l.head.Cut[n].Lines, []int{i})
 			}
 			return ok
@@ -203,7 +207,7 @@ func (l *Ledger) noteMoves(s *step, wrote, removed []int) {
 				l.unpaste(s, pasted.Path, removed)
 			}
 		}
-		l.head.Cut = last(append(l.head.Cut, cutBlock{s.Before, removed, s.before.Spans(), sums}), maxRecent)
+		l.head.Cut = last(append(l.head.Cut, cutBlock{s.Path, s.Before, removed, s.before.Spans(), sums}), maxRecent)
 	}
 	if s.New.CountReal(wrote) >= lines.MinMove {
 		l.head.Pasted = last(append(l.head.Pasted, pending{s.Path, sumsOf(s.New, wrote)}), maxRecent)
@@ -221,7 +225,7 @@ func (l *Ledger) unpaste(s *step, path string, removed []int) {
 		text, marks = s.New, s.after
 	}
 	for j, i := range moved(s.Old, removed, text, marks.claimedAmong(nil)) {
-		marks[j] = s.before[i]
+		marks[j] = movedMark(s.before[i], s.Path)
 	}
 	if path != s.Path {
 		latest.Marks = marks.Spans()
