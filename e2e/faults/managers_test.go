@@ -30,8 +30,8 @@ var hookManagers = []hookManager{
 	}},
 	{"pre-commit", "pre-commit install -t commit-msg -t pre-push", map[string]string{
 		".pre-commit-config.yaml": "repos:\n- repo: local\n  hooks:\n" +
-			"  - {id: a, name: a, language: system, always_run: true, stages: [commit-msg], entry: sh -c 'echo commit-msg >> ../ran'}\n" +
-			"  - {id: b, name: b, language: system, always_run: true, stages: [push], entry: sh -c 'echo pre-push >> ../ran'}\n",
+			"  - {id: a, name: a, language: system, always_run: true, pass_filenames: false, stages: [commit-msg], entry: sh -c 'echo commit-msg >> ../ran'}\n" +
+			"  - {id: b, name: b, language: system, always_run: true, pass_filenames: false, stages: [push], entry: sh -c 'echo pre-push >> ../ran'}\n",
 	}},
 }
 

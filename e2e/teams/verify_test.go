@@ -93,6 +93,8 @@ func TestWhichCommitsNeedARecord(t *testing.T) {
 	bare.Commit("Call everything generated")
 	bare.fails("main", "which is generated", "origin/main..main")
 
+	m.Commit("Put the parent out of reach")
+	m.push()
 	m.Sh("git clone -q --depth 1 --no-single-branch file://" + m.Remote + " ../shallow")
 	shallow := member{m.At("../shallow")}
 	shallow.fails("origin/feature", "fetch the whole history", pullRequest)

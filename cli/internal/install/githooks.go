@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -176,8 +175,18 @@ func (g GitHooks) moveAside(hook hookFile) error {
 	return nil
 }
 
-// Remove takes the shims out and puts back what was there.
-func (g GitHooks) Remove() error {
+// RemoveGitHooks takes the shims out and puts back what was there. It also
+// looks in git's own folder, since core.hooksPath may have been set after init.
+func RemoveGitHooks(ctx context.Context, w workspace.Workspace) error {
+	err := GitHooks{Dir: filepath.Join(w.CommonDir, "hooks")}.remove()
+	// A folder in which git runs no hooks holds none of ours.
+	if current, findErr := FindGitHooks(ctx, w); findErr == nil {
+		err = errors.Join(err, current.remove())
+	}
+	return err
+}
+
+func (g GitHooks) remove() error {
 	var errs []error
 	for _, name := range gitHookNames() {
 		// Hook managers keep the hook that they replace under these names.
@@ -190,9 +199,6 @@ func (g GitHooks) Remove() error {
 		_ = os.Remove(filepath.Join(g.Dir, asideDir, name))
 	}
 	_ = os.Remove(filepath.Join(g.Dir, asideDir))
-	if err := os.Remove(toolFile(g.workspace)); !errors.Is(err, fs.ErrNotExist) {
-		errs = append(errs, err)
-	}
 	return errors.Join(errs...)
 }
 

@@ -57,7 +57,7 @@ func TestEveryKindOfHookKeepsRunningAndComesBack(t *testing.T) {
 			_, changed = installHooks(t, repo)
 			assert.Empty(t, changed)
 
-			require.NoError(t, hooks.Remove())
+			require.NoError(t, install.RemoveGitHooks(t.Context(), open(t, repo)))
 			assert.Equal(t, before, repo.Sh(listHooks))
 		})
 	}
@@ -78,7 +78,7 @@ func TestAHookThatPreCommitChainsIsNotInstalledTwice(t *testing.T) {
 	hooks, changed := installHooks(t, repo)
 	assert.Empty(t, changed)
 	assert.Empty(t, hooks.Missing())
-	require.NoError(t, hooks.Remove())
+	require.NoError(t, install.RemoveGitHooks(t.Context(), open(t, repo)))
 	assert.NoFileExists(t, repo.Path(".git/hooks/commit-msg.legacy"))
 	assert.FileExists(t, repo.Path(".git/hooks/commit-msg"))
 }

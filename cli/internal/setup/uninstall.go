@@ -49,10 +49,9 @@ func uninstall(ctx context.Context, c console.Console, yes bool) error {
 	if !yes && console.IsTerminal(c.Stdin) && c.Env.Get("CHAINLOOP_NO_PROMPT") == "" && !confirmed(c) {
 		return errors.New("nothing was changed")
 	}
-	// A folder in which git runs no hooks holds none of ours. One that another
-	// clone shares is repaired by that clone's next session.
-	if hooks, err := install.FindGitHooks(ctx, w); err == nil && (w.Config.Enabled() || install.EverInstalled(w)) {
-		if err := hooks.Remove(); err != nil {
+	// A hooks folder that another clone shares is repaired by that clone's next session.
+	if w.Config.Enabled() || install.EverInstalled(w) {
+		if err := install.RemoveGitHooks(ctx, w); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,20 @@
+# Part of .gitlab-ci.yml
+trace:
+  image: golang:1.26
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    GIT_DEPTH: "0"
+  script:
+    # Pin a release in place of latest.
+    - go install github.com/trace/trace/cli/cmd/trace@latest
+    - server="$CI_SERVER_PROTOCOL://gitlab-ci-token:$CI_JOB_TOKEN@$CI_SERVER_FQDN"
+    # The target's tip holds today's policy; the merge base may hold an older one.
+    - git fetch "$server/$CI_MERGE_REQUEST_PROJECT_PATH.git" "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
+    - range="$(git rev-parse FETCH_HEAD)..${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"
+    - trace sync --from "$server/$CI_MERGE_REQUEST_SOURCE_PROJECT_PATH.git"
+    - trace report --format html --out trace-report.html "$range"
+    - trace verify "$range"
+  artifacts:
+    when: always
+    paths: [trace-report.html]
