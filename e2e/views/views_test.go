@@ -202,3 +202,21 @@ func TestNoRecordsGetAHintAndNothingIsWritten(t *testing.T) {
 	w.Git("init", "-q", "../empty")
 	assert.Contains(t, w.At("../empty").Run("trace", "stats").Stderr, "no commits yet")
 }
+
+func TestATeammateSeesWhatWasShared(t *testing.T) {
+	t.Parallel()
+	for level, want := range map[string]string{"attribution": "only the commit record", "evidence": "Now extend the old code"} {
+		s := tell(t, "--share", level)
+		s.Git("push", "-q")
+		mate := s.Clone("mate")
+		mate.Must("trace", "sync")
+		assert.Contains(t, mate.Must("trace", "why", "old.py:4").Stdout, want)
+		ours, theirs := stats(s.World), stats(mate)
+		assert.Equal(t, ours["ai_lines_alive"], theirs["ai_lines_alive"])
+		if level == "evidence" {
+			assert.Equal(t, ours, theirs)
+			assert.Regexp(t, `shared +Add a library`, mate.Must("trace", "sessions").Stdout)
+			assert.Contains(t, mate.Must("trace", "show", s.first.ID[:8]).Stdout, "The app is written.")
+		}
+	}
+}

@@ -7,14 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/publish"
 	"github.com/trace/trace/cli/internal/recording"
+	"github.com/trace/trace/cli/internal/share"
+	"github.com/trace/trace/evidence"
 	"github.com/trace/trace/redact"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -38,17 +42,23 @@ type Store struct {
 	w        workspace.Workspace
 	redactor func() (*redact.Redactor, error)
 	cache    func() *cache
+	shared   map[string]string // the commit of each fetched set
+	objects  *attribution.Repository
 	warnings []string
 }
 
-// Open returns the store of a workspace. It reads nothing yet.
+// Open returns the store of a workspace. It reads nothing yet. The caller must call Close.
 func Open(w workspace.Workspace) *Store {
 	return &Store{
 		w:        w,
+		objects:  attribution.Open(w),
 		redactor: sync.OnceValues(func() (*redact.Redactor, error) { return publish.Redactor(w) }),
 		cache:    sync.OnceValue(func() *cache { return openCache(w) }),
 	}
 }
+
+// Close ends the git process that reads shared sets, if there is one.
+func (s *Store) Close() error { return s.objects.Close() }
 
 // Warnings names the sessions that could not be read, and why.
 func (s *Store) Warnings() []string { return s.warnings }
@@ -146,7 +156,7 @@ func (s *Store) Load(ctx context.Context, id string) (*Session, error) {
 }
 
 // holders yields the places that have a session, the freshest first.
-func (s *Store) holders(ctx context.Context, id string) func(func(holder) bool) {
+func (s *Store) holders(ctx context.Context, id string) iter.Seq[holder] {
 	return func(yield func(holder) bool) {
 		if ctx.Err() != nil {
 			return
@@ -159,14 +169,38 @@ func (s *Store) holders(ctx context.Context, id string) func(func(holder) bool) 
 			s.warn("session %s: %v", id, err)
 		}
 		files := os.DirFS(s.w.EvidenceDir(id))
-		if statement, err := fs.ReadFile(files, statementFile); err == nil && !yield(stored{files, Stored, fmt.Sprintf("%x", sha256.Sum256(statement))}) {
-			return
+		if statement, err := fs.ReadFile(files, "statement.json"); err == nil {
+			open := func() (*evidence.Set, error) { return evidence.Open(files) }
+			if !yield(stored{open, Stored, fmt.Sprintf("%x", sha256.Sum256(statement))}) {
+				return
+			}
+		}
+		if commit := s.sharedSets(ctx)[id]; commit != "" {
+			yield(stored{func() (*evidence.Set, error) { return s.openShared(ctx, id, commit) }, Shared, commit})
 		}
 	}
 }
 
-// names returns the sorted ids of the recorded sessions and the folder names of the sets.
-func (s *Store) names(_ context.Context) []string {
+func (s *Store) sharedSets(ctx context.Context) map[string]string {
+	if s.shared == nil && s.w.InGit() {
+		var err error
+		if s.shared, err = share.Sets(ctx, s.w); err != nil {
+			s.warn("the shared sessions cannot be listed: %v", err)
+		}
+	}
+	return s.shared
+}
+
+func (s *Store) openShared(ctx context.Context, id, commit string) (*evidence.Set, error) {
+	set, err := share.OpenSet(ctx, s.objects, commit)
+	if err == nil && set.Document.Session.ID != id {
+		return nil, errors.New("its shared set belongs to another session")
+	}
+	return set, err
+}
+
+// names returns the sorted ids of the sessions. A stored set goes by the name of its folder, which is its id if that is a file name.
+func (s *Store) names(ctx context.Context) []string {
 	var names []string
 	taken := map[string]bool{}
 	add := func(name string) {
@@ -186,6 +220,9 @@ func (s *Store) names(_ context.Context) []string {
 		if folder.IsDir() {
 			add(folder.Name())
 		}
+	}
+	for id := range s.sharedSets(ctx) {
+		add(id)
 	}
 	slices.Sort(names)
 	return names

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"slices"
 	"unicode/utf8"
 
@@ -15,11 +14,9 @@ import (
 	"github.com/trace/trace/tracecore/stream"
 )
 
-const statementFile = "statement.json"
-
 // stored is an evidence set, of this clone or of a teammate.
 type stored struct {
-	files  fs.FS
+	open   func() (*evidence.Set, error)
 	source Source
 	state  string
 }
@@ -29,7 +26,7 @@ func (s stored) fingerprint() string { return s.state }
 var errEnough = errors.New("enough was read")
 
 func (s stored) summary(_ context.Context, redactor *redact.Redactor) (Summary, error) {
-	set, err := evidence.Open(s.files)
+	set, err := s.open()
 	if err != nil {
 		return Summary{}, err
 	}
@@ -48,12 +45,13 @@ func (s stored) summary(_ context.Context, redactor *redact.Redactor) (Summary, 
 }
 
 func (s stored) load(ctx context.Context, redactor *redact.Redactor) (*Session, error) {
-	set, err := evidence.Open(s.files)
+	set, err := s.open()
 	if err != nil {
 		return nil, err
 	}
-	document := set.Document
-	if !set.Redacted {
+	// A teammate's set only claims to be redacted.
+	document, clean := set.Document, set.Redacted && s.source != Shared
+	if !clean {
 		document.Changes = nil
 		if document, err = redactValue(document, redactor); err != nil {
 			return nil, err
@@ -67,14 +65,14 @@ func (s stored) load(ctx context.Context, redactor *redact.Redactor) (*Session, 
 		if err != nil {
 			return nil, err
 		}
-		if !set.Redacted && spec.Text {
+		if !clean && spec.Text {
 			spec.Data, _ = redactor.Bytes(spec.Data)
 			spec.Name, _ = redactor.String(spec.Name)
 		}
 		session.Specs = append(session.Specs, spec)
 	}
 	return session, set.Entries(func(entry stream.Entry) error {
-		if !set.Redacted {
+		if !clean {
 			entry.Entry, _ = redactor.JSON(entry.Entry)
 		}
 		if m, ok := decodeMessage(entry); ok {

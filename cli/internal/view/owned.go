@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/tracecore/files"
@@ -54,7 +55,7 @@ func blameFile(ctx context.Context, w workspace.Workspace, repository *attributi
 	var err error
 	if result.working {
 		if result.Blame, err = repository.BlameWorkingTree(ctx, path); err == nil {
-			content, err = os.ReadFile(filepath.Join(w.Root, path))
+			content, err = readOnDisk(filepath.Join(w.Root, path))
 		} else if _, absent := repository.Content(ctx, "HEAD", path); errors.Is(err, fs.ErrNotExist) && absent == nil {
 			return blameFile(ctx, w, repository, "HEAD", path) // It is deleted, or outside a sparse checkout.
 		}
@@ -71,6 +72,14 @@ func blameFile(ctx context.Context, w workspace.Workspace, repository *attributi
 	count := result.Ranges[len(result.Ranges)-1].End
 	result.lines = append(result.lines, make([]string, max(0, count-len(result.lines)))...)[:count]
 	return result, nil
+}
+
+// readOnDisk reads a file as git does: a link's content is its target.
+func readOnDisk(path string) ([]byte, error) {
+	if target, err := os.Readlink(path); err == nil {
+		return []byte(target), nil
+	}
+	return os.ReadFile(path)
 }
 
 func pathInRepository(c console.Console, w workspace.Workspace, file string) (string, error) {
@@ -112,7 +121,7 @@ func (o owned) explainUnknown(ctx context.Context, c console.Console) {
 			return
 		}
 	}
-	if refs, err := o.w.Git().Line(ctx, "for-each-ref", "--count=1", "refs/notes/trace"); err == nil && refs == "" {
+	if refs, err := o.w.Git().Line(ctx, "for-each-ref", "--count=1", record.NotesRef); err == nil && refs == "" {
 		hintToStart(c, o.w, "This repository has no records yet.")
 	}
 }

@@ -38,6 +38,7 @@ func listSessions(ctx context.Context, c console.Console, asJSON bool) error {
 		return err
 	}
 	store, progress := sessions.Open(w), NewProgress(c, "Reading sessions")
+	defer store.Close()
 	store.Progress = progress.Set
 	list, err := store.List(ctx)
 	progress.Done()
@@ -109,6 +110,7 @@ func showSession(ctx context.Context, c console.Console, prefix string, full, as
 		return err
 	}
 	store := sessions.Open(w)
+	defer store.Close()
 	id, err := store.Resolve(ctx, prefix)
 	if err != nil {
 		return err

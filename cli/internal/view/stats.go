@@ -79,6 +79,7 @@ func count(ctx context.Context, c console.Console, args []string, by stats.Dimen
 	checkpoint(ctx, c, w)
 	repository, store := attribution.Open(w), sessions.Open(w)
 	defer repository.Close()
+	defer store.Close()
 	history, err := Measure(ctx, c, w, repository, store, r)
 	if err != nil {
 		return counted{}, err

@@ -76,6 +76,7 @@ func why(ctx context.Context, c console.Console, args []string, full bool) error
 	p.field("Model", plain, line.Model)
 	p.field("Session", plain, line.Session)
 	store := sessions.Open(file.w)
+	defer store.Close()
 	progress := NewProgress(c, "Reading the session")
 	session, err := store.Load(ctx, line.Session)
 	progress.Done()
