@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +31,7 @@ func (provider) Read(ctx context.Context, transcript agent.Transcript, emit func
 				ID: r.stream, Type: meta.Get("agentType").Str, Description: meta.Get("description").Str,
 			})
 		}
-		if err := native.Each(ctx, source, &r.summary, r.row); err != nil {
+		if err := native.EachOutline(ctx, source, &r.summary, r.row); err != nil {
 			return r.summary, err
 		}
 	}
@@ -106,10 +107,25 @@ func (r *reader) inherited(at time.Time) bool {
 	return !at.IsZero() && at.Before(r.forkPoint)
 }
 
-func (r *reader) row(line []byte, record gjson.Result) error {
-	row := parseRow(record)
-	entry := agent.Entry{Stream: r.stream, JSON: line}
+// onlyToolResults reports whether a content holds nothing that a person typed or pasted.
+func onlyToolResults(content gjson.Result) bool {
+	return content.IsArray() && !slices.ContainsFunc(content.Array(), func(block gjson.Result) bool {
+		return block.Get("type").Str != agent.ToolResultBlock
+	})
+}
+
+func (r *reader) row(line []byte, outline gjson.Result) error {
+	row := parseRow(outline)
 	content := row.message.Get("content")
+	if len(outline.Raw) < len(line) && row.kind != agent.Assistant && !onlyToolResults(content) {
+		record, err := native.Parse(line)
+		if err != nil {
+			return err
+		}
+		row = parseRow(record)
+		content = row.message.Get("content")
+	}
+	entry := agent.Entry{Stream: r.stream, JSON: line}
 	switch {
 	case row.kind == agent.User && !row.meta:
 		entry.Pasted = r.pasted(content, row.at)

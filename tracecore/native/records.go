@@ -78,6 +78,21 @@ type Visit func(line []byte, record gjson.Result) error
 // Each visits the records of a JSON Lines source. A file that is gone, and a
 // line that is torn or too long, cost a warning.
 func Each(ctx context.Context, source agent.Source, summary *agent.Summary, visit Visit) error {
+	return each(ctx, source, summary, visit, parseLine)
+}
+
+// lineParser returns a line as valid UTF-8, and its record.
+type lineParser func(line []byte) ([]byte, gjson.Result, error)
+
+func parseLine(line []byte) ([]byte, gjson.Result, error) {
+	record, err := Parse(line)
+	if string(line) != record.Raw {
+		line = []byte(record.Raw)
+	}
+	return line, record, err
+}
+
+func each(ctx context.Context, source agent.Source, summary *agent.Summary, visit Visit, parse lineParser) error {
 	file, err := os.Open(source.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		summary.Warn("%s: the file is gone", source.Name)
@@ -87,15 +102,15 @@ func Each(ctx context.Context, source agent.Source, summary *agent.Summary, visi
 		return err
 	}
 	defer file.Close()
-	return Scan(ctx, file, source.Name, summary, visit)
+	return scan(ctx, files.NewLines(file), source.Name, summary, visit, parse)
 }
 
 // Scan is [Each] for an open stream, which warnings call name.
 func Scan(ctx context.Context, r io.Reader, name string, summary *agent.Summary, visit Visit) error {
-	return scan(ctx, files.NewLines(r), name, summary, visit)
+	return scan(ctx, files.NewLines(r), name, summary, visit, parseLine)
 }
 
-func scan(ctx context.Context, lines *files.Lines, name string, summary *agent.Summary, visit Visit) error {
+func scan(ctx context.Context, lines *files.Lines, name string, summary *agent.Summary, visit Visit, parse lineParser) error {
 	for ctx.Err() == nil {
 		line, err := lines.Next()
 		switch {
@@ -107,13 +122,10 @@ func scan(ctx context.Context, lines *files.Lines, name string, summary *agent.S
 		case err != nil:
 			return err
 		}
-		record, err := Parse(line)
+		line, record, err := parse(line)
 		if err != nil {
 			summary.Warn("%s: skipped line %d, which is not a complete JSON object", name, lines.Number())
 			continue
-		}
-		if string(line) != record.Raw {
-			line = []byte(record.Raw)
 		}
 		if err := visit(line, record); err != nil {
 			return err

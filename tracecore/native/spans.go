@@ -33,7 +33,7 @@ func Index(ctx context.Context, file io.ReaderAt, name string, summary *agent.Su
 		start, end := lines.Span()
 		visit(Span{File: file, Start: start, End: end}, record)
 		return nil
-	})
+	}, parseLine)
 }
 
 // OneLine returns valid JSON without line breaks.
