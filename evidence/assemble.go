@@ -6,6 +6,7 @@
 package evidence
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/trace/trace/evidence/internal/pointer"
 	"github.com/trace/trace/tracecore"
@@ -28,6 +30,10 @@ type Options struct {
 	// UnsafeAllowUnredacted accepts a stream that may hold secrets. The set is
 	// then marked, and is never shared or uploaded.
 	UnsafeAllowUnredacted bool
+	// Earlier is what shortened the stream, if anything did.
+	Earlier *Earlier
+	// Stored, if set, is told the digest of the session document once the set is in place.
+	Stored func(digest string)
 }
 
 // RedactionOff reports whether CHAINLOOP_TRACE_NO_REDACT is set to a true value.
@@ -49,7 +55,7 @@ func Assemble(ctx context.Context, r io.Reader, dir string, options Options) err
 		return fmt.Errorf("cannot write to %s: %w", dir, err)
 	}
 	defer spool.close()
-	a := &assembly{session: reader.Header.Session, spool: spool, digests: map[string]string{}, streams: map[string][]section{}}
+	a := &assembly{session: reader.Header.Session, earlier: options.Earlier, spool: spool, digests: map[string]string{}, streams: map[string][]section{}}
 	for {
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -74,6 +80,9 @@ func Assemble(ctx context.Context, r io.Reader, dir string, options Options) err
 	if err := a.store(ctx, dir); err != nil {
 		return fmt.Errorf("storing the evidence in %s: %w", dir, err)
 	}
+	if options.Stored != nil {
+		options.Stored(a.digest)
+	}
 	return nil
 }
 
@@ -85,6 +94,8 @@ type assembly struct {
 	changes  *stream.Changes
 	end      stream.End
 
+	digest    string // of the written document
+	earlier   *Earlier
 	spool     *spool
 	order     []string // of the streams
 	streams   map[string][]section
@@ -97,6 +108,13 @@ func (a *assembly) add(record stream.Record) error {
 	switch record.Type {
 	case stream.EntryType:
 		return a.addEntry(record)
+	case reusedType:
+		if a.earlier == nil {
+			return errors.New("the session stream refers to an earlier set that was not given")
+		}
+		reused, err := a.earlier.resolve(record)
+		a.addSection(reused.stream, reused.section)
+		return err
 	case stream.MaterialType:
 		var material stream.Material
 		if err := record.Decode(&material); err != nil {
@@ -133,24 +151,35 @@ func (a *assembly) addEntry(record stream.Record) error {
 	if len(entry.Entry) == 0 || entry.Entry[0] != '{' {
 		return errors.New("an entry of the session stream is not a JSON object")
 	}
-	name := cmp.Or(entry.Stream, agent.MainStream)
 	added, err := a.spool.add(entry.Entry, []byte("\n"))
+	a.addSection(cmp.Or(entry.Stream, agent.MainStream), added)
+	return err
+}
+
+func (a *assembly) addSection(name string, added section) {
 	sections := a.streams[name]
-	if last := len(sections) - 1; last >= 0 && sections[last].end == added.start {
+	if last := len(sections) - 1; last >= 0 && sections[last].end == added.start && !sections[last].earlier && !added.earlier {
 		sections[last].end = added.end
-		return err
+		return
 	}
 	if sections == nil {
 		a.order = append(a.order, name)
 	}
 	a.streams[name] = append(sections, added)
-	return err
 }
 
 func (a *assembly) entries(emit func(stream.Entry) error) error {
 	for _, name := range a.order {
-		err := a.spool.lines(a.streams[name], func(line []byte) error {
-			return emit(stream.Entry{Stream: name, Entry: pointer.Resolve(line, a.digests)})
+		var parts []io.Reader
+		for _, part := range a.streams[name] {
+			if part.earlier {
+				parts = append(parts, part.in(a.earlier.file), strings.NewReader("\n"))
+			} else {
+				parts = append(parts, part.in(a.spool.file))
+			}
+		}
+		err := eachLine(parts, func(line []byte) error {
+			return emit(stream.Entry{Stream: name, Entry: pointer.Resolve(bytes.TrimSuffix(line, []byte(",")), a.digests)})
 		})
 		if err != nil {
 			return err

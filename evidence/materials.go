@@ -19,11 +19,12 @@ import (
 )
 
 const (
-	maxArchive     = 5 << 20
-	maxTitle       = 120
-	maxDescription = 300
-	specPrefix     = "chainloop.spec."
-	evidenceKind   = "EVIDENCE"
+	maxArchive       = 5 << 20
+	maxTitle         = 120
+	maxDescription   = 300
+	specPrefix       = "chainloop.spec."
+	placeholderStart = "[CHAINLOOP_TRACE_REDACTED:"
+	evidenceKind     = "EVIDENCE"
 )
 
 type spooledMaterial struct {
@@ -37,6 +38,14 @@ func (a *assembly) addMaterial(material stream.Material) error {
 			return fmt.Errorf("the material file %q leaves its folder", file.Path)
 		}
 	}
+	material.Files = slices.DeleteFunc(material.Files, func(file stream.MaterialFile) bool {
+		// A secret cannot be cut out of a binary file.
+		leaks := strings.Contains(file.Readable, placeholderStart)
+		if leaks {
+			a.document.Warnings = append(a.document.Warnings, fmt.Sprintf("The binary file %q was left out: it holds a secret.", file.Path))
+		}
+		return leaks
+	})
 	if a.pending != nil && a.pending.ID == material.ID {
 		a.pending.Files = append(a.pending.Files, material.Files...)
 		return nil

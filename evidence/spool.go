@@ -17,7 +17,11 @@ type spool struct {
 	size int64
 }
 
-type section struct{ start, end int64 }
+// section is a range of the spool, or of the earlier document.
+type section struct {
+	start, end int64
+	earlier    bool
+}
 
 // newSpool makes its file on the disk of dir, since the system's temporary folder may be memory.
 func newSpool(dir string) (*spool, error) {
@@ -47,16 +51,12 @@ func (s *spool) add(parts ...[]byte) (added section, err error) {
 	return added, err
 }
 
-func (s *spool) reader(sections ...section) io.Reader {
-	var parts []io.Reader
-	for _, part := range sections {
-		parts = append(parts, io.NewSectionReader(s.file, part.start, part.end-part.start))
-	}
-	return io.MultiReader(parts...)
+func (s section) in(file *os.File) io.Reader {
+	return io.NewSectionReader(file, s.start, s.end-s.start)
 }
 
-func (s *spool) lines(sections []section, each func([]byte) error) error {
-	for lines := files.NewLines(s.reader(sections...)); ; {
+func eachLine(parts []io.Reader, each func([]byte) error) error {
+	for lines := files.NewLines(io.MultiReader(parts...)); ; {
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			return nil

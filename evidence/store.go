@@ -60,17 +60,23 @@ func (a *assembly) writeMaterials(folder *materialFolder) (statement []byte, err
 	}
 	for _, m := range a.materials {
 		_, err := folder.add(func(w io.Writer) error {
-			_, err := io.Copy(w, a.spool.reader(m.section))
+			_, err := io.Copy(w, m.in(a.spool.file))
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	session, err := folder.add(func(w io.Writer) error { return document.Write(w, a.document, a.entries) })
+	session, err := folder.add(func(w io.Writer) error {
+		if a.earlier != nil {
+			defer a.earlier.Close() // Windows neither replaces nor removes an open file.
+		}
+		return document.Write(w, a.document, a.entries)
+	})
 	if err != nil {
 		return nil, err
 	}
+	a.digest = session.Digest
 	session.Kind, session.Name = document.Kind, workflow+"-"+a.shortID()
 	session.File = session.Name + ".json"
 	return a.statement(session)

@@ -45,6 +45,11 @@ type CopyOptions struct {
 	CacheFile string
 	// Report, if set, is called for each finding, in order, never concurrently.
 	Report func(Finding)
+	// Settled, if set, is called between a stream's passes, and can end the copy
+	// with an error before anything is written. Under the same fingerprint, an
+	// entry is redacted in the same way. Keep it private: it can confirm a guess
+	// of all the stream's secrets.
+	Settled func(fingerprint string) error
 }
 
 // Summary counts what one Copy removed.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/trace/trace/redact"
 )
 
 var placeholder = regexp.MustCompile(`\[CHAINLOOP_TRACE_REDACTED:[\w.-]+\]`)
@@ -32,6 +34,23 @@ func plantedSecrets() []planted {
 		{"Server=db;User Id=sa;Password=§;Encrypt=true", "two words" + "!1"},
 		{"Driver=x;Uid=sa;Pwd=§;", "{a;b" + "9}"},
 		{"Password=§;Server=db", weak},
+		{"jdbc:oracle:thin:scott/§@//db:1521/app", weak},
+		{"sqlplus scott/§@db", word},
+		{"db.internal:5432:app:bob:§\n", symbols},
+		{"htpasswd -bc users bob § && ls", word},
+		{"vault login §", random},
+		{"echo § | docker login -u me --password-stdin", word},
+		{"printf '%s' '§' | sudo -S ls", symbols},
+		{"gh secret set DEPLOY --body §", weak},
+		{"npm config set //npm.example.com/:_authToken §", weak},
+		{`const p = process.env.DB_PASSWORD || "§";`, word},
+		{`p = os.getenv("DB_PASSWORD") or '§'`, word},
+		{"url: ${DB_PASSWORD:-§}", word},
+		{"db:\n  password: >-\n    §\n  host: db\n", word},
+		{"     9\tpassword: |\r\n    10\t  §\r\n    11\thost: db\r\n", symbols},
+		{"https://files.example.com/a?sv=1&sig=§&se=2", random},
+		{"https://files.example.com/a?X-Amz-Signature=§", fake("s", hex, 64)},
+		{"https://api.example.com/v1?key=§", random},
 		{"host=db user=app password=§ sslmode=require", word},
 		{"jdbc:mysql://db/app?user=a&password=§&ssl=true", weak},
 		{"grant_type=password&client_secret=§&scope=a", random},
@@ -263,5 +282,27 @@ func TestMediaAndReasoningStay(t *testing.T) {
 		input := strings.ReplaceAll(shape, "§", data)
 		out, _ := r.JSON([]byte(input))
 		assert.Equal(t, input, string(out))
+	}
+}
+
+func TestSecretsListedUnderOneKey(t *testing.T) {
+	t.Parallel()
+	redactor, err := redact.New(redact.Options{})
+	require.NoError(t, err)
+	out, _ := redactor.JSON([]byte(`{"secrets":{"db":"sunshine` + `1","secretName":"database-2024"}}`))
+	assert.Equal(t, `{"secrets":{"db":"§","secretName":"database-2024"}}`, placeholder.ReplaceAllString(string(out), "§"))
+}
+
+func TestLookalikesOfPositionalPasswordsStay(t *testing.T) {
+	t.Parallel()
+	redactor, err := redact.New(redact.Options{})
+	require.NoError(t, err)
+	for _, text := range []string{
+		`echo "$TOKEN" | docker login --password-stdin`, "cat file | sudo -S tee x", "echo hello | sudo -s", "htpasswd -c users bob",
+		"vault login -method=oidc role=dev1", "run vault login first", "sqlplus / as sysdba", "ports: 127.0.0.1:5432:5432", "2001:db8:5432:a:b:cdef",
+		"${DB_PASSWORD:-}", "${DB_PASSWORD:-$OTHER}", `process.env.API_KEY || ""`, "password: |\nhost: db\n", "/list?key=name&sig=1",
+	} {
+		out, _ := redactor.String(text)
+		assert.Equal(t, text, out)
 	}
 }

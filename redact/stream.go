@@ -77,6 +77,12 @@ func (r *Redactor) copyStream(out *output, in *lineReader, first string, options
 	if s.cache != nil {
 		_ = s.cache.Save(options.CacheFile) // it only saves time
 	}
+	s.secrets.Forget(func(secret string) bool { return s.public[secret] || strings.Contains(s.header.Session, secret) })
+	if options.Settled != nil {
+		if err := options.Settled(fmt.Sprintf("%x%x", s.cacheKey(), s.secrets.Digest())); err != nil {
+			return err
+		}
+	}
 	return s.secondPass(out)
 }
 
@@ -192,7 +198,6 @@ func (s *session) learn(line scannedLine) error {
 func unescape(text string) string { return escape.Scheme(escape.JSON).Decode(text) }
 
 func (s *session) secondPass(out *output) error {
-	s.secrets.Forget(func(secret string) bool { return s.public[secret] || strings.Contains(s.header.Session, secret) })
 	err := ordered.Run(func() (ordered.Job[piece], error) {
 		text, found, err := s.spool.Read()
 		if err != nil && !errors.Is(err, io.EOF) {

@@ -250,11 +250,11 @@ func (e *emitter) materialFile(name string, data []byte) stream.MaterialFile {
 	switch {
 	case form == content.Converted:
 		e.warn("The file %q is not UTF-8: it was converted, so that it could be searched for secrets.", name)
-	case form == content.Binary && content.ImageExtension(data) == "":
-		e.warn("The file %q is binary: it is stored without a search for secrets.", name)
-	}
-	if form == content.Binary {
+	case form == content.Binary && content.ImageExtension(data) != "":
 		return stream.MaterialFile{Path: name, Base64: data}
+	case form == content.Binary:
+		e.warn("The file %q is binary: only the plain text in it was searched for secrets.", name)
+		return stream.MaterialFile{Path: name, Base64: data, Readable: content.Readable(data)}
 	}
 	return stream.MaterialFile{Path: name, Text: text}
 }

@@ -35,7 +35,7 @@ func structuralFields() map[string][]string {
 		MaterialType: {"id", "kind", "role", "captured_at", "files.base64", "skill"},
 		SummaryType:  {"schema_version", "agent", "session.id", "session.mode", "model", "subagents.id"},
 		GitType:      {"head.id"},
-		ChangesType:  {"commits.id", "code_changes"},
+		ChangesType:  {"commits.id", "code_changes.files.session_ids"},
 	}
 }
 
@@ -66,6 +66,8 @@ type MaterialFile struct {
 	Text       string `json:"text,omitempty"`
 	Base64     []byte `json:"base64,omitempty"`
 	Executable bool   `json:"executable,omitempty"`
+	// Readable is the text inside a binary file. If redaction finds a secret there, the file is not stored.
+	Readable string `json:"readable,omitempty"`
 }
 
 // SkillCounts says where a skill came from and who started it.

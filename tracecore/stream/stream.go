@@ -41,16 +41,23 @@ func (r Record) Decode(v any) error {
 
 // Entry returns an entry record, whose JSON is checked and shares the record's bytes.
 func (r Record) Entry() (Entry, error) {
-	if rest, ok := bytes.CutPrefix(r.Line, []byte(entryPrefix)); ok {
-		name, body, _ := bytes.Cut(rest, []byte(entryInfix))
-		body, closed := bytes.CutSuffix(body, []byte("}"))
-		if closed && !bytes.ContainsAny(name, `"\`) && json.Valid(body) {
-			return Entry{Stream: string(name), Entry: body}, nil
-		}
+	if entry, ok := r.UncheckedEntry(); ok && json.Valid(entry.Entry) {
+		return entry, nil
 	}
 	var entry Entry
 	err := r.Decode(&entry)
 	return entry, err
+}
+
+// UncheckedEntry splits an entry record in the form that [Writer.Entry] gives it, without reading its JSON.
+func (r Record) UncheckedEntry() (Entry, bool) {
+	rest, ok := bytes.CutPrefix(r.Line, []byte(entryPrefix))
+	if !ok {
+		return Entry{}, false
+	}
+	name, body, _ := bytes.Cut(rest, []byte(entryInfix))
+	body, closed := bytes.CutSuffix(body, []byte("}"))
+	return Entry{Stream: string(name), Entry: body}, closed && !bytes.ContainsAny(name, `"\`)
 }
 
 // Reader reads a stream in bounded memory.

@@ -44,6 +44,19 @@ func Decode(data []byte) (string, Form) {
 	return text.String(), Converted
 }
 
+// Readable returns the runs of printable ASCII in binary data that are long enough for a secret, one a line.
+func Readable(data []byte) string {
+	const shortest = 8
+	var text strings.Builder
+	for run := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r > '~' || isControl(r) }) {
+		if len(run) >= shortest {
+			text.Write(run)
+			text.WriteByte('\n')
+		}
+	}
+	return text.String()
+}
+
 func isBinary(data []byte) bool {
 	head := data[:min(len(data), 512)]
 	packed := ImageExtension(data) != "" || bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\x1f\x8b"))

@@ -59,6 +59,9 @@ func (a *assignment) readOperator() bool {
 	if closed && shape.OneOf(text, at, "]") {
 		at++
 	}
+	if a.readDefault(at) {
+		return true
+	}
 	at = shape.Blank.End(text, at)
 	for _, operator := range [...]string{"==", "::", ":=", "=>", "?=", "=", ":"} {
 		if strings.HasPrefix(text[at:], operator) {
@@ -76,6 +79,60 @@ func (a *assignment) readOperator() bool {
 		a.operator, a.value = " ", at
 	}
 	return a.operator != ""
+}
+
+// readDefault finds the fallback of a variable, in ${NAME:-value} and env.NAME || "value".
+func (a *assignment) readDefault(at int) bool {
+	rest := a.text[at:]
+	if strings.HasSuffix(a.text[:a.start], "${") && (strings.HasPrefix(rest, ":-") || strings.HasPrefix(rest, ":=")) {
+		a.operator, a.value = ":-", at+2
+		return true
+	}
+	rest = strings.TrimPrefix(rest, ")")
+	for _, operator := range [...]string{" || ", " ?? ", " or "} {
+		if strings.HasPrefix(rest, operator) && shape.OneOf(rest, len(operator), `"'`) && shape.Upper.At(a.text, a.end-1) {
+			a.operator, a.value = "||", len(a.text)-len(rest)+len(operator)
+			return true
+		}
+	}
+	return false
+}
+
+// blockScalar returns the lines under a YAML key whose value is | or >.
+func (a assignment) blockScalar() (start, end int, ok bool) {
+	if a.operator != ":" && a.operator != "value" || !strings.HasPrefix(a.text[a.value:], "|") && !strings.HasPrefix(a.text[a.value:], ">") {
+		return 0, 0, false
+	}
+	from, to := shape.Line(a.text, a.value, a.value, maxName+maxName)
+	if strings.Trim(a.text[a.value+1:to], "+- \r") != "" {
+		return 0, 0, false
+	}
+	// A listing has a number before each line.
+	margin := func(line string) int {
+		if number := shape.Digit.End(line, shape.Blank.End(line, 0)); shape.Digit.At(line, number-1) {
+			for _, mark := range [...]string{"\t", "→"} {
+				if strings.HasPrefix(line[number:], mark) {
+					return shape.Blank.End(line, number+len(mark))
+				}
+			}
+		}
+		return shape.Blank.End(line, 0)
+	}
+	depth, at := margin(a.text[from:to]), to
+	for line := range strings.Lines(a.text[to:min(len(a.text), to+maxValue)]) {
+		if content := strings.TrimRight(line, " \r\n"); content != "" {
+			if margin(content) <= depth {
+				break
+			}
+			if start == 0 {
+				start = at + margin(content)
+			}
+			end = at + len(content)
+		}
+		at += len(line)
+	}
+	// Keys and certificates have a finder of their own, which keeps their markers.
+	return start, end, start > 0 && !strings.HasPrefix(a.text[start:], "-----")
 }
 
 // skipType moves on to the literal in name: string = "value".
@@ -128,7 +185,8 @@ func (a assignment) takesArgument(at int) bool {
 		words := strings.Fields(a.text[max(0, a.start-2*maxName):a.start])
 		return len(words) >= 4 && words[len(words)-2] == "login" && words[len(words)-4] == "machine"
 	}
-	return strings.HasSuffix(lead, "ENV ") || strings.HasSuffix(lead, " set ") || strings.HasSuffix(lead, "setx ")
+	return strings.HasSuffix(lead, "ENV ") || strings.HasSuffix(lead, " set ") || strings.HasSuffix(lead, "setx ") ||
+		strings.HasSuffix(lead, "/:") && strings.Contains(lead, " set //")
 }
 
 // startsLine reports whether only indentation, a line number, a list mark or a diff mark is before the name.
@@ -140,6 +198,9 @@ func (a assignment) startsLine() bool {
 
 // literal returns the range of the value, if it is data and not code.
 func (a assignment) literal(kind shape.Kind) (start, end int, ok bool) {
+	if start, end, ok := a.blockScalar(); ok {
+		return start, end, kind == shape.Password || kind == shape.Secret
+	}
 	text, at := a.text, a.value
 	if shape.OneOf(text, at, "[") && shape.OneOf(text, at+1, quotes) || shape.OneOf(text, at, "br") && shape.OneOf(text, at+1, `"'`) {
 		at++
@@ -152,6 +213,9 @@ func (a assignment) literal(kind shape.Kind) (start, end int, ok bool) {
 	switch {
 	case a.operator == "," || a.operator == ":=" || a.operator == "=>" || shape.OneOf(text, at, `\`) && shape.OneOf(text, at+1, `\"'n`):
 		return 0, 0, false
+	case a.operator == ":-":
+		end = wordEnd(text, at, "}")
+		return at, end, strings.HasPrefix(text[end:], "}")
 	case kind == shape.Authorization || kind == shape.Cookie:
 		_, end = shape.Line(text, at, at, maxValue)
 		return at, wordEnd(text, end, "\"'`;,"), a.operator != " " || kind == shape.Cookie

@@ -34,6 +34,7 @@ var programs = map[string]program{
 	"sqlcmd":    {flags: []string{"-P"}},
 	"zip":       {flags: []string{"-P"}},
 	"unzip":     {flags: []string{"-P"}},
+	"secret":    {flags: []string{"--body"}}, // of gh
 	"ldap":      {flags: []string{"-w"}},
 	"smbclient": {flags: []string{"-U"}, separator: "%"},
 	"curl":      {flags: []string{"-u", "--user", "--proxy-user", "-b"}, separator: ":"},

@@ -1,6 +1,7 @@
 package jsonscan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/trace/trace/redact/internal/shape"
@@ -53,11 +54,23 @@ func (k *walk) flush() {
 			if v.Name = s.name; s.name == "" {
 				v.Name = top.name
 			}
+		case listsSecrets(top.name) && shape.KindOf(m.key) == shape.Ordinary && !describesSecret(m.key):
+			v.Name = top.name
 		default:
 			v.Opaque = s.holdsOpaque(m.key) && (shape.Base64 | shape.Equals).All(v.Text)
 		}
 		k.visit(m, v)
 	}
+}
+
+// listsSecrets reports whether an object under the key maps names to secrets.
+func listsSecrets(key string) bool { return key == "secrets" || key == "passwords" }
+
+// describesSecret reports whether a key is that of a secret's metadata, or of its schema.
+func describesSecret(key string) bool {
+	return shape.NamesID(key) || slices.ContainsFunc(shape.Words(key), func(word string) bool {
+		return slices.Contains([]string{"name", "type", "description", "title", "path", "file", "version", "at", "url", "ref", "from", "source", "target"}, word)
+	})
 }
 
 // namesPair tells ["Authorization", "Bearer x"] from a list of two names.

@@ -2,8 +2,10 @@
 package known
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"iter"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -166,6 +168,15 @@ func (s *Set) Forget(public func(secret string) bool) {
 			delete(s.secrets, secret)
 		}
 	}
+}
+
+// Digest identifies the secrets, with the rules that found them.
+func (s *Set) Digest() []byte {
+	hash := sha256.New()
+	for _, secret := range slices.Sorted(maps.Keys(s.secrets)) {
+		_, _ = fmt.Fprintf(hash, "%q%q", secret, s.secrets[secret].rule) // a hash takes every write
+	}
+	return hash.Sum(nil)
 }
 
 // Empty reports whether there is nothing to look for.
