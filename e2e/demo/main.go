@@ -43,6 +43,8 @@ func demo(out io.Writer, base, bin, secret string) error {
 	fmt.Fprint(out, "\nReplaying six weeks of a small project through the real hooks:\n\n")
 	s.play()
 	blame := s.run("trace", "blame", shownFile)
+	report := filepath.Join(s.base, "report.html")
+	s.run("trace", "report", "--key", s.publicKey(), "--out", report)
 	if s.err != nil {
 		return s.err
 	}
@@ -55,6 +57,7 @@ func demo(out io.Writer, base, bin, secret string) error {
 	for _, set := range stored {
 		fmt.Fprintf(out, "  %s\n", filepath.Join(sets, set.Name()))
 	}
+	fmt.Fprintf(out, "\nA report to open in a browser:\n  %s\n", report)
 	fmt.Fprintf(out, "\nTo look around:\n  cd %s && %s why %s:6\n", s.project, filepath.Join(bin, "trace"), shownFile)
 	return nil
 }

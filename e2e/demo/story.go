@@ -30,7 +30,7 @@ func (s story) play() {
 	s.person("start", "starts a webhook sender, before any recording", "Deliver webhooks")
 
 	s.weeksAgo(4)
-	s.run("trace", "init", "--claude", "--sign-key", s.makeKeys())
+	s.run("trace", "init", "--claude", "--share", "attribution", "--sign-key", s.makeKeys())
 	s.person("spec", "runs trace init, and writes a spec", "Specify retries")
 
 	s.weeksAgo(3)

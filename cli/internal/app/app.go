@@ -8,6 +8,7 @@ import (
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/lessonscmd"
 	"github.com/trace/trace/cli/internal/publish"
+	"github.com/trace/trace/cli/internal/report"
 	"github.com/trace/trace/cli/internal/setup"
 	"github.com/trace/trace/cli/internal/verify"
 	"github.com/trace/trace/cli/internal/view"
@@ -26,6 +27,7 @@ func commands() []console.Command {
 		view.Stats(),
 		view.Sessions(),
 		view.Show(),
+		report.Command(),
 		view.Export(),
 		publish.Sync(),
 		verify.Command(),

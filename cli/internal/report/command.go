@@ -1,0 +1,166 @@
+package report
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/publish"
+	"github.com/trace/trace/cli/internal/recording"
+	"github.com/trace/trace/cli/internal/sessions"
+	"github.com/trace/trace/cli/internal/verify"
+	"github.com/trace/trace/cli/internal/view"
+	"github.com/trace/trace/evidence/sign"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+type request struct {
+	revisions     []string
+	keys          []sign.Key
+	html          bool
+	conversations bool
+}
+
+// Command is `trace report`.
+func Command() console.Command {
+	return console.Command{
+		Name:    "report",
+		Summary: "Write a report of a range, as one HTML file or a Markdown summary",
+		Usage:   "[--format html|markdown] [--out FILE] [--no-conversations] [--key FILE]... [RANGE]",
+		Details: "RANGE is as for git log, such as main..HEAD. Without it, all of HEAD's history counts.\n" +
+			"The format is HTML, unless FILE ends in .md or the output is a terminal.",
+		Example: "trace report --out /tmp/report.html main..HEAD",
+		Define: func(flags *pflag.FlagSet) console.Action {
+			format := flags.String("format", "", "`html` or markdown")
+			out := flags.String("out", "", "write to this `file` in place of stdout")
+			private := flags.Bool("no-conversations", false, "leave out all prompts, conversations, specs and images")
+			trustedKeys := verify.KeyFlags(flags)
+			return func(ctx context.Context, c console.Console, args []string) (err error) {
+				r := request{revisions: args, conversations: !*private}
+				if r.html, err = wantsHTML(*format, *out, console.IsTerminal(c.Stdout)); err != nil {
+					return err
+				}
+				if r.keys, err = trustedKeys(c); err != nil {
+					return err
+				}
+				return run(ctx, c, r, *out)
+			}
+		},
+	}
+}
+
+func wantsHTML(format, out string, terminal bool) (bool, error) {
+	isMarkdown := func(name string) bool { return slices.Contains([]string{"md", "markdown"}, strings.ToLower(name)) }
+	switch {
+	case strings.EqualFold(format, "html"):
+		return true, nil
+	case isMarkdown(format):
+		return false, nil
+	case format != "":
+		return false, console.Usagef("unknown format %q: use html or markdown", format)
+	case out == "" || out == "-":
+		return !terminal, nil
+	}
+	return !isMarkdown(strings.TrimPrefix(filepath.Ext(out), ".")), nil
+}
+
+func run(ctx context.Context, c console.Console, r request, out string) error {
+	w, err := c.Workspace(ctx)
+	if err != nil {
+		return err
+	}
+	result, err := read(ctx, c, w, r)
+	if err != nil {
+		return err
+	}
+	var text bytes.Buffer
+	if !r.html {
+		writeMarkdown(&text, result, forgeOf(c.Env))
+	} else if err := writeHTML(&text, result); err != nil {
+		return err
+	}
+	if out == "" || out == "-" {
+		_, err = text.WriteTo(c.Stdout)
+		return err
+	}
+	if err := os.WriteFile(c.Path(out), text.Bytes(), 0o666); err != nil {
+		return fmt.Errorf("%w: give --out a file that you can write", err)
+	}
+	c.Say("Wrote %s.", out)
+	return nil
+}
+
+func read(ctx context.Context, c console.Console, w workspace.Workspace, r request) (*report, error) {
+	commits, err := view.ParseRange(ctx, w, r.revisions)
+	if err != nil {
+		return nil, err
+	}
+	redactor, err := publish.Redactor(w)
+	if err != nil {
+		return nil, err
+	}
+	if w.Config.Enabled() {
+		warn(c, recording.Checkpoint(ctx, c, w))
+	}
+	repository, store := attribution.Open(w), sessions.Open(w)
+	defer repository.Close()
+	history, err := view.Measure(ctx, c, w, repository, store, commits)
+	if err != nil {
+		return nil, err
+	}
+	b := builder{clean: newCleaner(redactor), limits: defaultLimits()}
+	b.Project, b.Range, b.Tip = b.clean.name(filepath.Base(w.Root)), b.clean.name(commits.Name), commits.Tip
+	b.Made, b.Conversations = c.Now(), r.conversations
+	b.summarise(history)
+	b.describeSessions(store.Summaries(ctx, history.Sessions()))
+
+	verdicts, err := verify.Range(ctx, w, verify.Request{Base: verify.BaseOf(commits), Tip: commits.Tip, Keys: r.keys, Now: c.Now()})
+	if b.addVerification(history.Commits, verdicts, err); !errors.Is(err, verify.ErrNoSigners) {
+		warn(c, err)
+	}
+	if r.html {
+		if err := b.addDetail(ctx, c, repository, store); err != nil {
+			return nil, err
+		}
+	}
+	for _, warning := range slices.Concat(repository.Warnings(), store.Warnings(), verdicts.Warnings) {
+		c.Say("warning: %s", warning)
+	}
+	view.HintIfUnrecorded(c, w, history)
+	return &b.report, ctx.Err()
+}
+
+// addDetail adds what only the page shows: the files' text and the conversations.
+func (b *builder) addDetail(ctx context.Context, c console.Console, repository *attribution.Repository, store *sessions.Store) error {
+	progress, done := view.NewProgress(c, "Reading files"), 0
+	err := b.addSource(func(path string) ([]byte, error) {
+		done++
+		progress.Set(done)
+		return repository.Content(ctx, b.Tip, path)
+	})
+	if progress.Done(); err != nil || !b.Conversations {
+		return err
+	}
+	progress = view.NewProgress(c, "Reading conversations")
+	failures := b.addConversations(func(id string) (*sessions.Session, error) { return store.Load(ctx, id) }, progress.Set)
+	progress.Done()
+	for _, failure := range failures {
+		warn(c, failure)
+	}
+	return nil
+}
+
+func warn(c console.Console, err error) {
+	if err != nil {
+		c.Say("warning: %v", err)
+	}
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/trace/trace/attribution/stats"
+	"github.com/trace/trace/cli/internal/view"
+	"github.com/trace/trace/tracecore"
+)
+
+//go:embed page
+var assets embed.FS
+
+const momentLayout = "2006-01-02 15:04 UTC"
+
+// barChart is one of the overview's charts of groups.
+type barChart struct {
+	Title  string
+	Groups []stats.Group
+	Full   int
+	// OfAI is set where all lines are AI, so that cost says more than the share.
+	OfAI bool
+}
+
+func writeHTML(out io.Writer, r *report) error {
+	page, err := template.New("page.html").Funcs(template.FuncMap{
+		"number": view.Number[int], "tokens": view.Number[int64], "percent": view.Percent, "count": count, "cost": cost,
+		"stack":  stack,
+		"pc":     func(value float64) string { return fmt.Sprintf("%.2f%%", value) },
+		"moment": func(at time.Time) string { return at.UTC().Format(momentLayout) },
+		"bars": func(title string, groups []stats.Group, ofAI bool) barChart {
+			return barChart{title, groups, largest(groups), ofAI}
+		},
+	}).ParseFS(assets, "page/*.html")
+	if err != nil {
+		return err
+	}
+	style, err := join("theme.css", "overview.css", "explorer.css")
+	if err != nil {
+		return err
+	}
+	script, err := join("data.js", "dom.js", "conversation.js", "sessions.js", "why.js", "source.js", "files.js", "main.js")
+	if err != nil {
+		return err
+	}
+	// Marshal escapes angle brackets, so no text can end the element that holds it.
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return page.Execute(out, map[string]any{
+		"R": r, "Version": tracecore.Version(), "Style": template.CSS(style), "Script": template.JS(script), "Data": template.JS(data),
+		"Policy": "default-src 'none'; img-src data:; style-src " + hash(style) + "; script-src " + hash(script) +
+			"; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+	})
+}
+
+func join(names ...string) (string, error) {
+	var all strings.Builder
+	for _, name := range names {
+		data, err := assets.ReadFile("page/" + name)
+		if err != nil {
+			return "", err
+		}
+		all.Write(data)
+	}
+	// A browser hashes the text after it has dropped the carriage returns of a Windows checkout.
+	return strings.ReplaceAll(all.String(), "\r", ""), nil
+}
+
+func hash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
