@@ -180,10 +180,11 @@ func TestAForeignManifestIsKeptAndImported(t *testing.T) {
 func TestTeamLessonsNeedNoBuild(t *testing.T) {
 	d := newDesk(t)
 	old := time.Now().Add(-time.Hour)
-	for i, flag := range []string{"--force", "--prune"} {
+	for _, flag := range []string{"--force", "--prune"} { // with the same size and time
 		d.Write(".lessons/force.yaml", strings.ReplaceAll(fixture(t, "lesson-v1.yaml"), "--force(", flag+"("))
-		require.NoError(t, os.Chtimes(d.Path(".lessons/force.yaml"), old, old.Add(time.Duration(i)*time.Second)))
-		for range 2 { // once from the files, once from the index
+		require.NoError(t, os.Chtimes(d.Path(".lessons/force.yaml"), old, old))
+		time.Sleep(30 * time.Millisecond) // or the file is too new to be cached
+		for range 2 {                     // once from the files, once from the index
 			assert.Contains(t, d.call("s", "sudo git push "+flag), "sudo git push "+flag+" can erase")
 			assert.Equal(t, "{}", d.call("s", "git push"))
 		}

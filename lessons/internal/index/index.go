@@ -1,6 +1,6 @@
 // Package index is the cache that makes a hook cheap. It merges the personal
-// manifest with a checkout's lessons, and is made anew whenever the name, size
-// or time of one of those files changes. A hook reads a table of tools and
+// manifest with a checkout's lessons, and is made anew whenever
+// one of those files changes. A hook reads a table of tools and
 // needles, and decodes only the few lessons that the table cannot rule out.
 package index
 
@@ -26,7 +26,18 @@ import (
 
 // tick is longer than a step of the file system's clock. A file written more
 // recently could be written again with no change of time, so it is not cached.
-const tick = 20 * time.Millisecond
+const (
+	tick = 20 * time.Millisecond
+	// coarseTick holds where times have no fraction of a second.
+	coarseTick = 2 * time.Second
+)
+
+func settled(newest time.Time) bool {
+	if newest.Nanosecond() == 0 {
+		return time.Since(newest).Abs() > coarseTick
+	}
+	return time.Since(newest).Abs() > tick
+}
 
 // Sources are where lessons come from.
 type Sources struct {
@@ -54,8 +65,9 @@ func Load(sources Sources, stateDir string, keep Filter) (Lessons, error) {
 			return lessons, nil
 		}
 	}
+	cacheable := path != "" && !newest.IsZero() && settled(newest)
 	all, problems := sources.Read()
-	if path != "" && !newest.IsZero() && time.Since(newest).Abs() > tick {
+	if cacheable {
 		_ = files.WriteAtomic(path, encode(all, stamp), files.PrivateFile) // without it, hooks are only slower
 	}
 	return all, problems
@@ -77,8 +89,9 @@ func (s Sources) stamp() (stamp [sha256.Size]byte, newest time.Time) {
 	for _, info := range infos {
 		data = append(data, info.Name()...)
 		data = binary.AppendVarint(binary.AppendVarint(append(data, 0), info.Size()), info.ModTime().UnixNano())
-		if info.ModTime().After(newest) {
-			newest = info.ModTime()
+		at := changed(info)
+		if data = binary.AppendVarint(data, at.UnixNano()); at.After(newest) {
+			newest = at
 		}
 	}
 	return sha256.Sum256(data), newest

@@ -49,7 +49,7 @@ func Build(lessons []lesson.Lesson, rules Rules) (entries Entries, excluded []st
 			ID: l.ID, Slug: l.Slug, Type: l.Type, Priority: l.Priority, Target: l.Target(), Scope: l.Scope,
 			Tools: append([]string{}, l.ToolNames...), Tags: append([]string{}, l.Tags...),
 			Message: l.Text(), Summary: l.Summary, Problem: l.Problem, Solution: l.Solution,
-			Disabled: l.Status == lesson.Disabled, FromStore: true,
+			Disabled: l.Status == lesson.Disabled,
 		}
 		entry.Commands, entry.Paths, entry.Models = l.Sources()
 		entries = append(entries, entry)

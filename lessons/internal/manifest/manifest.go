@@ -49,8 +49,6 @@ type Entry struct {
 	Problem  string           `json:"problem"`
 	Solution string           `json:"solution"`
 	Disabled bool             `json:"disabled,omitempty"`
-	// FromStore marks an entry that a build may replace or drop.
-	FromStore bool `json:"fromStore,omitempty"`
 
 	// Fault is set for an entry that did not decode, which is then also disabled.
 	Fault error `json:"-"`

@@ -118,12 +118,12 @@ func followed(text string, places []int, from int) bool {
 
 const regexMarks = `\^$|+()[]{}`
 
-// IsGlob reports whether a path pattern is a glob, and not an expression already.
-func IsGlob(path string) bool { return !strings.ContainsAny(path, regexMarks) }
+// isGlob reports whether a path pattern is a glob, and not an expression already.
+func isGlob(path string) bool { return !strings.ContainsAny(path, regexMarks) }
 
 // FromPath turns a path pattern into an unanchored expression.
 func FromPath(path string) string {
-	if !IsGlob(path) {
+	if !isGlob(path) {
 		return path
 	}
 	return strings.NewReplacer(".", `\.`, "**", ".*", "*", "[^/]*", "?", ".").Replace(path)

@@ -4,7 +4,6 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -34,8 +33,8 @@ type Folder struct {
 	Team bool
 }
 
-// Personal returns the folder of a person's own lessons.
-func Personal(dataDir string) Folder { return Folder{Dir: settings.Under(dataDir, "lessons")} }
+// personal returns the folder of a person's own lessons.
+func personal(dataDir string) Folder { return Folder{Dir: settings.Under(dataDir, "lessons")} }
 
 // Team returns the folder of a checkout's lessons. A linked worktree that has
 // none uses those of its primary checkout.
@@ -126,7 +125,7 @@ func (f Folder) read(info fs.FileInfo) (lesson.Lesson, error) {
 	if err != nil {
 		return lesson.Lesson{}, err
 	}
-	l, err := Decode(data, strings.TrimSuffix(info.Name(), filepath.Ext(path)))
+	l, err := decode(data, stem(path))
 	l.Team, l.File = f.Team, path
 	if f.Team {
 		l.Scope = "" // the repository is the scope, wherever it is cloned
@@ -134,9 +133,11 @@ func (f Folder) read(info fs.FileInfo) (lesson.Lesson, error) {
 	return l, err
 }
 
-// Decode parses a lesson file, whose name stands in for a missing slug and id.
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+// decode parses a lesson file, whose name stands in for a missing slug and id.
 // An unknown key is an error: a guard that lost its patterns to a typo would refuse every call.
-func Decode(data []byte, name string) (lesson.Lesson, error) {
+func decode(data []byte, name string) (lesson.Lesson, error) {
 	l := lesson.New()
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
@@ -159,28 +160,11 @@ func Decode(data []byte, name string) (lesson.Lesson, error) {
 	return l, nil
 }
 
-// encode returns a file that reads back. The YAML library spoils some texts
-// that start with white space, and JSON, which is YAML too, then stands in.
-func encode(l lesson.Lesson) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(l); err != nil {
-		return nil, err
-	}
-	l.Team, l.File = false, ""
-	read, err := Decode(out.Bytes(), "")
-	want, _ := json.MarshalIndent(l, "", "  ")
-	if got, _ := json.MarshalIndent(read, "", "  "); err == nil && bytes.Equal(got, want) {
-		return out.Bytes(), nil
-	}
-	_, err = Decode(want, "")
-	return want, err
-}
-
-// Save writes a lesson to its file. One that has none gets a new file, never an existing one.
-func (f Folder) Save(l *lesson.Lesson) error {
-	data, err := encode(*l)
+// save writes a lesson to its file, after the model of its previous text. One
+// that has no file gets a new one, never an existing one.
+func (f Folder) save(l *lesson.Lesson, previous []byte) error {
+	path := cmp.Or(l.File, filepath.Join(f.Dir, l.Slug+".yaml"))
+	data, err := encode(*l, previous, stem(path))
 	if err != nil {
 		return fmt.Errorf("the lesson cannot be stored: %w", err)
 	}
@@ -199,12 +183,11 @@ func (f Folder) Save(l *lesson.Lesson) error {
 		return err
 	}
 	defer root.Close()
-	path := l.File
-	if path == "" {
-		if path = filepath.Join(f.Dir, l.Slug+".yaml"); exists(path) {
-			return fmt.Errorf("%s exists already", path)
-		}
+	if l.File == "" && exists(path) {
+		return fmt.Errorf("%s exists already", path)
 	}
-	l.Team, l.File = f.Team, path
+	if l.Team, l.File = f.Team, path; !f.Team {
+		path = files.Resolve(path) // a person's own file may be a link into their dotfiles
+	}
 	return files.WriteAtomic(path, data, mode)
 }

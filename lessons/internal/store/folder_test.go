@@ -19,9 +19,9 @@ func FuzzTextSurvivesTheFile(f *testing.F) {
 		text = strings.ToValidUTF8(lessontext.Printable(text), "") // as a scan stores it
 		l := lesson.New()
 		l.ID, l.Slug, l.Problem, l.Tags = "a", "a", text, []string{text}
-		data, err := encode(l)
+		data, err := encode(l, []byte("# note\nproblem: old # why\n"), "a")
 		require.NoError(t, err)
-		read, err := Decode(data, "")
+		read, err := decode(data, "a")
 		require.NoError(t, err)
 		assert.Equal(t, l, read)
 	})

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,7 +40,7 @@ func (b *Library) Lock(ctx context.Context, name string) (unlock func(), err err
 
 // Load reads both folders.
 func (b *Library) Load() {
-	own, ownProblems := Personal(b.Paths.Data).Load()
+	own, ownProblems := personal(b.Paths.Data).Load()
 	team, teamProblems := b.Team.Load()
 	all := append(own, team...)
 	lesson.Sort(all)
@@ -87,7 +88,8 @@ func (b *Library) Alike(l lesson.Lesson) *lesson.Lesson {
 
 // Save writes a new or changed lesson. One that has joined the team moves to the checkout.
 func (b *Library) Save(l *lesson.Lesson) error {
-	folder, former := Personal(b.Paths.Data), ""
+	folder, former := personal(b.Paths.Data), ""
+	previous, _ := files.ReadLimited(l.File, maxFileSize) // a new lesson has no file
 	if l.Team {
 		if folder = b.Team; filepath.Dir(l.File) != folder.Dir {
 			// The scope and the sessions belong to this machine.
@@ -95,7 +97,7 @@ func (b *Library) Save(l *lesson.Lesson) error {
 		}
 	}
 	l.ContentHash = l.Hash()
-	if err := folder.Save(l); err != nil {
+	if err := folder.save(l, previous); err != nil {
 		return err
 	}
 	if former != "" {
@@ -116,9 +118,25 @@ func (b *Library) Rules(base settings.Config) (manifest.Rules, error) {
 
 // Foreign returns the entries of a manifest that the store neither made nor has taken over.
 func (b *Library) Foreign(m manifest.Manifest) manifest.Entries {
+	var built []string
+	data, _ := os.ReadFile(b.builtPath())
+	_ = json.Unmarshal(data, &built) // without the list, a build only keeps more
 	return slices.DeleteFunc(slices.Clone(m.Lessons), func(entry manifest.Entry) bool {
 		stored := b.Find(entry.ID)
-		return entry.FromStore || stored != nil && !stored.Team
+		return slices.Contains(built, entry.ID) || stored != nil && !stored.Team
+	})
+}
+
+// builtPath lists the ids of the last build. A mark in the manifest would not
+// do, as the manifest may be the copy of another store's.
+func (b *Library) builtPath() string { return settings.Under(b.Paths.Data, "built.v1.json") }
+
+// stranded returns the entries whose files no longer parse: a typo must not switch a guard off.
+func (b *Library) stranded(old manifest.Manifest, foreign manifest.Entries) manifest.Entries {
+	return slices.DeleteFunc(slices.Clone(old.Lessons), func(entry manifest.Entry) bool {
+		return b.Find(entry.ID) != nil || b.Find(entry.Slug) != nil ||
+			slices.ContainsFunc(foreign, func(other manifest.Entry) bool { return other.ID == entry.ID }) ||
+			!exists(filepath.Join(personal(b.Paths.Data).Dir, entry.Slug+".yaml"))
 	})
 }
 
@@ -161,11 +179,20 @@ func (b *Library) Build(now time.Time) (Built, error) {
 	rules.Holds = manifest.Installed(b.Env, "")
 	next := manifest.New(rules.Config, now)
 	next.Lessons, built.Excluded = manifest.Build(own, rules)
+	next.Lessons = append(next.Lessons, b.stranded(old, foreign)...)
+	ids := []string{}
+	for _, entry := range next.Lessons {
+		ids = append(ids, entry.ID)
+	}
 	built.Included, built.Foreign = len(next.Lessons), len(foreign)
 	next.Lessons = append(next.Lessons, foreign...)
 	data, err := next.Encode()
 	if err != nil {
 		return built, err
 	}
-	return built, files.WriteAtomic(files.Resolve(b.Paths.Manifest), data, files.PrivateFile)
+	if err := files.WriteAtomic(files.Resolve(b.Paths.Manifest), data, files.PrivateFile); err != nil {
+		return built, err
+	}
+	data, _ = json.Marshal(ids) // strings always encode
+	return built, files.WriteAtomic(b.builtPath(), data, files.PrivateFile)
 }
