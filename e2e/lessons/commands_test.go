@@ -1,9 +1,13 @@
 package lessons
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -73,4 +77,30 @@ func TestScanTranscripts(t *testing.T) {
 	assert.Contains(t, scan("--full").Stderr, "Read 2 sources")
 	assert.Len(t, list(w, "candidate"), 1)
 	assert.Equal(t, 1, w.Run("grep", "-r", secret, "../data").Code, "the secret is stored nowhere")
+}
+
+func TestAddsAtOnceAndKillsLoseNothing(t *testing.T) {
+	w := newWorld(t)
+	reported := make([]bytes.Buffer, 16)
+	var group sync.WaitGroup
+	for i := range reported {
+		add := w.Command(t.Context(), "trace-lessons", "add", "--json", draft(fmt.Sprintf("alpha%[1]d beta%[1]d gamma%[1]d delta%[1]d", i)))
+		add.Stdout = &reported[i]
+		require.NoError(t, add.Start())
+		group.Go(func() {
+			if i%2 == 0 {
+				assert.NoError(t, add.Wait())
+				return
+			}
+			time.Sleep(time.Duration(i) * time.Millisecond)
+			_, _ = add.Process.Kill(), add.Wait()
+		})
+	}
+	group.Wait()
+	w.Must("trace-lessons", "build") // fails on a torn file
+	served := w.Read(manifestPath)
+	for _, out := range reported {
+		assert.Contains(t, served, strings.TrimSpace(strings.TrimPrefix(out.String(), "active")))
+	}
+	assert.GreaterOrEqual(t, len(list(w, "active")), len(reported)/2)
 }

@@ -81,8 +81,11 @@ func (d *detector) add(turn Turn) {
 	case ToolCall:
 		d.calls = append(d.calls[max(0, len(d.calls)-maxCalls):], turn)
 	case ToolResult:
-		for _, call := range slices.Backward(d.calls) {
+		for i, call := range slices.Backward(d.calls) {
 			if call.Call == turn.Call && (turn.Tool == "" || turn.Tool == call.Tool) || turn.Call == "" && call.Tool == turn.Tool {
+				if call.Trigger == "" && d.ranInside(d.calls[i+1:]) {
+					return // A script's result repeats those of the calls that it made.
+				}
 				turn.Tool, turn.Trigger = call.Tool, call.Trigger
 				break
 			}
@@ -101,6 +104,14 @@ func (d *detector) add(turn Turn) {
 	case before.Kind == UserText && turn.Kind == AssistantText:
 		d.correct(window{correctionAt: last, corrections: userSignals().in(before.Text), userCorrection: true})
 	}
+}
+
+// ranInside reports whether the latest turn is the result of one of the calls.
+func (d *detector) ranInside(calls []Turn) bool {
+	return slices.ContainsFunc(calls, func(call Turn) bool {
+		latest := d.recent[len(d.recent)-1]
+		return latest.Kind == ToolResult && latest.Call == call.Call
+	})
 }
 
 // correct looks for errors only once there is a correction, as results are most of the bytes.

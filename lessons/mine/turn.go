@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trace/trace/lessons/internal/text"
 	"github.com/trace/trace/tracecore/agent"
 )
 
@@ -91,7 +92,8 @@ func Turns(line []byte) []Turn {
 			turn.Kind, turn.Call = ToolCall, block.ID
 			turn.Tool, turn.Trigger = describeCall(block)
 		case "user tool_result":
-			turn.Kind, turn.Call, turn.Text, turn.Failed = ToolResult, block.ToolUseID, block.Content.Text(), block.IsError
+			output, failed := unwrap(block.Content.Text())
+			turn.Kind, turn.Call, turn.Text, turn.Failed = ToolResult, block.ToolUseID, output, failed || block.IsError
 		}
 		if turn.Kind != 0 {
 			turns = append(turns, turn)
@@ -109,7 +111,7 @@ func describeCall(block agent.Block) (tool, trigger string) {
 		keys = keys[2:] // the command of a patch is the patch
 	}
 	for _, key := range keys {
-		if value, _ := input[key].(string); value != "" {
+		if value := text.Command(input[key]); value != "" {
 			return tool, value
 		}
 	}
@@ -131,7 +133,7 @@ func canonical(name string) string {
 		return "Read"
 	case plain && has("write"):
 		return "Write"
-	case plain && has("edit", "multiedit", "replace", "patch"):
+	case plain && has("edit", "multiedit", "strreplace", "replace", "patch"):
 		return "Edit"
 	case plain && has("glob", "find"):
 		return "Glob"

@@ -76,7 +76,11 @@ func (s *Scan) Finish(library *store.Library, redact mine.Redactor) (Outcome, er
 func (s *Scan) unseen(library *store.Library) (fresh []mine.Candidate, keys []string) {
 	taken := map[string]bool{}
 	for _, c := range s.found {
-		key := digest("sighting", c.Session, c.Message, c.Time.UTC().Format(time.RFC3339Nano), c.Hash())
+		content := c.Hash()
+		if c.Source == mine.Rewritten {
+			content = c.Problem // the person's version goes on changing
+		}
+		key := digest("sighting", c.Session, c.Message, c.Time.UTC().Format(time.RFC3339Nano), content)
 		id, counted := s.state.Counted[key]
 		if taken[key] || counted && (!s.Full || library.Find(id) != nil) {
 			continue

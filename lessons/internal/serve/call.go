@@ -2,6 +2,8 @@ package serve
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,8 +14,11 @@ import (
 	"github.com/trace/trace/tracecore/files"
 )
 
-// Actions returns what a call does: one action, or one for each file that it edits.
-func Actions(call agent.Call) []*match.Action {
+const maxEdited = 16 << 20
+
+// actions returns what the call does: one action, or one for each file that it edits.
+func (s server) actions() []*match.Action {
+	call := s.Event.Call
 	tools := []string{cmp.Or(call.Canonical, call.Tool), call.Tool}
 	if len(call.Edits) == 0 {
 		return []*match.Action{{Tools: tools, Command: call.Command, Path: filepath.ToSlash(call.Path)}}
@@ -25,6 +30,9 @@ func Actions(call agent.Call) []*match.Action {
 		var written []string
 		if edit.Content != nil {
 			action.Tools, written = append(slices.Clone(tools), "Write"), []string{*edit.Content}
+			if added, ok := s.asEdit(edit); ok {
+				action.Tools, written = append(action.Tools, "Edit"), []string{added}
+			}
 		}
 		for _, replacement := range edit.Replacements {
 			if isPatch {
@@ -42,15 +50,30 @@ func Actions(call agent.Call) []*match.Action {
 	return actions
 }
 
+// asEdit returns what a Write adds, where it may stand for an edit. A guard thus
+// never refuses an edit for lines that the file already has. After the call the
+// old text is gone, so hints go by all of the new.
+func (s server) asEdit(edit agent.FileEdit) (added string, ok bool) {
+	if !s.Agent.EditsAsWrites {
+		return "", false
+	}
+	if s.Event.Kind == agent.AfterTool {
+		return *edit.Content, true
+	}
+	old, err := files.ReadLimited(edit.Path, maxEdited)
+	return addedLines(agent.Replacement{Old: string(old), New: *edit.Content}), !errors.Is(err, fs.ErrNotExist)
+}
+
 // addedLines leaves out a hunk's context, which the agent did not write.
 func addedLines(hunk agent.Replacement) string {
 	before := map[string]int{}
 	for line := range strings.Lines(hunk.Old) {
-		before[line]++
+		before[strings.TrimRight(line, "\r\n")]++
 	}
 	var added strings.Builder
 	for line := range strings.Lines(hunk.New) {
-		if before[line]--; before[line] < 0 {
+		bare := strings.TrimRight(line, "\r\n")
+		if before[bare]--; before[bare] < 0 {
 			added.WriteString(line)
 		}
 	}

@@ -62,6 +62,9 @@ type server struct {
 func Event(ctx context.Context, request Request) (Answer, error) {
 	s := server{Request: request, paths: settings.Locate(request.Env, "")}
 	s.StateDir = cmp.Or(s.StateDir, settings.Under(s.paths.Data, "state"))
+	if s.StateDir == "" && s.paths.Manifest != "" {
+		s.StateDir = s.paths.Manifest + ".state" // with no home folder, no other place is known to be the person's
+	}
 	s.state = seen.Open(s.StateDir, s.Event.Session, s.Event.Subagent)
 	s.room = max(0, cmp.Or(s.Agent.ContextLimit, defaultLimit)-s.Used)
 	switch s.Event.Kind {
@@ -75,7 +78,8 @@ func Event(ctx context.Context, request Request) (Answer, error) {
 	case agent.BeforeTool:
 		return s.call(ctx)
 	case agent.AfterTool:
-		if s.Agent.LateContext {
+		// The reply to an echo reaches no model, and would use up the hint.
+		if s.Agent.LateContext && !s.Event.Call.Echo {
 			return s.call(ctx)
 		}
 	}
@@ -140,7 +144,7 @@ func (s server) join(first, second string) string {
 }
 
 func (s server) call(ctx context.Context) (Answer, error) {
-	actions := Actions(s.Event.Call)
+	actions := s.actions()
 	found, err := s.lookUp(ctx, index.For(actions), func(entries []manifest.Entry, projects []string) []manifest.Entry {
 		return match.Lessons(entries, actions, projects)
 	})

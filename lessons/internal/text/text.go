@@ -105,3 +105,28 @@ func CommandWords(command string) []string {
 	}
 	return nil
 }
+
+// Command reads a JSON value: a command line, or an argument list, which is either a wrapper round a script or the command's words.
+func Command(value any) string {
+	list, ok := value.([]any)
+	if !ok {
+		line, _ := value.(string)
+		return line
+	}
+	words := make([]string, len(list))
+	for i, item := range list {
+		words[i], _ = item.(string)
+	}
+	switch {
+	case len(words) == 3 && strings.HasSuffix(words[0], "sh") && (words[1] == "-c" || words[1] == "-lc"):
+		return words[2]
+	case len(words) == 2 && words[0] == "apply_patch":
+		return words[1]
+	}
+	for i, word := range words {
+		if strings.ContainsAny(word, " \t\n") {
+			words[i] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/trace/trace/lessons/internal/text"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/patch"
@@ -40,8 +41,8 @@ func (o object) text(keys ...string) string {
 	return ""
 }
 
-// Kind returns the event that a name stands for, in a payload or on the command line.
-func Kind(name string) agent.EventKind {
+// kind returns the event that a name stands for, in a payload or on the command line.
+func kind(name string) agent.EventKind {
 	switch strings.ToLower(strings.ReplaceAll(name, "-", "")) {
 	case "", "pretooluse", "beforetool":
 		return agent.BeforeTool
@@ -64,7 +65,7 @@ func Parse(payload []byte, platform, name string) Input {
 	_ = json.Unmarshal(files.TrimBOM(payload), &top) // what does not parse has no fields
 	own := top.text("hook_event_name")
 	event := agent.Event{
-		Kind: Kind(cmp.Or(name, own)), Session: top.text("session_id"), Subagent: cmp.Or(top.text("agent_id"), agent.MainStream),
+		Kind: kind(cmp.Or(name, own)), Session: top.text("session_id"), Subagent: cmp.Or(top.text("agent_id"), agent.MainStream),
 		Cwd: top.text("cwd"), Transcript: top.text("transcript_path"), Start: agent.StartReason(top.text("source")),
 	}
 	input := Input{Platform: strings.ToLower(platform), Late: own == "BeforeTool" || own == "AfterTool"}
@@ -106,7 +107,7 @@ func canonical(platform, tool string) string {
 func parseCall(platform, tool string, arguments object, cwd string) agent.Call {
 	call := agent.Call{Tool: tool, Canonical: canonical(platform, tool)}
 	if call.Canonical == "Bash" {
-		call.Command = command(arguments["command"])
+		call.Command = text.Command(arguments["command"])
 		return call
 	}
 	call.Path = arguments.text("file_path", "notebook_path", "absolute_path", "path", "pattern")
@@ -118,35 +119,10 @@ func parseCall(platform, tool string, arguments object, cwd string) agent.Call {
 		content := arguments.text("content")
 		call.Edits = []agent.FileEdit{{Path: call.Path, Content: &content}}
 	case "Edit":
-		call.Edits = patch.Parse(cmp.Or(command(arguments["command"]), arguments.text("patch", "input")), cwd)
+		call.Edits = patch.Parse(cmp.Or(text.Command(arguments["command"]), arguments.text("patch", "input")), cwd)
 		if len(call.Edits) == 0 {
 			call.Edits = []agent.FileEdit{{Path: call.Path, Replacements: []agent.Replacement{{New: arguments.text("new_string")}}}}
 		}
 	}
 	return call
-}
-
-// command also reads an argument list, which is either a wrapper round a script or the command's words.
-func command(value any) string {
-	list, ok := value.([]any)
-	if !ok {
-		text, _ := value.(string)
-		return text
-	}
-	words := make([]string, len(list))
-	for i, item := range list {
-		words[i], _ = item.(string)
-	}
-	switch {
-	case len(words) == 3 && strings.HasSuffix(words[0], "sh") && (words[1] == "-c" || words[1] == "-lc"):
-		return words[2]
-	case len(words) == 2 && words[0] == "apply_patch":
-		return words[1]
-	}
-	for i, word := range words {
-		if strings.ContainsAny(word, " \t\n") {
-			words[i] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
-		}
-	}
-	return strings.Join(words, " ")
 }

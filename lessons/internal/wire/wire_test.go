@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/trace/trace/lessons/internal/text"
 	"github.com/trace/trace/tracecore/agent"
 )
 
@@ -46,8 +47,8 @@ func TestToolNames(t *testing.T) {
 
 func TestCodexArguments(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, "a && b", command([]any{"bash", "-lc", "a && b"}))
-	assert.Equal(t, `git commit -m "a b"`, command([]any{"git", "commit", "-m", "a b"}))
+	assert.Equal(t, "a && b", text.Command([]any{"bash", "-lc", "a && b"}))
+	assert.Equal(t, `git commit -m "a b"`, text.Command([]any{"git", "commit", "-m", "a b"}))
 	edits := Parse([]byte(`{"tool_name":"apply_patch","cwd":"/w","tool_input":{"path":"x","command":["apply_patch","*** Add File: a\n+b\n"]}}`), Codex, "").Event.Call.Edits
 	require.Len(t, edits, 1)
 	assert.Equal(t, "b\n", *edits[0].Content)

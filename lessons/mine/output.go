@@ -1,0 +1,42 @@
+package mine
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// unwrap returns what a command printed, without the ids and timings that agents
+// put round it. Those would become the summary, and make each sighting look new.
+func unwrap(result string) (output string, failed bool) {
+	if strings.HasPrefix(result, "{") {
+		var report struct {
+			Output, Stdout, Stderr string
+			ExitCode               *int
+			Metadata               struct {
+				ExitCode *int `json:"exit_code"`
+			}
+		}
+		if json.Unmarshal([]byte(result), &report) != nil {
+			return result, false
+		}
+		code, printed := cmp.Or(report.ExitCode, report.Metadata.ExitCode), cmp.Or(report.Output, strings.TrimSpace(report.Stdout+"\n"+report.Stderr))
+		if code == nil {
+			return result, false
+		}
+		return cmp.Or(printed, result), *code != 0
+	}
+	if !labelled(result, "Chunk ID: ", "Exit code: ", "Wall time: ", "<untrusted_context>\nOutput: ", "Output: ") {
+		return result, false
+	}
+	_, rest, _ := strings.Cut(result, "Output:")
+	lines := slices.DeleteFunc(strings.Split(rest, "\n"), func(line string) bool {
+		return labelled(line, "Exit Code: ", "Process Group PGID: ", "</untrusted_context>")
+	})
+	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), result), false
+}
+
+func labelled(s string, labels ...string) bool {
+	return slices.ContainsFunc(labels, func(label string) bool { return strings.HasPrefix(s, label) })
+}
