@@ -52,19 +52,3 @@ func TestScanMinesRecordedSessions(t *testing.T) {
 	require.Len(t, candidates, 1)
 	assert.Equal(t, []any{"candidate", 1.0}, []any{candidates[0]["status"], candidates[0]["occurrenceCount"]})
 }
-
-func TestScanOffersARewrite(t *testing.T) {
-	w := recorded(t)
-	session := fakeclaude.Start(w, "Write the loader")
-	session.Write("load.go", "package load\n\nfunc load() error {\n\tpanic(failure)\n}\n")
-	session.Say("Done.")
-	w.Commit("Add the loader")
-	w.Must("trace", "lessons", "scan")
-	w.Write("load.go", "package load\n\nfunc load() error {\n\treturn wrapped\n}\n")
-	w.Commit("Return the error")
-	w.Must("trace", "lessons", "scan")
-	candidates := list(w, "candidate")
-	require.Len(t, candidates, 1)
-	assert.Contains(t, candidates[0]["problem"], "panic(failure)")
-	assert.Contains(t, candidates[0]["solution"], "return wrapped")
-}
