@@ -69,9 +69,9 @@ func TestTheManifestOfAnotherStoreNeverShrinks(t *testing.T) {
 func TestATypoKeepsTheLastGoodVersionInUse(t *testing.T) {
 	d := newDesk(t)
 	slug := d.add(nil)
-	require.NoError(t, os.WriteFile(d.stored()[0].File, []byte("sumary: oops\n"), 0o600))
+	require.NoError(t, os.WriteFile(d.stored()[0].File, []byte("headline: oops\n"), 0o600))
 	for range 2 {
-		assert.Contains(t, d.run(1, "build"), "sumary")
+		assert.Contains(t, d.run(1, "build"), "headline")
 		assert.Contains(t, d.manifest(), slug)
 	}
 }

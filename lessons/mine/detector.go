@@ -42,6 +42,8 @@ func (s signals) in(said string) (found []string) {
 }
 
 var (
+	colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`) })
+
 	errorSignals = lazySignals([]string{
 		"error", "exception", "timeout", "hang(?:s|ing|ed)?", "killed", "syntax error", "non-zero exit",
 		"command failed", "command not found", "process (?:exited|failed|killed)",
@@ -76,7 +78,10 @@ type detector struct {
 }
 
 func (d *detector) add(turn Turn) {
-	turn.Text = text.Fit(turn.Text, maxText)
+	// Colours would hide a signal from the search, and a secret from the redactor.
+	if turn.Text = text.Fit(turn.Text, maxText); strings.Contains(turn.Text, "\x1b[") {
+		turn.Text = colours().ReplaceAllString(turn.Text, "")
+	}
 	switch turn.Kind {
 	case ToolCall:
 		d.calls = append(d.calls[max(0, len(d.calls)-maxCalls):], turn)

@@ -194,3 +194,21 @@ func TestUnwrap(t *testing.T) {
 	_, failed := unwrap(`{"output":"a","exitCode":2}`)
 	assert.True(t, failed)
 }
+
+func TestColouredOutputOfAScript(t *testing.T) {
+	t.Parallel()
+	var miner Miner
+	for _, turn := range []Turn{
+		{Kind: ToolCall, Call: "script", Tool: "exec"},
+		{Kind: ToolCall, Call: "inner", Tool: "Bash", Trigger: "make"},
+		{Kind: ToolResult, Call: "inner", Text: "\x1b[1;31mError\x1b[0m: no rule"},
+		{Kind: ToolResult, Call: "script", Text: "Script completed: error: no rule"},
+		{Kind: AssistantText, Text: "My mistake."},
+		{Kind: ToolCall},
+	} {
+		miner.Add(turn)
+	}
+	found := miner.Flush()
+	require.Len(t, found, 1)
+	assert.Equal(t, []string{"Error: no rule", "make"}, []string{found[0].Problem, found[0].Trigger})
+}

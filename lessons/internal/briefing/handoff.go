@@ -59,7 +59,7 @@ func (c *Conversation) Handoff(commits string, limit int) string {
 		if len(turn) <= limit/5 {
 			return turn
 		}
-		return text.Fit(turn, limit/5) + " [...]"
+		return text.Excerpt(turn, text.Length(text.Fit(turn, limit/5))) + " [...]"
 	}
 	out += shorten(c.turns[0])
 	tail := ""

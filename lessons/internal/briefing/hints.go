@@ -15,7 +15,7 @@ func Hints(action *match.Action, selection match.Selection, limit int) string {
 	if len(selection.Injected) == 0 {
 		return ""
 	}
-	subject := text.First(action.Command, 80)
+	subject := text.Excerpt(action.Command, 80)
 	if subject == "" {
 		subject = strings.TrimSpace(action.Tools[0] + " " + text.First(action.Path, 200))
 	}

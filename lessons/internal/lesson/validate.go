@@ -73,7 +73,7 @@ func (l Lesson) Validate() Faults {
 	f.If(strings.HasSuffix(l.Summary, "..."), "summary ends in ...: finish the sentence")
 	f.If(strings.Contains(l.Summary, "\n"), "summary must be one line")
 	f.If(text.Similarity(l.Problem, l.Solution) >= Restating, "solution restates the problem: say what to do instead")
-	f.If(!OnCall(l.Type) && len(l.ToolNames) > 0, "a %s applies to the whole session and must name no tool", l.Type)
+	f.If((l.Type == Directive || l.Type == Protocol) && len(l.ToolNames) > 0, "a %s applies to the whole session and must name no tool", l.Type)
 	f.If(OnCall(l.Type) && l.HasPatterns() && len(l.ToolNames) == 0, `a %s with patterns needs a tool, such as "tool": "Bash"`, l.Type)
 	for _, tool := range l.ToolNames {
 		plain := SafeSlug(strings.ReplaceAll(tool, ":", "_")) && !strings.HasSuffix(tool, ".")

@@ -116,7 +116,7 @@ func emptyQuotes(s string, quote byte) string {
 func Blocker(matches []manifest.Entry, command string) (Shown, bool) {
 	for _, entry := range matches {
 		if entry.Type == lesson.Guard {
-			return Shown{Slug: entry.Slug, Text: strings.Replace(entry.Text(), "{command}", text.First(command, 120), 1)}, true
+			return Shown{Slug: entry.Slug, Text: strings.Replace(entry.Text(), "{command}", text.Excerpt(command, 120), 1)}, true
 		}
 	}
 	return Shown{}, false

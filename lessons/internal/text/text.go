@@ -20,6 +20,23 @@ func First(s string, n int) string {
 	return s
 }
 
+// Excerpt is [First], but leaves out a cut word that could be a key: the
+// excerpt ends up in a transcript, where no redactor knows half a secret.
+func Excerpt(s string, n int) string {
+	const shortestKey = 12
+	cut := First(s, n)
+	start := strings.LastIndexAny(cut, " \t\n") + 1
+	rest := s[len(cut):]
+	if end := strings.IndexAny(rest, " \t\n"); end >= 0 {
+		rest = rest[:end]
+	}
+	word := s[start : len(cut)+len(rest)]
+	if rest != "" && len(word) >= shortestKey && strings.ContainsAny(word, "0123456789") && strings.ContainsFunc(word, unicode.IsLetter) {
+		return cut[:start]
+	}
+	return cut
+}
+
 // Fit returns at most n bytes, and never cuts inside a character.
 func Fit(s string, n int) string {
 	if len(s) <= n {
