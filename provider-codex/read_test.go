@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+	_ "github.com/trace/trace/provider-codex/zstd"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/agenttest"
 	"github.com/stretchr/testify/assert"

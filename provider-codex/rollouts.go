@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/trace/trace/provider-codex/internal/unpack"
 	"github.com/trace/trace/tracecore"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/native"
@@ -176,7 +176,10 @@ func withContent(source agent.Source, use func(io.Reader) error) error {
 	if !strings.HasSuffix(source.Name, compressedSuffix) {
 		return use(file)
 	}
-	content, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+	if unpack.Zstd == nil {
+		return errors.ErrUnsupported
+	}
+	content, err := unpack.Zstd(file)
 	if err != nil {
 		return err
 	}

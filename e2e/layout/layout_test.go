@@ -66,7 +66,7 @@ func TestTheHookLinksNothingHeavy(t *testing.T) {
 	t.Parallel()
 	packages := list(t, "cli", "-deps", "./cmd/trace-hook")
 	require.Contains(t, packages, prefix+"provider-claude")
-	for _, heavy := range []string{"gitleaks", "go-git", "in-toto", "jsonschema", "net/http", prefix + "redact"} {
+	for _, heavy := range []string{"gitleaks", "go-git", "in-toto", "jsonschema", "net/http", "zstd", prefix + "redact"} {
 		i := slices.IndexFunc(packages, func(path string) bool { return strings.Contains(path, heavy) })
 		assert.Equal(t, -1, i, "trace-hook links %s", heavy)
 	}
@@ -76,7 +76,7 @@ func TestOnlyTheRegistryNamesProviders(t *testing.T) {
 	t.Parallel()
 	for _, edge := range list(t, "cli", "-f", `{{$from := .ImportPath}}{{range .Imports}}{{$from}}>{{.}} {{end}}`, "./...") {
 		if from, to, _ := strings.Cut(edge, ">"); strings.HasPrefix(to, prefix+"provider-") {
-			assert.Equal(t, prefix+"cli/internal/registry", from)
+			assert.Contains(t, from, prefix+"cli/internal/registry")
 		}
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/hook"
 	"github.com/trace/trace/cli/internal/lessonscmd"
 	"github.com/trace/trace/cli/internal/publish"
+	_ "github.com/trace/trace/cli/internal/registry/extras"
 	"github.com/trace/trace/cli/internal/report"
 	"github.com/trace/trace/cli/internal/setup"
 	"github.com/trace/trace/cli/internal/verify"
@@ -54,6 +56,8 @@ func Main(ctx context.Context, c console.Console, args []string) int {
 	case "--version", "version":
 		c.Print("%s %s", tool, tracecore.Version())
 		return 0
+	case hook.SessionForHook:
+		return hook.Session().Run(ctx, c, console.HookTool, rest)
 	case "lessons":
 		return lessonscmd.Run(ctx, rest, c.Dir, c.Env, c.Stdin, c.Stdout, c.Stderr)
 	}

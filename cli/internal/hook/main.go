@@ -36,7 +36,7 @@ func Main(ctx context.Context, c console.Console, args []string) int {
 	case "--version":
 		c.Print("%s %s", console.HookTool, tracecore.Version())
 	case "session":
-		return sessionCommand().Run(ctx, c, console.HookTool, args[1:])
+		return session(ctx, c, args[1:])
 	case "git":
 		return gitHook(ctx, c, args[1:])
 	default:

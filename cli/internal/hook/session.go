@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"os/exec"
 
 	"github.com/spf13/pflag"
 
@@ -11,7 +12,26 @@ import (
 	"github.com/trace/trace/evidence/collect"
 )
 
-func sessionCommand() console.Command {
+// SessionForHook is the name under which the umbrella tool runs [Session].
+const SessionForHook = "hook-session"
+
+// session prefers the umbrella tool, which links all that providers can read.
+func session(ctx context.Context, c console.Console, args []string) int {
+	if tool, err := c.Umbrella(); err == nil {
+		cmd := exec.CommandContext(ctx, tool, append([]string{SessionForHook}, args...)...)
+		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdout, c.Stderr
+		if cmd.Start() == nil {
+			if cmd.Wait() != nil {
+				return max(cmd.ProcessState.ExitCode(), 1)
+			}
+			return 0
+		}
+	}
+	return Session().Run(ctx, c, console.HookTool, args)
+}
+
+// Session is `trace-hook session`.
+func Session() console.Command {
 	return console.Command{
 		Name:    "session",
 		Summary: "Write a session to stdout as a stream, not yet redacted",

@@ -1,0 +1,4 @@
+// Package extras links the parts of providers that are too slow to load for a hook.
+package extras
+
+import _ "github.com/trace/trace/provider-codex/zstd" // compressed rollouts
