@@ -39,7 +39,7 @@ func (w *Workspace) useTracePath(ctx context.Context) error {
 	return nil
 }
 
-// AllowTracePath lets this clone use a value of tracePath, unless git tracks files there.
+// AllowTracePath lets this clone use a value of tracePath, unless the folder holds files that are not ours to replace.
 func (w Workspace) AllowTracePath(ctx context.Context, path string) error {
 	dir := w.resolveTracePath(path)
 	if w.inWorkingTree(dir) {
@@ -61,8 +61,25 @@ func (w Workspace) AllowTracePath(ctx context.Context, path string) error {
 	if err != nil || clone.TracePath == dir {
 		return err
 	}
+	if taken := w.occupant(dir); taken != "" {
+		return fmt.Errorf("the trace directory %q already holds %s, which Trace would take over: choose a folder of its own", path, taken)
+	}
 	clone.TracePath = dir
 	return w.SaveClone(clone)
+}
+
+// occupant names what a person or another clone keeps in dir under a name that we write and later delete.
+func (w Workspace) occupant(dir string) string {
+	if dir == filepath.Join(w.CommonDir, defaultName) || w.inWorkingTree(dir) && ignoresItself(dir) {
+		return ""
+	}
+	if _, err := os.Lstat(filepath.Join(dir, privateName)); err == nil {
+		return "a folder named " + privateName
+	}
+	if _, err := os.Lstat(filepath.Join(dir, ".gitignore")); err == nil && w.inWorkingTree(dir) {
+		return "a .gitignore"
+	}
+	return ""
 }
 
 // resolveTracePath starts at the primary checkout, so that linked worktrees share the folder.
@@ -82,12 +99,17 @@ func (w Workspace) inWorkingTree(dir string) bool {
 	return ok && !strings.EqualFold(first, ".git")
 }
 
+const ignoreEverything = "*\n"
+
+func ignoresItself(dir string) bool {
+	data, err := files.ReadLimited(filepath.Join(dir, ".gitignore"), 64)
+	return err == nil && string(data) == ignoreEverything
+}
+
 // ignoreItself runs at every Open, because git clean -x deletes the file too.
 func ignoreItself(dir string) error {
-	const everything = "*\n"
-	path := filepath.Join(dir, ".gitignore")
-	if data, err := files.ReadLimited(path, 64); err == nil && string(data) == everything {
+	if ignoresItself(dir) {
 		return nil
 	}
-	return files.WriteAtomic(path, []byte(everything), files.PrivateFile)
+	return files.WriteAtomic(filepath.Join(dir, ".gitignore"), []byte(ignoreEverything), files.PrivateFile)
 }

@@ -13,7 +13,12 @@ import (
 	"github.com/trace/trace/tracecore/workspace"
 )
 
-const maxHookSize = 1 << 20
+const (
+	maxHookSize = 1 << 20
+	// chainloopSuffix marks the hook that Chainloop's own replaced, and runs afterwards.
+	chainloopSuffix = ".chainloop-backup"
+	chainloopMarker = "# chainloop-trace-managed"
+)
 
 func gitHookNames() []string { return []string{"commit-msg", "post-commit", "pre-push"} }
 
@@ -70,11 +75,25 @@ func inGitDir(w workspace.Workspace, path string) bool {
 func (g GitHooks) Missing() []string {
 	var missing []string
 	for _, name := range gitHookNames() {
-		if hook := g.read(name); !hook.executable || !hasBlock(hook.script) && !g.chainedByManager(hook) {
+		if hook := g.read(name); !hook.executable || hook.crlf || !hasBlock(hook.script) && !g.chainedByManager(hook) {
 			missing = append(missing, name)
 		}
 	}
 	return missing
+}
+
+// BesideChainloop reports whether Chainloop's own git hooks run here too.
+func (g GitHooks) BesideChainloop() bool {
+	return bytes.Contains(g.read("pre-push").script, []byte(chainloopMarker))
+}
+
+// Paths lists the files that may hold a shim or a hook that made room for one.
+func (g GitHooks) Paths() []string {
+	paths := []string{filepath.Join(g.Dir, asideDir)}
+	for _, name := range gitHookNames() {
+		paths = append(paths, filepath.Join(g.Dir, name), filepath.Join(g.Dir, name+asideSuffix))
+	}
+	return paths
 }
 
 // Install adds or repairs the shims, and returns the hooks that it changed.
@@ -85,6 +104,10 @@ func (g GitHooks) Install(ctx context.Context, tool string) (changed []string, e
 	}
 	defer unlock()
 	for _, name := range gitHookNames() {
+		// Chainloop has moved our shim there and runs it, so a new one would run twice.
+		if err := g.restore(name, chainloopSuffix); err != nil {
+			return changed, err
+		}
 		wrote, err := g.install(g.read(name))
 		if err != nil {
 			return changed, fmt.Errorf("installing the git hook %s: %w", name, err)
@@ -104,6 +127,7 @@ type hookFile struct {
 	exists     bool
 	executable bool
 	script     []byte // nil for a link, and for a file too large to be a script
+	crlf       bool   // git checked our block out with CRLF, which a shell cannot run; script has LF
 }
 
 func (g GitHooks) read(name string) hookFile {
@@ -116,6 +140,9 @@ func (g GitHooks) read(name string) hookFile {
 	hook.executable = err == nil && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
 	if link.Mode().IsRegular() {
 		hook.script, _ = files.ReadLimited(hook.path, maxHookSize)
+	}
+	if hook.crlf = !hasBlock(hook.script) && hasBlock(toLF(hook.script)); hook.crlf {
+		hook.script = toLF(hook.script)
 	}
 	return hook
 }
@@ -144,7 +171,7 @@ func (g GitHooks) install(hook hookFile) (bool, error) {
 		with = movedAside
 	}
 	script = withBlock(script, hook.name, with)
-	if bytes.Equal(script, hook.script) && hook.executable {
+	if bytes.Equal(script, hook.script) && hook.executable && !hook.crlf {
 		return false, nil
 	}
 	if hasBlock(hook.script) && !hook.executable {
@@ -190,8 +217,8 @@ func (g GitHooks) remove() error {
 	var errs []error
 	for _, name := range gitHookNames() {
 		// Hook managers keep the hook that they replace under these names.
-		for _, suffix := range []string{"", ".legacy", ".old"} {
-			errs = append(errs, removeBlock(g.read(name+suffix)))
+		for _, suffix := range []string{"", ".legacy", ".old", chainloopSuffix} {
+			errs = append(errs, g.restore(name, suffix))
 		}
 		if aside := g.read(name + asideSuffix); aside.exists && !g.read(name).exists {
 			errs = append(errs, os.Rename(aside.path, filepath.Join(g.Dir, name)))
@@ -202,12 +229,19 @@ func (g GitHooks) remove() error {
 	return errors.Join(errs...)
 }
 
-func removeBlock(hook hookFile) error {
+// restore makes the file name+suffix what it would be had it never held a shim.
+func (g GitHooks) restore(name, suffix string) error {
+	hook, aside := g.read(name+suffix), g.read(name+asideSuffix)
 	switch rest := withoutBlock(hook.script); {
 	case !hasBlock(hook.script):
 		return nil
-	case string(rest) == shebang:
+	case string(rest) == shebang && aside.exists:
+		return os.Rename(aside.path, hook.path)
+	// Chainloop's hook starts the file, so an empty script stays in its place.
+	case string(rest) == shebang && suffix != chainloopSuffix:
 		return os.Remove(hook.path)
+	case hook.crlf:
+		return writeKeepingMode(hook.path, toCRLF(rest), 0o755)
 	default:
 		return writeKeepingMode(hook.path, rest, 0o755)
 	}

@@ -2,6 +2,7 @@ package install_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -90,4 +91,58 @@ func TestACommittedHooksFolderCannotLeadOutside(t *testing.T) {
 	repo.Git("config", "core.hooksPath", ".githooks")
 	_, err := install.FindGitHooks(t.Context(), open(t, repo))
 	assert.ErrorContains(t, err, "links outside the repository")
+}
+
+func TestAShimCheckedOutWithCRLFIsRepairedOrRemoved(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Write(".git/hooks/pre-push", "#!/bin/sh\necho theirs\n")
+	repo.Sh("chmod +x .git/hooks/pre-push")
+	hooks, _ := installHooks(t, repo)
+	installed := repo.Sh(listHooks)
+	toCRLF := func() {
+		for _, name := range []string{".git/hooks/commit-msg", ".git/hooks/pre-push"} {
+			require.NoError(t, os.WriteFile(repo.Path(name), []byte(strings.ReplaceAll(repo.Read(name), "\n", "\r\n")), 0o755))
+		}
+	}
+
+	toCRLF()
+	assert.Equal(t, []string{"commit-msg", "pre-push"}, hooks.Missing())
+	installHooks(t, repo)
+	assert.Equal(t, installed, repo.Sh(listHooks))
+
+	toCRLF()
+	require.NoError(t, install.RemoveGitHooks(t.Context(), open(t, repo)))
+	assert.NoFileExists(t, repo.Path(".git/hooks/commit-msg"))
+	assert.Equal(t, "#!/bin/sh\r\necho theirs\r\n", repo.Read(".git/hooks/pre-push"))
+}
+
+func TestAShimThatChainloopMovedRunsOnceAndGoesAway(t *testing.T) {
+	t.Parallel()
+	const chainloop = "#!/bin/sh\n# chainloop-trace-managed\necho chainloop; exec \"$0.chainloop-backup\"\n"
+	for name, c := range map[string]struct{ earlier, said string }{
+		"no hook":      {"", "chainloop"},
+		"shell script": {"#!/bin/sh\necho theirs\n", "chainloop\ntheirs"},
+		"other hook":   {"echo theirs\n", "chainloop\ntheirs"},
+	} {
+		for _, reinstall := range []bool{false, true} {
+			repo := gittest.New(t)
+			if c.earlier != "" {
+				repo.Write(".git/hooks/pre-push", c.earlier)
+				repo.Sh("chmod +x .git/hooks/pre-push")
+			}
+			installHooks(t, repo)
+			repo.Sh("mv .git/hooks/pre-push .git/hooks/pre-push.chainloop-backup")
+			repo.Write(".git/hooks/pre-push", chainloop)
+			repo.Sh("chmod +x .git/hooks/pre-push")
+
+			if reinstall {
+				hooks, _ := installHooks(t, repo)
+				assert.True(t, hooks.BesideChainloop(), name)
+				assert.Equal(t, c.said+"\nours git pre-push refs", repo.Sh("echo refs | .git/hooks/pre-push"), name)
+			}
+			require.NoError(t, install.RemoveGitHooks(t.Context(), open(t, repo)))
+			assert.Equal(t, c.said, repo.Sh("echo refs | .git/hooks/pre-push"), name)
+			assert.NoFileExists(t, repo.Path(".git/hooks/pre-push.before-trace"), name)
+		}
+	}
 }

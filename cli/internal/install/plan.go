@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/workspace"
@@ -99,7 +100,8 @@ func (p *Plan) add(root, name string, change transform) error {
 // that holds the marker came with a teammate's init, and is not restored.
 func (p *Plan) remove(root, name, marker string, strip transform) error {
 	path, current, err := read(root, name)
-	if err != nil || current == nil {
+	// Worktrees share some files.
+	if err != nil || current == nil || slices.Contains(p.Changed(), path) {
 		return err
 	}
 	content, err := strip(current)
@@ -115,6 +117,31 @@ func (p *Plan) remove(root, name, marker string, strip transform) error {
 	}
 	return nil
 }
+
+// addLines plans to append each text that the file lacks.
+func (p *Plan) addLines(root, name string, texts ...string) error {
+	return p.add(root, name, func(content []byte) ([]byte, error) {
+		for _, text := range texts {
+			if !bytes.Contains(toLF(content), []byte(text)) {
+				if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
+					text = "\n" + text
+				}
+				content = slices.Concat(content, []byte(text))
+			}
+		}
+		return content, nil
+	})
+}
+
+func withoutLines(content []byte, texts ...string) []byte {
+	for _, text := range texts {
+		content = bytes.ReplaceAll(bytes.ReplaceAll(content, []byte(text), nil), toCRLF([]byte(text)), nil)
+	}
+	return content
+}
+
+func toLF(text []byte) []byte   { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+func toCRLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
 
 // read follows links, but not out of root: a committed link must not steer our writes.
 func read(root, name string) (path string, content []byte, err error) {

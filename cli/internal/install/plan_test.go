@@ -59,3 +59,13 @@ func TestAVersion1LedgerRestoresTheOriginal(t *testing.T) {
 
 //go:embed testdata/installed-v1.json
 var ledgerV1 string
+
+func TestAConfigThatInitDidNotWriteStays(t *testing.T) {
+	t.Parallel()
+	for _, original := range []string{"", "traceStorage: LOCAL\n", "projectName: shop\ntraceRequired: true\ntraceContract: strict\n"} {
+		repo := gittest.New(t)
+		repo.Write(config.FileName, original)
+		apply(t, repo, (*install.Plan).RemoveConfig)
+		assert.Equal(t, original, repo.Read(config.FileName))
+	}
+}

@@ -23,9 +23,18 @@ func Ready(ctx context.Context, w workspace.Workspace, provider agent.Provider, 
 	personal := slices.DeleteFunc(provider.Settings(agent.Options{Lessons: w.Config.Lessons}), func(file agent.SettingsFile) bool {
 		return !file.Personal
 	})
-	// A personal file that does not parse is left as it is, for doctor to name.
-	if plan := NewPlan(w); plan.AddSettings(personal) == nil {
+	// A personal file that does not parse, or that git tracks, is left as it is, for doctor to name.
+	if plan := NewPlan(w); plan.AddSettings(personal) == nil && len(plan.edits) > 0 && !tracked(ctx, w, personal) {
 		err = errors.Join(err, plan.Apply())
 	}
 	return changed, err
+}
+
+func tracked(ctx context.Context, w workspace.Workspace, settings []agent.SettingsFile) bool {
+	return slices.ContainsFunc(settings, func(file agent.SettingsFile) bool {
+		runner := w.Git()
+		runner.Dir = roots(w, file)[0]
+		listed, _ := runner.Line(ctx, "ls-files", "--", file.Path)
+		return listed != ""
+	})
 }

@@ -39,21 +39,23 @@ func (p *Plan) SetConfig(settings []Setting) error {
 	})
 }
 
-// RemoveConfig plans to take out the keys that only Trace reads.
+// RemoveConfig plans to take out the keys that only Trace reads. Those that
+// Chainloop reads too go only from a file that init opted in and that names no
+// project, beside which a missing traceStorage would tell other clones to upload.
 func (p *Plan) RemoveConfig() error {
 	root, name := p.configFile()
-	keys := []string{config.KeyVersion, config.KeyPath, config.KeyRequired, config.KeyShare, config.KeyLessons, config.KeySpecs, config.KeyContract}
-	// Beside a project name, a missing traceStorage would tell other clones to upload.
-	if p.workspace.Config.Project == "" {
-		keys = append(keys, config.KeyStorage)
-	}
 	return p.remove(root, name, config.KeyVersion, func(content []byte) (_ []byte, err error) {
+		keys := []string{config.KeyVersion, config.KeyShare, config.KeyLessons, config.KeySpecs}
+		if p.workspace.Config.Project == "" && bytes.Contains(content, []byte(config.KeyVersion)) {
+			keys = append(keys, config.KeyStorage, config.KeyPath, config.KeyRequired, config.KeyContract)
+		}
+		original := content
 		for _, key := range keys {
 			if content, err = config.Set(content, key, nil); err != nil {
 				return nil, err
 			}
 		}
-		if len(bytes.TrimSpace(content)) == 0 {
+		if len(bytes.TrimSpace(content)) == 0 && len(content) < len(original) {
 			return nil, nil
 		}
 		return content, nil
@@ -78,17 +80,7 @@ func (p *Plan) AddSettings(settings []agent.SettingsFile) error {
 	if len(patterns) == 0 {
 		return nil
 	}
-	return p.add(p.workspace.CommonDir, excludeFile, func(content []byte) ([]byte, error) {
-		for _, pattern := range patterns {
-			if !bytes.Contains(content, []byte(pattern)) {
-				if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
-					pattern = "\n" + pattern
-				}
-				content = slices.Concat(content, []byte(pattern))
-			}
-		}
-		return content, nil
-	})
+	return p.addLines(p.workspace.CommonDir, excludeFile, patterns...)
 }
 
 // RemoveSettings plans the reverse of AddSettings.
@@ -104,10 +96,7 @@ func (p *Plan) RemoveSettings(settings []agent.SettingsFile) error {
 		}
 	}
 	return p.remove(p.workspace.CommonDir, excludeFile, excludeComment, func(content []byte) ([]byte, error) {
-		for _, pattern := range excludePatterns(settings) {
-			content = bytes.ReplaceAll(content, []byte(pattern), nil)
-		}
-		return append([]byte{}, content...), nil
+		return append([]byte{}, withoutLines(content, excludePatterns(settings)...)...), nil
 	})
 }
 

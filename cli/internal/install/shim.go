@@ -46,7 +46,7 @@ func block(hook string, with company) string {
 	}
 	text.WriteString("trace_status=0\n")
 	feed := ""
-	if with != alone && (hook == "pre-push" || hook == "post-rewrite") {
+	if with != alone && hook == "pre-push" {
 		text.WriteString("trace_input=$(cat; echo .)\n")
 		feed = `printf %s "${trace_input%.}" | `
 	}

@@ -24,6 +24,15 @@ func Destination(w workspace.Workspace) string {
 	return text + "."
 }
 
+// LastUsed returns the workspace with the trace directory that the clone last
+// chose, which outlives a config that was deleted or changed.
+func LastUsed(w workspace.Workspace) workspace.Workspace {
+	if clone, _ := w.Clone(); clone.TracePath != "" {
+		w.Dir = clone.TracePath
+	}
+	return w
+}
+
 // MoveState takes the journal, the sessions and the evidence along to a new trace directory.
 func MoveState(from, to workspace.Workspace) error {
 	if from.Dir == to.Dir {
@@ -47,21 +56,35 @@ func MoveState(from, to workspace.Workspace) error {
 			return fmt.Errorf("the trace directory is now %s, but some of its data is still in %s: move it by hand: %w", to.Dir, from.Dir, err)
 		}
 	}
+	_ = os.Remove(from.Private())
+	removeIfEmpty(from)
+	// Another clone may take the folder that this one has left.
+	clone, err := to.Clone()
+	if err != nil || clone.TracePath != from.Dir {
+		return err
+	}
+	clone.TracePath = ""
+	return to.SaveClone(clone)
+}
+
+// RemoveState deletes our private state from trace directories of one clone. Stored evidence and the commit records stay.
+func RemoveState(places []workspace.Workspace) error {
+	for _, w := range places {
+		clone := filepath.Dir(filepath.Clean(w.ClonePath("")))
+		if err := errors.Join(os.RemoveAll(w.Private()), os.RemoveAll(clone)); err != nil {
+			return err
+		}
+		removeIfEmpty(w)
+		_ = os.Remove(filepath.Dir(clone))
+	}
 	return nil
 }
 
-// RemoveState deletes our private state. Stored evidence and the commit records stay.
-func RemoveState(w workspace.Workspace) error {
-	clone := filepath.Dir(filepath.Clean(w.ClonePath("")))
-	if err := errors.Join(os.RemoveAll(w.Private()), os.RemoveAll(clone)); err != nil {
-		return err
-	}
-	// Each of these fails if the folder still holds anything, such as evidence.
+// removeIfEmpty deletes a trace directory, unless it still holds something, such as evidence.
+func removeIfEmpty(w workspace.Workspace) {
 	_ = os.Remove(w.EvidenceRoot())
 	if entries, _ := os.ReadDir(w.Dir); len(entries) == 1 && entries[0].Name() == ".gitignore" {
 		_ = os.Remove(filepath.Join(w.Dir, ".gitignore"))
 	}
 	_ = os.Remove(w.Dir)
-	_ = os.Remove(filepath.Dir(clone))
-	return nil
 }

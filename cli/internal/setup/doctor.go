@@ -108,12 +108,15 @@ func checkGitHooks(ctx context.Context, w workspace.Workspace) []agent.Problem {
 		return problem(err.Error()+".", "Without git hooks, commits get no trailer and a push stores no evidence.")
 	}
 	if missing := hooks.Missing(); len(missing) > 0 {
-		return problem(fmt.Sprintf("Trace is missing from %s in %s.", strings.Join(missing, ", "), hooks.Dir), fix)
+		return problem(fmt.Sprintf("Trace is missing from %s in %s, or cannot run there.", strings.Join(missing, ", "), hooks.Dir), fix)
 	}
 	if tool := install.HookTool(w); tool != "" {
 		if _, err := exec.LookPath(tool); err != nil {
 			return problem("They start "+tool+", which is gone.", fix)
 		}
+	}
+	if hooks.BesideChainloop() {
+		return note("Chainloop's own trace hooks run here too, so both tools record each session.", "Keep one of the two, or a session may be stored or uploaded twice.")
 	}
 	return nil
 }
@@ -135,7 +138,7 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 		if err := plan.AddSettings(provider.Settings(agent.Options{Lessons: w.Config.Lessons})); err != nil {
 			problems = problem(err.Error()+".", "Correct the file.")
 		} else if stale := plan.Changed(); len(stale) > 0 {
-			problems = problem("Our entries are missing or out of date in "+strings.Join(stale, ", ")+".", fix)
+			problems = problem("Trace's hooks are missing or out of date in "+strings.Join(stale, ", ")+".", fix)
 		}
 		if diagnoser, ok := provider.(agent.Diagnoser); ok {
 			problems = append(problems, diagnoser.Diagnose(ctx, agent.Site{Dir: files.Resolve(c.Dir), Root: w.Root, Primary: w.Primary, Env: c.Env})...)

@@ -69,8 +69,14 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 		return err
 	}
 	hooks, err := install.FindGitHooks(ctx, before)
+	if err == nil {
+		err = plan.KeepLineEnds(hooks)
+	}
 	if err != nil {
 		return err
+	}
+	if !before.Config.Enabled() {
+		before = install.LastUsed(before)
 	}
 	if o.tracePath != "" {
 		if err := before.AllowTracePath(ctx, o.tracePath); err != nil {
@@ -98,7 +104,11 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 	if err != nil {
 		return err
 	}
-	reportInit(ctx, c, before, after, agents, plan.Changed(), changedHooks)
+	written := plan.Changed()
+	if len(changedHooks) > 0 {
+		written = append(written, hooks.Paths()...)
+	}
+	reportInit(ctx, c, before, after, agents, written, changedHooks)
 	return nil
 }
 
@@ -154,8 +164,11 @@ func reportInit(ctx context.Context, c console.Console, before, after workspace.
 	if len(hooks) > 0 {
 		c.Say("Installed the git hooks %s.", strings.Join(hooks, ", "))
 	}
-	if names := toCommit(after, agents, written); len(names) > 0 {
+	if names := uncommitted(ctx, after, written, "--modified", "--others"); len(names) > 0 {
 		c.Say("Commit these, so that teammates are recorded too: %s", strings.Join(names, " "))
+	}
+	if names := uncommitted(ctx, after, sharedFiles(after, agents), "--ignored", "--others"); len(names) > 0 {
+		c.Say("Git ignores these, so teammates are recorded only if you commit them with git add -f: %s", strings.Join(names, " "))
 	}
 	for _, provider := range agents {
 		if hint := provider.Info().TrustHint; hint != "" {
@@ -167,18 +180,27 @@ func reportInit(ctx context.Context, c console.Console, before, after workspace.
 	}
 }
 
-func toCommit(w workspace.Workspace, agents []agent.Provider, written []string) []string {
+func sharedFiles(w workspace.Workspace, agents []agent.Provider) []string {
 	shared := []string{w.Config.File}
 	for _, file := range install.SettingsOf(agents, agent.Options{}) {
 		if !file.Personal {
 			shared = append(shared, filepath.Join(w.Root, file.Path))
 		}
 	}
+	return shared
+}
+
+// uncommitted lists the paths that git ls-files selects with the flags. It serves a message, so a failure lists none.
+func uncommitted(ctx context.Context, w workspace.Workspace, paths []string, flags ...string) []string {
 	var names []string
-	for _, path := range shared {
-		if name, inside := files.Within(w.Root, path); inside && slices.Contains(written, files.Resolve(path)) {
+	for _, path := range paths {
+		if name, inside := files.Within(w.Root, files.Resolve(path)); inside && !strings.HasPrefix(name, ".git/") {
 			names = append(names, name)
 		}
 	}
-	return names
+	if len(names) == 0 {
+		return nil
+	}
+	listed, _ := w.Git().Output(ctx, slices.Concat([]string{"--literal-pathspecs", "ls-files", "-z", "--exclude-standard"}, flags, []string{"--"}, names)...)
+	return strings.FieldsFunc(string(listed), func(r rune) bool { return r == 0 })
 }

@@ -68,7 +68,7 @@ func status(ctx context.Context, c console.Console, args []string) error {
 }
 
 func summarize(problems []agent.Problem, otherwise string) string {
-	if len(problems) == 0 {
+	if len(problems) == 0 || problems[0].Advisory {
 		return otherwise
 	}
 	return problems[0].Cause + " (see trace doctor)"

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -15,6 +16,7 @@ import (
 	"github.com/trace/trace/cli/internal/registry"
 	"github.com/trace/trace/evidence/collect"
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/workspace"
 )
 
 // Uninstall is `trace uninstall`.
@@ -23,7 +25,7 @@ func Uninstall() console.Command {
 		Name:    "uninstall",
 		Summary: "Stop recording, and restore the settings and git hooks",
 		Usage:   "[--yes]",
-		Details: "Stored evidence and commit records stay. The journal, the transcript copies\nand this clone's settings are deleted.",
+		Details: "It covers every worktree of the clone. Stored evidence and commit records stay.\nThe journal, the transcript copies and the clone's settings are deleted.",
 		Example: "trace uninstall --yes",
 		Define: func(flags *pflag.FlagSet) console.Action {
 			yes := flags.BoolP("yes", "y", false, "do not ask")
@@ -42,30 +44,54 @@ func uninstall(ctx context.Context, c console.Console, yes bool) error {
 	if err != nil {
 		return err
 	}
-	plan := install.NewPlan(w)
-	if err := errors.Join(plan.RemoveSettings(install.SettingsOf(registry.All(), agent.Options{})), plan.RemoveConfig()); err != nil {
+	checkouts, err := install.Checkouts(ctx, w)
+	if err != nil {
+		return err
+	}
+	plan, err := install.PlanRemoval(ctx, checkouts, install.SettingsOf(registry.All(), agent.Options{}))
+	if err != nil {
 		return err
 	}
 	if !yes && console.IsTerminal(c.Stdin) && c.Env.Get("CHAINLOOP_NO_PROMPT") == "" && !confirmed(c) {
 		return errors.New("nothing was changed")
 	}
-	// A hooks folder that another clone shares is repaired by that clone's next session.
-	if w.Config.Enabled() || install.EverInstalled(w) {
-		if err := install.RemoveGitHooks(ctx, w); err != nil {
-			return err
-		}
-	}
-	if err := plan.Apply(); err != nil {
-		return err
-	}
-	if err := errors.Join(collect.RemoveSpecFolders(w), install.RemoveState(w)); err != nil {
+	places := append(slices.Clone(checkouts), install.LastUsed(w))
+	if err := remove(ctx, plan, checkouts, places); err != nil {
 		return err
 	}
 	c.Say("Trace no longer records this repository.")
-	if _, err := os.Stat(w.EvidenceRoot()); err == nil {
-		c.Say("Stored evidence stays in %s.", w.EvidenceRoot())
+	for _, checkout := range checkouts {
+		if names := uncommitted(ctx, checkout, plan.Changed(), "--modified"); len(names) > 0 {
+			c.Say("Files that git tracks changed in %s: %s", checkout.Root, strings.Join(names, " "))
+		}
+	}
+	var kept []string
+	for _, place := range places {
+		if _, err := os.Stat(place.EvidenceRoot()); err == nil && !slices.Contains(kept, place.EvidenceRoot()) {
+			kept = append(kept, place.EvidenceRoot())
+			c.Say("Stored evidence stays in %s.", place.EvidenceRoot())
+		}
 	}
 	return nil
+}
+
+func remove(ctx context.Context, plan *install.Plan, checkouts, places []workspace.Workspace) error {
+	for _, w := range checkouts {
+		// A hooks folder that another clone shares is repaired by that clone's next session.
+		if w.Config.Enabled() || install.EverInstalled(w) {
+			if err := install.RemoveGitHooks(ctx, w); err != nil {
+				return err
+			}
+		}
+	}
+	err := plan.Apply()
+	if err != nil {
+		return err
+	}
+	for _, w := range places {
+		err = errors.Join(err, collect.RemoveSpecFolders(w))
+	}
+	return errors.Join(err, install.RemoveState(places))
 }
 
 func confirmed(c console.Console) bool {
