@@ -24,7 +24,7 @@ func TestDemo(t *testing.T) {
 	assert.Regexp(t, `ai claude-code 7c1e52a4 .*return with_retries`, out.String())
 	assert.Regexp(t, `ai claude-code e94b07d6 .*Courier-Signature`, out.String())
 	assert.Regexp(t, `human .*def deliver_all`, out.String())
-	assert.Regexp(t, `unknown .*def post`, out.String())
+	assert.Regexp(t, `human .*def post`, out.String())
 
 	sets := filepath.Join(base, "courier", ".git", "chainloop-trace", "local-sessions")
 	assert.Contains(t, out.String(), filepath.Join("local-sessions", "7c1e52a4"))
@@ -41,6 +41,14 @@ func TestDemo(t *testing.T) {
 		assert.Contains(t, evidence.String(), text)
 	}
 	assert.NotContains(t, evidence.String(), secret)
+
+	report, err := os.ReadFile(filepath.Join(base, "report.html"))
+	require.NoError(t, err)
+	for _, text := range []string{"6 commits passed, 6 signed", "Lines added per week", "data:image/png;base64,", "Add jitter", `"delegations":[`, `"subagent":"Test the backoff"`} {
+		assert.Contains(t, string(report), text)
+	}
+	assert.NotContains(t, string(report), secret)
+	assert.NotContains(t, string(report), base)
 }
 
 func TestDemoNamesTheStepThatFailed(t *testing.T) {

@@ -27,11 +27,13 @@ type story struct {
 
 func (s story) play() {
 	s.weeksAgo(5)
-	s.person("start", "starts a webhook sender, before any recording", "Deliver webhooks")
+	s.edit("start")
+	s.run("trace", "init", "--claude", "--share", "attribution", "--sign-key", s.makeKeys())
+	s.commit("Deliver webhooks")
+	s.tell("A person", "has a webhook sender, runs trace init, and commits")
 
 	s.weeksAgo(4)
-	s.run("trace", "init", "--claude", "--share", "attribution", "--sign-key", s.makeKeys())
-	s.person("spec", "runs trace init, and writes a spec", "Specify retries")
+	s.person("spec", "writes a spec, and commits", "Specify retries")
 
 	s.weeksAgo(3)
 	s.agent()
@@ -52,12 +54,16 @@ func (s story) play() {
 
 func (s story) weeksAgo(weeks int) { s.now = s.today.AddDate(0, 0, -7*weeks).Add(-time.Hour) }
 
-func (s story) person(edits, what, subject string) {
+func (s story) edit(step string) {
 	for _, file := range txtar.Parse(personsEdits).Files {
-		if path, ok := strings.CutPrefix(file.Name, edits+"/"); ok {
+		if path, ok := strings.CutPrefix(file.Name, step+"/"); ok {
 			s.append(filepath.Join(s.project, path), string(file.Data))
 		}
 	}
+}
+
+func (s story) person(step, what, subject string) {
+	s.edit(step)
 	s.commit(subject)
 	s.tell("A person", what)
 }

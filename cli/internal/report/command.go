@@ -117,7 +117,7 @@ func read(ctx context.Context, c console.Console, w workspace.Workspace, r reque
 	if err != nil {
 		return nil, err
 	}
-	b := builder{clean: newCleaner(redactor), limits: defaultLimits()}
+	b := builder{clean: newCleaner(redactor), limits: defaultLimits(), root: w.Root + string(filepath.Separator)}
 	b.Project, b.Range, b.Tip = b.clean.name(filepath.Base(w.Root)), b.clean.name(commits.Name), commits.Tip
 	b.Made, b.Conversations = c.Now(), r.conversations
 	b.summarise(history)

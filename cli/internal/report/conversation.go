@@ -14,11 +14,15 @@ import (
 )
 
 // entriesOf flattens a conversation. It drops the model's reasoning and what the agent added by itself.
-func entriesOf(whole *sessions.Session, l limits) (entries []entry) {
+func (b *builder) entriesOf(whole *sessions.Session) (entries []entry) {
+	l := b.limits
 	for i, m := range whole.Messages {
 		add := func(e entry, size int) {
 			if e.Text == "" && len(e.Specs) == 0 && e.Kind != callEntry {
 				return
+			}
+			if b.root != "" && e.Kind != promptEntry {
+				e.Text = strings.ReplaceAll(e.Text, " "+b.root, " ")
 			}
 			e.message, e.Title, e.Text = i, oneLine(e.Title), shorten(e.Text, size)
 			if m.Stream != agent.MainStream {
@@ -122,7 +126,7 @@ func (b *builder) specOf(s sessions.Spec, room *int) spec {
 	isImage := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, media)
 	switch {
 	case s.Text && *room > 0:
-		shown.Text = shorten(string(s.Data), b.limits.specSize)
+		shown.Text = shorten(withoutHeader(string(s.Data)), b.limits.specSize)
 	case isImage && len(s.Data) <= min(b.limits.image, *room):
 		shown.Image = "data:" + media + ";base64," + base64.StdEncoding.EncodeToString(s.Data)
 	default:
@@ -131,4 +135,12 @@ func (b *builder) specOf(s sessions.Spec, room *int) spec {
 	}
 	*room -= len(shown.Text) + len(shown.Image)
 	return shown
+}
+
+// withoutHeader drops a capture's front matter, which the spec's title line repeats.
+func withoutHeader(text string) string {
+	if _, body, closed := strings.Cut(text, "\n---\n"); closed && strings.HasPrefix(text, "---\nkind:") {
+		return body
+	}
+	return text
 }

@@ -34,6 +34,7 @@ func writeHTML(out io.Writer, r *report) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"number": view.Number[int], "tokens": view.Number[int64], "percent": view.Percent, "count": count, "cost": cost,
 		"stack":  stack,
+		"sum":    func(a, b int64) int64 { return a + b },
 		"pc":     func(value float64) string { return fmt.Sprintf("%.2f%%", value) },
 		"moment": func(at time.Time) string { return at.UTC().Format(momentLayout) },
 		"bars": func(title string, groups []stats.Group, ofAI bool) barChart {

@@ -40,7 +40,7 @@ func (b *builder) addConversations(load func(id string) (*sessions.Session, erro
 		for _, one := range whole.Specs {
 			s.Specs = append(s.Specs, b.specOf(one, &specRoom))
 		}
-		entries := entriesOf(whole, b.limits)
+		entries := b.entriesOf(whole)
 		origins := b.findOrigins(i, whole, entries)
 		keep, used := choose(entries, origins, min(b.limits.oneSession, room/(len(b.Sessions)-i)))
 		if room -= used; slices.Contains(keep, false) {

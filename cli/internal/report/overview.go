@@ -17,6 +17,8 @@ type builder struct {
 	report
 	clean  cleaner
 	limits limits
+	// root is the checkout's folder with its last slash. Paths in conversations read better without it.
+	root string
 }
 
 func (b *builder) cut(format string, args ...any) {
@@ -64,7 +66,9 @@ func (b *builder) groups(history *stats.History, by stats.Dimension) []stats.Gro
 		groups = append(groups[:most-1], rest)
 	}
 	for i := range groups {
-		groups[i].Name = b.clean.name(groups[i].Name)
+		if groups[i].Name = b.clean.name(groups[i].Name); by == stats.Folder && groups[i].Name == "." {
+			groups[i].Name = "(top level)"
+		}
 	}
 	return groups
 }

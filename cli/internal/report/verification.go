@@ -43,6 +43,6 @@ func (b *builder) addVerification(commits []stats.Commit, result verify.Result, 
 	case tally[""] > 0:
 		unchecked("Only a range of the form BASE..TIP can be checked whole.")
 	default:
-		b.Verification = verification{"passed", "Verified", fmt.Sprintf("%s passed, %s with a signed record.", all, view.Number(tally[verify.Signed]))}
+		b.Verification = verification{"passed", "Verified", fmt.Sprintf("%s passed, %s signed.", all, view.Number(tally[verify.Signed]))}
 	}
 }

@@ -4,13 +4,15 @@ const entryNames = { prompt: "Prompt", instruction: "Instruction", reply: "Reply
 function renderEntry(session, entry) {
   if (entry.kind === "gap") return element("p", "cut", entry.text);
   const subagent = entry.subagent && `subagent “${entry.subagent}”`;
-  const specs = (entry.specs ?? []).flatMap((index) => session.specs?.[index] ?? []).map(renderSpec);
+  const specs = (entry.specs ?? []).flatMap((index) => session.specs?.[index] ?? [])
+    .map((spec) => (spec.image ? unfolded(renderSpec(spec)) : renderSpec(spec)));
   if (entry.kind === "prompt" || entry.kind === "instruction" || entry.kind === "reply") {
     const who = element("p", "who", dotted(entryNames[entry.kind], entry.title, subagent, entry.time));
     return element("div", `entry ${entry.kind}`, who, element("p", "text", entry.text), ...specs);
   }
-  const gist = dotted(subagent, entry.text?.split("\n", 1)[0]?.slice(0, 200));
-  const summary = element("summary", "", element("b", "", entry.title ?? entryNames[entry.kind]), " ", gist);
+  const telling = entry.text?.split("\n").filter((line) => !/: (true|false)$/.test(line)).join(" ");
+  const gist = dotted(subagent, telling?.slice(0, 200) ?? specs[0]?.querySelector("b")?.textContent ?? undefined);
+  const summary = element("summary", "", element("b", "", entry.title ?? entryNames[entry.kind]), " ", element("span", "gist", gist));
   return element("details", `entry ${entry.kind}`, summary, element("pre", "", entry.text), ...specs);
 }
 

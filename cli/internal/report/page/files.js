@@ -34,8 +34,8 @@ class Explorer {
     const file = report.files.find((candidate) => addressOf(candidate) === prefix);
     if (!file) return;
     this.open(file, Number(line));
-    summonWhy();
     byId("files").scrollIntoView();
+    summonWhy();
   }
 }
 

@@ -60,7 +60,12 @@ function lastReply(entries, prompt) {
 
 /** On a narrow screen the panel is a sheet, which stays away until it is asked for. */
 function summonWhy() {
-  byId("why").classList.add("asked");
+  const panel = byId("why");
+  panel.classList.add("asked");
+  const line = byId("source").querySelector('[aria-selected="true"]');
+  if (!line || getComputedStyle(panel).position !== "fixed") return;
+  const covered = line.getBoundingClientRect().bottom + 40 - panel.getBoundingClientRect().top;
+  if (covered > 0) scrollBy(0, covered);
 }
 
 function dismissWhy() {
