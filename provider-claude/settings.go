@@ -103,8 +103,8 @@ func (provider) Diagnose(_ context.Context, site agent.Site) []agent.Problem {
 		disabled := hookfile.Read(path).Get("disableAllHooks")
 		if disabled.Bool() {
 			problems = append(problems, agent.Problem{
-				Cause: fmt.Sprintf("%s sets disableAllHooks, so Claude Code runs no hook", path),
-				Fix:   "remove disableAllHooks from that file",
+				Cause: fmt.Sprintf("%s sets disableAllHooks, so Claude Code runs no hook.", path),
+				Fix:   "Remove disableAllHooks from that file.",
 			})
 		}
 		if disabled.Exists() {
@@ -113,8 +113,8 @@ func (provider) Diagnose(_ context.Context, site agent.Site) []agent.Problem {
 	}
 	if !hookfile.Installed(hookfile.Read(personal), name) {
 		problems = append(problems, agent.Problem{
-			Cause:    fmt.Sprintf("%s lacks our hooks, so a Claude Code session started in a subfolder is not recorded", personal),
-			Fix:      "run `trace init --claude` in this clone",
+			Cause:    fmt.Sprintf("%s lacks Trace's hooks, so a Claude Code session started in a subfolder is not recorded.", personal),
+			Fix:      "Run trace init --claude in this clone.",
 			Advisory: hookfile.Installed(hookfile.Read(filepath.Join(site.Dir, sharedSettings)), name),
 		})
 	}

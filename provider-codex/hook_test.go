@@ -115,9 +115,9 @@ func TestDiagnose(t *testing.T) {
 	trust := strings.ReplaceAll(string(stored), "/home/dev/project", site.Root)
 	for config, want := range map[string]string{
 		trust:                                    `^$`,
-		trust + "enabled = false\n":              `^our hooks for \w+ are switched off`,
-		trust + "[features]\nhooks = false\n":    `^hooks are switched off`,
-		strings.Replace(trust, "sha256:", "", 1): `^our hooks for \w+ are not trusted`,
+		trust + "enabled = false\n":              `^Trace's hooks for \w+ are switched off`,
+		trust + "[features]\nhooks = false\n":    `^Hooks are switched off`,
+		strings.Replace(trust, "sha256:", "", 1): `^Trace's hooks for \w+ are not trusted`,
 		"\n[projects":                            `config.toml: line 2`,
 	} {
 		agenttest.Write(t, site.Env.Home(), ".codex/config.toml", config)

@@ -124,38 +124,38 @@ func (provider) Diagnose(_ context.Context, site agent.Site) []agent.Problem {
 	path := filepath.Join(site.Primary, settingsPath)
 	settings := hookfile.Read(path)
 	if site.Primary != site.Root && !hookfile.Installed(settings, name) {
-		report("run `trace init --codex` in "+site.Primary,
-			"in a linked worktree Codex reads only the primary checkout's hooks, and %s lacks ours", path)
+		report("Run trace init --codex in "+site.Primary+".",
+			"In a linked worktree Codex reads only the primary checkout's hooks, and %s lacks Trace's.", path)
 	}
 	if raw, err := files.ReadLimited(path, hookfile.MaxSize); err == nil && !json.Valid(raw) {
-		report("save it as plain JSON, with no comment, trailing comma or byte-order mark", "Codex cannot parse %s, so it runs none of its hooks", path)
+		report("Save it as plain JSON, with no comment, trailing comma or byte-order mark.", "Codex cannot parse %s, so it runs none of its hooks.", path)
 	}
 	for key := range settings.Keys() {
 		if key.Str != "hooks" && key.Str != "description" {
-			report("remove that key", "Codex rejects %s because of its key %q", path, key.Str)
+			report("Remove that key.", "Codex rejects %s because of its key %q.", path, key.Str)
 		}
 	}
 
 	configPath := filepath.Join(userDir(site.Env), "config.toml")
 	user, err := readConfig(configPath)
 	if err != nil {
-		report("repair that file", "%s: %v", configPath, err)
+		report("Repair that file.", "%s: %v.", configPath, err)
 		return problems
 	}
 	project, _ := readConfig(filepath.Join(site.Root, ".codex", "config.toml"))
 	if enabled := cmp.Or(project.Features.Hooks, user.Features.Hooks); enabled != nil && !*enabled {
-		report("remove `hooks = false` from [features] in config.toml", "hooks are switched off in Codex's configuration")
+		report("Remove `hooks = false` from [features] in config.toml.", "Hooks are switched off in Codex's configuration.")
 	}
 	if !user.trusts(site.Root, site.Primary) {
-		report("start codex there and trust the folder when it asks", "%s is not trusted in Codex, which then ignores its hooks", site.Primary)
+		report("Start codex there and trust the folder when it asks.", "%s is not trusted in Codex, which then ignores its hooks.", site.Primary)
 	}
 	unreviewed, disabled := user.skipped(path, settings)
 	if len(unreviewed) > 0 {
-		report("start codex, open /hooks and trust those labelled Trace",
-			"our hooks for %s are not trusted in Codex, which skips them silently", strings.Join(unreviewed, ", "))
+		report("Start codex, open /hooks and trust those labelled Trace.",
+			"Trace's hooks for %s are not trusted in Codex, which skips them silently.", strings.Join(unreviewed, ", "))
 	}
 	if len(disabled) > 0 {
-		report("start codex, open /hooks and switch on those labelled Trace", "our hooks for %s are switched off in Codex", strings.Join(disabled, ", "))
+		report("Start codex, open /hooks and switch on those labelled Trace.", "Trace's hooks for %s are switched off in Codex.", strings.Join(disabled, ", "))
 	}
 	return problems
 }

@@ -24,6 +24,8 @@ const (
 	hooksPath      = ".cursor/hooks.json"
 	timeoutSeconds = 30
 	trustHint      = "Trust the workspace when Cursor asks. With cursor-agent -p, pass --trust."
+	launchCaveat   = "The hooks go to Cursor through --plugin-dir, an option that Trace has not been able to confirm. " +
+		"If Cursor refuses it or nothing is stored, run trace init --cursor and start Cursor without trace run."
 )
 
 type provider struct {
@@ -78,7 +80,8 @@ func hooks(command string, options agent.Options) hookfile.Set {
 }
 
 // Launch hands the hooks to the command-line agent as a plugin in the scratch
-// folder. Adding them to a hooks.json would leave them there after a kill.
+// folder. No recording confirms that way, but the documented one, a hooks.json,
+// would keep them after a kill.
 func (p provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
 	program := native.ProgramIndex(request.Args, "cursor-agent", "agent")
 	if program < 0 || len(request.Hook) == 0 {
@@ -99,5 +102,5 @@ func (p provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
 		files.WriteAtomic(filepath.Join(dir, ".cursor-plugin", "plugin.json"), []byte(`{"name": "trace"}`+"\n"), files.PrivateFile),
 		files.WriteAtomic(filepath.Join(dir, "hooks", "hooks.json"), settings, files.PrivateFile),
 	)
-	return agent.Launch{Args: slices.Insert(slices.Clone(request.Args), program+1, "--plugin-dir", dir), Env: env}, err
+	return agent.Launch{Args: slices.Insert(slices.Clone(request.Args), program+1, "--plugin-dir", dir), Env: env, Caveat: launchCaveat}, err
 }

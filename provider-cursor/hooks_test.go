@@ -154,6 +154,7 @@ func TestLaunchWritesOnlyAPlugin(t *testing.T) {
 		require.NoError(t, err)
 		dir := filepath.Join(request.Scratch, "trace-plugin")
 		assert.Equal(t, []string{"cursor-agent", "--plugin-dir", dir, "-p"}, launch.Args)
+		assert.Contains(t, launch.Caveat, "not been able to confirm")
 		settings, err := os.ReadFile(filepath.Join(dir, "hooks", "hooks.json"))
 		require.NoError(t, err)
 		assert.Equal(t, want, gjson.GetBytes(settings, "hooks.stop.0.command").Str)

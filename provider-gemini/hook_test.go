@@ -119,5 +119,5 @@ func TestDiagnose(t *testing.T) {
 	}
 	site.Env, site.Dir = site.Env.With("GEMINI_CLI_TRUST_WORKSPACE=true"), filepath.Join(site.Root, "sub")
 	agenttest.Write(t, site.Env.Home(), ".gemini/settings.json", `{"hooksConfig":{"enabled":false,"disabled":["trace"]}} // off`)
-	assert.Regexp(t, `^hooks are switched off.*\nour hook is switched off.*\n.*subfolder`, agenttest.Causes(t, provider, site))
+	assert.Regexp(t, `^Hooks are switched off.*\nTrace's hook is switched off.*\n.*subfolder`, agenttest.Causes(t, provider, site))
 }

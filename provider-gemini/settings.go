@@ -50,27 +50,27 @@ func (provider) Diagnose(_ context.Context, site agent.Site) []agent.Problem {
 	project := hookfile.Read(filepath.Join(site.Root, settingsPath))
 	if !trusted(site.Root, user, site.Env) {
 		problems = append(problems, agent.Problem{
-			Cause: fmt.Sprintf("%s is not trusted in Gemini CLI, which then ignores its hooks, also with --skip-trust", site.Root),
-			Fix:   "start gemini there and trust the folder, or set GEMINI_CLI_TRUST_WORKSPACE=true for a headless run",
+			Cause: fmt.Sprintf("%s is not trusted in Gemini CLI, which then ignores its hooks, also with --skip-trust.", site.Root),
+			Fix:   "Start gemini there and trust the folder, or set GEMINI_CLI_TRUST_WORKSPACE=true for a headless run.",
 		})
 	}
 	if cmp.Or(project.Get("hooksConfig.enabled").Raw, user.Get("hooksConfig.enabled").Raw) == "false" {
 		problems = append(problems, agent.Problem{
-			Cause: "hooks are switched off in Gemini CLI's settings",
-			Fix:   "remove hooksConfig.enabled from settings.json",
+			Cause: "Hooks are switched off in Gemini CLI's settings.",
+			Fix:   "Remove hooksConfig.enabled from settings.json.",
 		})
 	}
 	disabled := slices.Concat(project.Get("hooksConfig.disabled").Array(), user.Get("hooksConfig.disabled").Array())
 	if slices.ContainsFunc(disabled, func(hook gjson.Result) bool { return hook.Str == hookName }) {
 		problems = append(problems, agent.Problem{
-			Cause: "our hook is switched off in Gemini CLI's settings",
-			Fix:   "run `/hooks enable " + hookName + "` in gemini",
+			Cause: "Trace's hook is switched off in Gemini CLI's settings.",
+			Fix:   "Run `/hooks enable " + hookName + "` in gemini.",
 		})
 	}
 	if files.Resolve(site.Dir) != files.Resolve(site.Root) && !hookfile.Installed(hookfile.Read(filepath.Join(site.Dir, settingsPath)), name) {
 		problems = append(problems, agent.Problem{
-			Cause: "Gemini CLI does not load the repository's hooks when it is started in a subfolder such as this one",
-			Fix:   fmt.Sprintf("start it in %s, or through `trace run -- gemini`", site.Root),
+			Cause: "Gemini CLI does not load the repository's hooks when it is started in a subfolder such as this one.",
+			Fix:   fmt.Sprintf("Start it in %s, or use `trace run -- gemini`.", site.Root),
 		})
 	}
 	return problems

@@ -81,14 +81,14 @@ func (provider) Diagnose(ctx context.Context, site agent.Site) []agent.Problem {
 	for _, variable := range []string{"OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"} {
 		if value := site.Env.Get(variable); value == "1" || value == "true" {
 			problems = append(problems, agent.Problem{
-				Cause: variable + " is set, so OpenCode does not load the project's plugin",
+				Cause: variable + " is set, so OpenCode does not load the project's plugin.",
 				Fix:   "Unset " + variable + ".",
 			})
 		}
 	}
 	if major, err := majorVersion(ctx, []string{"opencode"}, site.Env); err == nil && major >= 2 {
 		problems = append(problems, agent.Problem{
-			Cause:    "OpenCode 2 runs plugins in a background service, which keeps the PATH that it was started with",
+			Cause:    "OpenCode 2 runs plugins in a background service, which keeps the PATH that it was started with.",
 			Fix:      "If you installed Trace after that, run `opencode service restart`.",
 			Advisory: true,
 		})

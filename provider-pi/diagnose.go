@@ -20,7 +20,7 @@ func (provider) Diagnose(_ context.Context, site agent.Site) []agent.Problem {
 	problems := trustProblems(agentDir(site.Env), root)
 	if files.Resolve(site.Dir) != root {
 		problems = append(problems, agent.Problem{
-			Cause: "Pi loads project extensions only from the folder that it starts in, so it records nothing from this subfolder",
+			Cause: "Pi loads project extensions only from the folder that it starts in, so it records nothing from this subfolder.",
 			Fix:   fmt.Sprintf("Start pi in %s, or use `trace run -- pi`.", site.Root),
 		})
 	}
@@ -32,7 +32,7 @@ func trustProblems(agentDir, root string) []agent.Problem {
 	decisions, err := readObject(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return []agent.Problem{{
-			Cause: fmt.Sprintf("Pi's list of trusted folders, %s, cannot be read: %v", path, err),
+			Cause: fmt.Sprintf("Pi's list of trusted folders, %s, cannot be read: %v.", path, err),
 			Fix:   "Repair or delete that file. " + trustHint,
 		}}
 	}
@@ -43,7 +43,7 @@ func trustProblems(agentDir, root string) []agent.Problem {
 	if trusted {
 		return nil
 	}
-	return []agent.Problem{{Cause: "Pi does not trust this folder, so it skips the extension without a word", Fix: trustHint}}
+	return []agent.Problem{{Cause: root + " is not trusted in Pi, which then skips the extension silently.", Fix: trustHint}}
 }
 
 func readObject(path string) (gjson.Result, error) {

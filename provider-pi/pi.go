@@ -20,7 +20,7 @@ import (
 const (
 	name          = "pi"
 	extensionPath = ".pi/extensions/trace.ts"
-	trustHint     = "Start pi in this folder and choose Trust, or use /trust. With -p, pass --approve."
+	trustHint     = "Start pi in the repository's root and choose Trust, or use /trust. With -p, pass --approve."
 )
 
 //go:embed extension.ts

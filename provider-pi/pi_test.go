@@ -96,10 +96,10 @@ func TestDiagnose(t *testing.T) {
 	t.Parallel()
 	root := files.Resolve(t.TempDir())
 	for name, c := range map[string]struct{ trust, settings, dir, want string }{
-		"never asked":       {want: "does not trust"},
+		"never asked":       {want: "is not trusted"},
 		"trusted":           {trust: fmt.Sprintf("\ufeff{%q:true}", root)},
 		"parent trusted":    {trust: fmt.Sprintf(`{%q:true,%q:null}`, filepath.Dir(root), root)},
-		"nearest refuses":   {trust: fmt.Sprintf(`{%q:true,%q:false}`, filepath.Dir(root), root), settings: `{"defaultProjectTrust":"always"}`, want: "does not trust"},
+		"nearest refuses":   {trust: fmt.Sprintf(`{%q:true,%q:false}`, filepath.Dir(root), root), settings: `{"defaultProjectTrust":"always"}`, want: "is not trusted"},
 		"always by default": {settings: `{"defaultProjectTrust":"always"}`},
 		"broken":            {trust: "{", want: "cannot be read"},
 		"subfolder":         {trust: fmt.Sprintf(`{%q:true}`, root), dir: "src", want: "subfolder"},

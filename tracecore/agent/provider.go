@@ -109,6 +109,8 @@ type LaunchRequest struct {
 type Launch struct {
 	Args []string
 	Env  tracecore.Env
+	// Caveat tells the user, before the command starts, why the run may go unrecorded.
+	Caveat string
 }
 
 // CallLister is a provider whose transcript shows which calls really ran. It

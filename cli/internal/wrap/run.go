@@ -108,6 +108,9 @@ func run(ctx context.Context, c console.Console, provider agent.Provider, target
 	if err != nil {
 		return err
 	}
+	if launch.Caveat != "" {
+		c.Say("Trace: %s", launch.Caveat)
+	}
 	status, err := supervise(c, launch)
 	if err != nil {
 		return err
@@ -150,7 +153,7 @@ func store(ctx context.Context, c console.Console, w workspace.Workspace, wrappe
 	ids, err := wrapped.Sessions()
 	job.Warn(err)
 	if len(ids) == 0 {
-		c.Say("Trace: the command started no session that our hooks saw, so nothing was stored.")
+		c.Say("Trace: no hook saw a session, so nothing was stored.")
 		return nil
 	}
 	for _, id := range ids {
