@@ -205,7 +205,7 @@ func TestBadFilesOnTheRemoteAreRefusedByName(t *testing.T) {
 
 	mate := member{m.Clone("mate")}
 	said := mate.Must("trace", "sync").Stderr
-	for _, want := range []string{`records/aa/.*damaged`, `records/bb/.*belongs to commit`, `records/cc/.*not a record`, `signatures/dd/.*larger than`, `\.\./escaped`} {
+	for _, want := range []string{`records/aa/.*damaged`, `records/bb/.*belongs to commit`, `records/cc/.*not a record`, `signatures/dd/.*larger than`, `\.\./escaped`, `evidence/%2E%2E%2Fx`} {
 		assert.Regexp(t, want, said)
 	}
 	assert.Equal(t, "uuuuAAAHH", mate.owners("origin/feature", "app.py"))

@@ -17,6 +17,9 @@ import (
 type Runner struct {
 	Dir string
 	Env tracecore.Env
+	// Unattended keeps git from asking for a password. On Unix, git also gets no
+	// terminal and so no Ctrl-C, and the end of the context ends all that it started.
+	Unattended bool
 }
 
 // Error is a git command that failed.
@@ -56,7 +59,8 @@ func Detached(env tracecore.Env) tracecore.Env {
 
 // With returns a runner that also sets the NAME=value pairs.
 func (r Runner) With(pairs ...string) Runner {
-	return Runner{Dir: r.Dir, Env: r.Env.With(pairs...)}
+	r.Env = r.Env.With(pairs...)
+	return r
 }
 
 // Run runs git until it exits or ctx ends. Either stream may be nil. A failed command gives an [*Error].
@@ -125,6 +129,10 @@ func (r Runner) command(ctx context.Context, args []string) (*exec.Cmd, *bytes.B
 	cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, r.Env, &stderr
 	// A child of a killed git, such as ssh, must not keep us waiting on its pipes.
 	cmd.WaitDelay = time.Second
+	if r.Unattended {
+		cmd.Env = r.Env.With("GIT_TERMINAL_PROMPT=0", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
+		leaveTerminal(cmd)
+	}
 	return cmd, &stderr, nil
 }
 

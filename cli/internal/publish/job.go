@@ -64,7 +64,7 @@ func (j *Job) signer() *sign.Signer {
 		j.key, err = sign.LoadSigner(clone.SignKey, j.Workspace.Env)
 	}
 	if err != nil {
-		j.fail(fmt.Errorf("nothing is signed: %w", err))
+		j.fail(fmt.Errorf("nothing is signed: %w; %s", err, resendHint))
 	}
 	return j.key
 }

@@ -1,7 +1,9 @@
 package publish
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"slices"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/recording"
+	"github.com/trace/trace/cli/internal/share"
 	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/git"
 )
@@ -40,19 +43,24 @@ func prePush(ctx context.Context, c console.Console, args []string) error {
 	}
 	job := &Job{Console: c, Workspace: w}
 	job.Warn(recording.Checkpoint(ctx, c, w))
-	push, err := attribution.PrePush(ctx, w, args[0], c.Stdin)
+	remote, sharing := job.destination(ctx, args)
+	var updates bytes.Buffer
+	push, err := attribution.PrePush(ctx, w, remote, io.TeeReader(c.Stdin, &updates))
 	job.fail(err)
 	for _, warning := range push.Warnings {
 		job.say("warning: %s", warning)
 	}
-	earlier := job.due()
+	earlier, sessions := job.due(), job.dueOn(ctx, remote)
 	for _, session := range push.Sessions {
 		job.storePushed(ctx, session.ID, session.Rev)
+		sessions = append(sessions, session.ID)
 		earlier = slices.DeleteFunc(earlier, func(id string) bool { return id == session.ID })
 	}
 	job.storeDue(ctx, earlier)
-	if outbox, sharing := job.vouch(ctx, args[0], push.Commits); sharing {
-		job.sendDuringPush(ctx, outbox)
+	outbox := share.Outbox{Workspace: w, Remote: remote}
+	job.vouch(ctx, outbox, sharing, push.Commits, sessions)
+	if sharing && !sendsOurRefs(updates.Bytes()) && job.sendDuringPush(ctx, outbox) {
+		return console.Exit(1)
 	}
 	if w.Config.Storage == config.ControlPlane {
 		job.Upload(ctx, w.Config)

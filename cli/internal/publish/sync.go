@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/share"
 	"github.com/trace/trace/tracecore/config"
@@ -26,7 +28,7 @@ func Sync() console.Command {
 			var o syncOptions
 			flags.StringVar(&o.fork, "from", "", "also fetch the records of a `fork`, by remote name or URL")
 			flags.BoolVar(&o.forward, "forward", false, "send the fork's records and signatures on to our remote")
-			flags.StringVar(&o.resend, "resend", "", "sign and send this clone's records of a `range` that is pushed already")
+			flags.StringVar(&o.resend, "resend", "", "sign and send this clone's records and evidence of a `range` that is pushed already")
 			return func(ctx context.Context, c console.Console, args []string) error {
 				if o.forward && o.fork == "" {
 					return console.Usagef("--forward needs --from")
@@ -78,12 +80,14 @@ func synchronize(ctx context.Context, c console.Console, o syncOptions) error {
 		report(outbox.Forward(ctx, o.fork))
 	}
 	var commits []string
+	sessions := job.dueOn(ctx, remote)
+	job.storeDue(ctx, job.due())
 	if o.resend != "" {
 		commits, err = pushedCommits(ctx, w, remote, o.resend)
 		report(err)
+		sessions = append(sessions, job.storeAgain(ctx, commits)...)
 	}
-	job.storeDue(ctx, job.due())
-	if _, sharing := job.vouch(ctx, remote, commits); sharing {
+	if job.vouch(ctx, outbox, sharing, commits, sessions); sharing {
 		report(job.send(ctx, outbox))
 	}
 	job.Upload(ctx, w.Config)
@@ -111,12 +115,32 @@ func pushedCommits(ctx context.Context, w workspace.Workspace, remote, revisions
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a range of this repository", revisions)
 	}
-	var unpushed strings.Builder
-	if err := w.Git().Run(ctx, strings.NewReader(listed), &unpushed, "rev-list", "-1", "--stdin", "--not", "--remotes="+remote); err != nil {
+	unpushed, err := firstNotOn(ctx, w, remote, listed)
+	if err != nil {
 		return nil, err
 	}
-	if unpushed.Len() > 0 {
-		return nil, fmt.Errorf("commit %.12s is not on %s: git push sends its record", unpushed.String(), remote)
+	if unpushed != "" {
+		return nil, fmt.Errorf("commit %.12s is not on %s: git push sends its record", unpushed, remote)
 	}
 	return strings.Fields(listed), attribution.RecordMissed(ctx, w)
+}
+
+// storeAgain stores the evidence of the sessions in commits, which come newest first, and lists them.
+func (j *Job) storeAgain(ctx context.Context, commits []string) (sessions []string) {
+	repo := attribution.Open(j.Workspace)
+	defer repo.Close()
+	for _, commit := range commits {
+		note, _ := repo.Note(ctx, commit)
+		parsed, err := record.Parse(note)
+		if err != nil {
+			continue
+		}
+		for _, id := range parsed.Sessions() {
+			if !slices.Contains(sessions, id) {
+				sessions = append(sessions, id)
+				j.storePushed(ctx, id, commit)
+			}
+		}
+	}
+	return sessions
 }

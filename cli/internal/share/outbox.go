@@ -17,24 +17,12 @@ import (
 	"github.com/trace/trace/cli/internal/authorship"
 	"github.com/trace/trace/evidence/sign"
 	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/git"
 	"github.com/trace/trace/tracecore/workspace"
 )
 
 // commitsPerStatement keeps an envelope far below the size that others read.
 const commitsPerStatement = 500
-
-// Remote returns the one remote that this clone shares with: the chosen one, the only one, or origin.
-func Remote(ctx context.Context, w workspace.Workspace) (string, error) {
-	clone, err := w.Clone()
-	if err != nil || clone.ShareRemote != "" {
-		return clone.ShareRemote, err
-	}
-	names, err := w.Git().Line(ctx, "remote")
-	if names == "" || strings.Contains(names, "\n") {
-		return "origin", err
-	}
-	return names, err
-}
 
 // Parcel is files for the records ref, by path.
 type Parcel map[string][]byte
@@ -107,6 +95,14 @@ func commitsUnder(ctx context.Context, w workspace.Workspace, ref string) (map[s
 type Outbox struct {
 	Workspace workspace.Workspace
 	Remote    string
+	// Unattended sends without asking for a password.
+	Unattended bool
+}
+
+func (o Outbox) git() git.Runner {
+	runner := o.Workspace.Git()
+	runner.Unattended = o.Unattended
+	return runner
 }
 
 func (o Outbox) dir() string { return o.Workspace.Private("outbox", "v1", remoteKey(o.Remote)) }

@@ -26,7 +26,14 @@ type Received struct {
 // Receive fetches a remote, given by name or URL, and adds its records to the
 // local notes. A record that the clone has already is never replaced.
 func Receive(ctx context.Context, w workspace.Workspace, remote string) (Received, error) {
-	if err := fetch(ctx, w.Git(), remote, recordsRef, evidencePrefix); err != nil {
+	earlierSets, err := listRefs(ctx, w.Git(), mirror(remote, evidencePrefix))
+	if err == nil {
+		err = fetch(ctx, w.Git(), remote, recordsRef, evidencePrefix)
+	}
+	if err == nil {
+		_, err = fetchedRecords(ctx, w.Git(), remote)
+	}
+	if err != nil {
 		return Received{}, err
 	}
 	known, err := commitsUnder(ctx, w, record.NotesRef)
@@ -45,12 +52,13 @@ func Receive(ctx context.Context, w workspace.Workspace, remote string) (Receive
 	if err = addLocally(ctx, w.Git(), importedRef, notes); err == nil {
 		err = addLocally(ctx, w.Git(), record.NotesRef, notes)
 	}
-	return Received{Records: len(notes), Refused: refused}, err
+	badSets, setsErr := checkNewSets(ctx, w, remote, earlierSets)
+	return Received{Records: len(notes), Refused: append(refused, badSets...)}, errors.Join(err, setsErr)
 }
 
 // Forward queues what a fetched fork has and the outbox's remote lacks, with the signatures that it came with.
 func (o Outbox) Forward(ctx context.Context, fork string) error {
-	commit, err := tip(ctx, o.Workspace.Git(), mirror(o.Remote, recordsRef))
+	commit, err := fetchedRecords(ctx, o.Workspace.Git(), o.Remote)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,31 +61,41 @@ func (o Outbox) sendRecords(ctx context.Context) (int, error) {
 		}
 		parcel[name] = content
 	}
-	if err := o.appendToRemote(ctx, parcel); err != nil {
+	var err error
+	for _, address := range addresses(ctx, o.git(), o.Remote) {
+		err = errors.Join(err, appendRecords(ctx, o.git(), address, parcel))
+	}
+	if err != nil {
 		return 0, err
 	}
 	return len(records), o.remove(names...)
 }
 
-// appendToRemote never forces, so of several people who push at once, one wins
-// and the others build on that. It goes on for as long as someone makes progress.
-func (o Outbox) appendToRemote(ctx context.Context, parcel Parcel) error {
+// appendRecords adds to the ref only if it is where we saw it last, so of several
+// people who push at once, one wins and the others build on that. Nor can our copy
+// bring back a ref that was deleted, or reach a new repository behind the same name.
+// It goes on for as long as someone makes progress.
+func appendRecords(ctx context.Context, runner git.Runner, address string, parcel Parcel) error {
 	const idleAttempts = 3
-	runner, copyRef := o.Workspace.Git(), mirror(o.Remote, recordsRef)
-	parent, err := tip(ctx, runner, copyRef)
-	for idle := 0; err == nil; {
-		var commit, now string
-		if commit, err = outgoingCommit(ctx, runner, parent, "chore: share Trace records", parcel); err != nil {
-			break
+	parent, _ := fetchedRecords(ctx, runner, address) // If the ref is still unusable, the fetch says so.
+	for idle := 0; ; {
+		commit, err := outgoingCommit(ctx, runner, parent, "chore: share Trace records", parcel)
+		if err != nil {
+			return err
 		}
-		refused := push(ctx, runner, o.Remote, commit+":"+recordsRef)
+		refused := push(ctx, runner, address, "--force-with-lease="+recordsRef+":"+parent, commit+":"+recordsRef)
 		if refused == nil {
-			return runner.Run(ctx, nil, nil, "update-ref", copyRef, commit)
+			_ = runner.Run(ctx, nil, nil, "update-ref", mirror(address, recordsRef), commit) // The next fetch does the same.
+			return nil
 		}
-		if fetch(ctx, runner, o.Remote, recordsRef) != nil {
-			return refused
+		if fetch(ctx, runner, address, recordsRef) != nil {
+			return cmp.Or(ctx.Err(), refused)
 		}
-		if now, err = tip(ctx, runner, copyRef); now == parent {
+		now, err := fetchedRecords(ctx, runner, address)
+		if err != nil {
+			return err
+		}
+		if now == parent {
 			// The winner of a race may still hold the ref's lock.
 			if idle++; idle == idleAttempts || !lostRace(refused) {
 				return refused
@@ -93,7 +104,6 @@ func (o Outbox) appendToRemote(ctx context.Context, parcel Parcel) error {
 		}
 		parent = now
 	}
-	return err
 }
 
 func lostRace(refused error) bool {
@@ -103,7 +113,7 @@ func lostRace(refused error) bool {
 // sendEvidence replaces each session's ref with a commit of no parent: an
 // earlier set may hold a secret that only a later turn revealed.
 func (o Outbox) sendEvidence(ctx context.Context, sent *Sent) error {
-	runner := o.Workspace.Git()
+	runner := o.git()
 	for _, name := range o.list(evidenceDir + "/*") {
 		id, _ := url.PathUnescape(path.Base(name))
 		contents, err := shareable(os.DirFS(o.Workspace.EvidenceDir(id)))
@@ -113,7 +123,7 @@ func (o Outbox) sendEvidence(ctx context.Context, sent *Sent) error {
 			ref := evidencePrefix + escape(id)
 			commit, err := outgoingCommit(ctx, runner, "", "chore: share Trace evidence", contents)
 			if err == nil {
-				err = push(ctx, runner, o.Remote, "+"+commit+":"+ref)
+				err = push(ctx, runner, o.Remote, "--force", commit+":"+ref)
 			}
 			if err != nil {
 				return err
@@ -146,21 +156,4 @@ func shareable(dir fs.FS) (map[string][]byte, error) {
 		}
 	}
 	return contents, nil
-}
-
-// push sends one ref and nothing else, whatever the user's push settings add to a push of theirs.
-func push(ctx context.Context, runner git.Runner, remote, refspec string) error {
-	return runner.With("LC_ALL=C").Run(ctx, nil, nil, "-c", "advice.pushUpdateRejected=false",
-		"push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", remote, refspec)
-}
-
-// fetch mirrors the remote's refs that start with each prefix, and touches no other ref.
-func fetch(ctx context.Context, runner git.Runner, remote string, prefixes ...string) error {
-	args := []string{"fetch", "--quiet", "--no-tags", "--prune", "--no-prune-tags", "--refmap=", "--no-write-fetch-head",
-		"--no-recurse-submodules", "--no-auto-gc", "--no-filter", "--", remote}
-	for _, prefix := range prefixes {
-		// A pattern, unlike a name, may match nothing.
-		args = append(args, "+"+prefix+"*:"+mirror(remote, prefix)+"*")
-	}
-	return runner.Run(ctx, nil, nil, args...)
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strings"
 	"testing/fstest"
 
 	"github.com/trace/trace/attribution"
@@ -25,6 +26,23 @@ func Sets(ctx context.Context, w workspace.Workspace) (map[string]string, error)
 		}
 	}
 	return sets, err
+}
+
+// checkNewSets names the sets that a fetch brought and that do not open. Their refs stay, so that trace verify sees the damage.
+func checkNewSets(ctx context.Context, w workspace.Workspace, remote string, earlier map[string]string) (refused []string, err error) {
+	prefix := mirror(remote, evidencePrefix)
+	refs, err := listRefs(ctx, w.Git(), prefix)
+	repo := attribution.Open(w)
+	defer repo.Close()
+	for _, ref := range slices.Sorted(maps.Keys(refs)) {
+		if refs[ref] == earlier[ref] {
+			continue
+		}
+		if _, err := OpenSet(ctx, repo, refs[ref]); err != nil {
+			refused = append(refused, fmt.Sprintf("%.200q: %v", evidencePrefix+strings.TrimPrefix(ref, prefix), err))
+		}
+	}
+	return refused, err
 }
 
 // OpenSet opens a fetched set in memory, so that no name in it can reach the disk.
