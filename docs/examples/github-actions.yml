@@ -18,8 +18,12 @@ jobs:
         with:
           go-version: "1.26"
           cache: false
-      # Pin a release in place of latest.
-      - run: go install github.com/trace/trace/cli/cmd/trace@latest
+      - name: Install Trace
+        # Pin a release: give its tag to --branch.
+        run: |
+          git clone --depth 1 --branch main https://github.com/trace/trace "$RUNNER_TEMP/trace"
+          make -C "$RUNNER_TEMP/trace" install PREFIX="$RUNNER_TEMP/trace"
+          echo "$RUNNER_TEMP/trace/bin" >> "$GITHUB_PATH"
       - run: trace sync --from "$SOURCE"
       - run: trace report --format markdown "$RANGE" >> "$GITHUB_STEP_SUMMARY"
       - run: trace verify "$RANGE"

@@ -6,8 +6,9 @@ trace:
   variables:
     GIT_DEPTH: "0"
   script:
-    # Pin a release in place of latest.
-    - go install github.com/trace/trace/cli/cmd/trace@latest
+    # Pin a release: give its tag to --branch.
+    - git clone --depth 1 --branch main https://github.com/trace/trace /tmp/trace
+    - make -C /tmp/trace install PREFIX=/usr/local
     - server="$CI_SERVER_PROTOCOL://gitlab-ci-token:$CI_JOB_TOKEN@$CI_SERVER_FQDN"
     # The target's tip holds today's policy; the merge base may hold an older one.
     - git fetch "$server/$CI_MERGE_REQUEST_PROJECT_PATH.git" "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"

@@ -99,7 +99,7 @@ func (g *gate) checkEvidence(ctx context.Context, session string) (problems []st
 		check("shared", set, err)
 	}
 	if g.policy.RequireEvidence && !signed && len(problems) == 0 {
-		problems = append(problems, fmt.Sprintf("the policy requires signed evidence, and there is none of session %s", session))
+		problems = append(problems, fmt.Sprintf("the policy requires signed evidence, and there is none of session %s: its author can run trace init --share evidence, then %s", session, resendHint))
 	}
 	return problems
 }

@@ -33,8 +33,10 @@ func parsePolicy(data []byte) (policy, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(files.TrimBOM(data)))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&p); err != nil && !errors.Is(err, io.EOF) {
-		text := strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "not found in type verify.policy", "is not a rule", "\n  ", "; ").Replace(err.Error())
-		return policy{}, errors.New(text)
+		text := strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "not found in type verify.policy", "is not a rule", "\n  ", "; ",
+			"cannot unmarshal !!str", "cannot use the text", "cannot unmarshal !!", "cannot use the ",
+			"into int", "as a number", "into bool", "as true or false", "into []string", "as a list", "into string", "as a name", "into verify.policy", "as the rules").Replace(err.Error())
+		return policy{}, fmt.Errorf(`%s (write plain YAML, one rule a line, such as noAI: ["*.tf", crypto/])`, text)
 	}
 	var more any
 	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {

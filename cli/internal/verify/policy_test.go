@@ -42,7 +42,7 @@ func TestAPolicyThatIsNotUnderstoodIsRefused(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
 		"agents: []\nnoAi: [a]\n":       "line 2: field noAi is not a rule",
-		"noAI: a\n":                     "line 1",
+		"noAI: a\n":                     "line 1: cannot use the text `a` as a list",
 		"noAI: ['!a']\n":                "not a pattern",
 		"noAI: ['a\\b']\n":              "not a pattern",
 		"version: 2\n":                  "upgrade Trace",

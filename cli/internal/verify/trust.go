@@ -40,7 +40,11 @@ func readRules(ctx context.Context, runner git.Runner, base string, keys []sign.
 		if !strings.HasPrefix(listed, "100") {
 			return nil, errors.New("it is not a regular file")
 		}
-		return runner.Output(ctx, "cat-file", "blob", base+":"+path)
+		data, err := runner.Output(ctx, "cat-file", "blob", base+":"+path)
+		if err != nil && ctx.Err() == nil {
+			err = errors.New("its content is missing from this clone: " + wholeHistoryHint)
+		}
+		return data, err
 	}
 	data, err := read(PolicyFile)
 	if err == nil && data == nil {
@@ -105,14 +109,23 @@ func (v vouchers) signerOf(commit string, note []byte) string {
 	return v.signers[commit][authorship.Digest(note)]
 }
 
-// signedRecords returns the records that lines may be derived from. Their
-// unknown lines become human, since someone vouched for them: in a derived
-// commit, unknown then means that no signed record holds the line.
+// signedRecords returns the records that lines may be derived from.
 func (v vouchers) signedRecords(ctx context.Context, repo *attribution.Repository) (records [][]byte) {
 	for _, commit := range slices.Sorted(maps.Keys(v.signers)) {
 		note, _ := repo.Note(ctx, commit)
+		if parsed, err := record.Parse(note); err == nil && parsed.Commit == commit && v.signerOf(commit, note) != "" {
+			records = append(records, note)
+		}
+	}
+	return records
+}
+
+// withoutUnknown gives every line of the records an owner, since someone vouched
+// for it. In a commit derived from the result, unknown means that no signed record holds the line.
+func withoutUnknown(records [][]byte) (filled [][]byte) {
+	for _, note := range records {
 		parsed, err := record.Parse(note)
-		if err != nil || parsed.Commit != commit || v.signerOf(commit, note) == "" {
+		if err != nil {
 			continue
 		}
 		for _, file := range parsed.Files {
@@ -123,8 +136,8 @@ func (v vouchers) signedRecords(ctx context.Context, repo *attribution.Repositor
 			}
 		}
 		if encoded, err := parsed.Encode(); err == nil {
-			records = append(records, encoded)
+			filled = append(filled, encoded)
 		}
 	}
-	return records
+	return filled
 }

@@ -27,6 +27,12 @@ const (
 	Failed  Status = "failed"
 )
 
+// Ways out, for messages.
+const (
+	wholeHistoryHint = "fetch the whole history, without --filter or --depth"
+	resendHint       = "trace sync --resend RANGE"
+)
+
 // Request says what to verify.
 type Request struct {
 	Base string // the commit whose policy and signers count; "" for the whole history, with neither
@@ -62,6 +68,9 @@ type gate struct {
 	vouchers  vouchers
 	// notes reads the clone's records as they are, and trusted only the signed ones.
 	notes, trusted *attribution.Repository
+	// covered has the signed records with no unknown line. The policy must not ask it: a line
+	// that one record leaves unknown, as after a rebase before a sync, may be AI in another.
+	covered *attribution.Repository
 	// attributesChanged means that the range may itself mark files as generated, which hides their lines.
 	attributesChanged bool
 	sharedSets        map[string]string
@@ -75,27 +84,36 @@ func Range(ctx context.Context, w workspace.Workspace, request Request) (Result,
 	if request.Base != "" {
 		revs = append(revs, "^"+request.Base)
 	}
-	g := &gate{workspace: w, now: request.Now, notes: attribution.Open(w), trusted: attribution.Open(w), evidenceChecked: map[string][]string{}}
+	g := &gate{workspace: w, now: request.Now, notes: attribution.Open(w), trusted: attribution.Open(w), covered: attribution.Open(w)}
+	g.evidenceChecked = map[string][]string{}
+	defer g.covered.Close()
 	defer g.notes.Close()
 	defer g.trusted.Close()
 	var err error
 	if result.Warnings, err = g.prepare(ctx, request, revs); err != nil {
 		return Result{}, err
 	}
+	promisors, _ := w.Git().Line(ctx, "config", "--get-regexp", `^remote\..*\.promisor$`)
 	warnings := 0
 	err = g.trusted.Walk(ctx, revs, func(commit attribution.Commit) error {
 		verdict := g.judge(ctx, commit)
 		// The trusted records all parse, so a new warning means missing objects, which could hide anything.
 		for _, warning := range g.trusted.Warnings()[warnings:] {
-			verdict.Problems = append(verdict.Problems, warning+": fetch the whole history")
+			verdict.Problems = append(verdict.Problems, warning+": "+wholeHistoryHint)
 			warnings++
 		}
 		if len(verdict.Problems) > 0 {
 			verdict.Status, result.Passed = Failed, false
+			if promisors != "" {
+				verdict.Problems = append(verdict.Problems, "this partial clone may lack its files: "+wholeHistoryHint)
+			}
 		}
 		result.Commits = append(result.Commits, verdict)
 		return ctx.Err()
 	})
+	if err == nil && len(result.Commits) == 0 {
+		result.Warnings = append(result.Warnings, "the range holds no commit: is it BASE..TIP?")
+	}
 	return result, err
 }
 
@@ -117,7 +135,8 @@ func (g *gate) prepare(ctx context.Context, request Request, revs []string) (war
 	}
 	touched, err := runner.Line(ctx, slices.Concat([]string{"rev-list", "-1", "--full-history"}, revs, []string{"--", ":(glob)**/.gitattributes"})...)
 	g.attributesChanged = touched != "" && request.Base != ""
-	return warnings, errors.Join(err, g.trusted.Trust(g.vouchers.signedRecords(ctx, g.notes)))
+	signed := g.vouchers.signedRecords(ctx, g.notes)
+	return warnings, errors.Join(err, g.trusted.Trust(signed), g.covered.Trust(withoutUnknown(signed)))
 }
 
 func (g *gate) judge(ctx context.Context, commit attribution.Commit) Commit {
@@ -135,7 +154,7 @@ func (g *gate) judge(ctx context.Context, commit attribution.Commit) Commit {
 	case unknown == "":
 		verdict.Status, err = Derived, nil
 	default:
-		err = fmt.Errorf("it has no record, and no signed record holds %s", unknown)
+		verdict.Status, err = Derived, g.checkCovered(ctx, commit.ID)
 	}
 	if err != nil {
 		verdict.Problems = []string{err.Error()}
@@ -143,6 +162,15 @@ func (g *gate) judge(ctx context.Context, commit attribution.Commit) Commit {
 	}
 	verdict.Problems = g.breaches(ctx, commit)
 	return verdict
+}
+
+func (g *gate) checkCovered(ctx context.Context, id string) error {
+	return g.covered.Walk(ctx, []string{id + "^!"}, func(commit attribution.Commit) error {
+		if _, unknown := g.addedLines(commit.Record); unknown != "" {
+			return fmt.Errorf("it has no record, and no signed record holds %s: run trace sync, with --from for a fork; its author may need %s", unknown, resendHint)
+		}
+		return nil
+	})
 }
 
 // addedLines counts a hidden file as one line, and names the first place that has no owner.
@@ -184,5 +212,5 @@ func (g *gate) checkRecord(ctx context.Context, commit string, note []byte) erro
 	case g.vouchers.rejected[commit] != nil:
 		return fmt.Errorf("the statement for its record was refused: %w", g.vouchers.rejected[commit])
 	}
-	return errors.New("its record is not signed: its author can run trace init --sign-key FILE, then trace sync --resend RANGE")
+	return errors.New("its record is not signed: its author can run trace init --sign-key FILE, then " + resendHint)
 }
