@@ -77,7 +77,7 @@ func New(history History) *Repository {
 // journal, for uncommitted lines and for commits that the hooks missed.
 // The caller must call Close.
 func Open(ws workspace.Workspace) *Repository {
-	batch := objects.NewBatch(ws.Git())
+	batch := objects.NewBatch(ws.Git(), objects.Loose{GitDir: ws.GitDir, CommonDir: ws.CommonDir})
 	r := New(batch)
 	r.batch, r.clone = batch, &clone{repo: r, ws: ws}
 	return r

@@ -45,6 +45,7 @@ func repository(b *testing.B, files int) tools.World {
 	}
 	w.Input(stream.String()).Git("fast-import", "--quiet")
 	w.Git("reset", "-q", "--hard")
+	w.Git("config", "maintenance.auto", "true") // Git's default, which the test world switches off.
 	w.Write("app.py", code("app", 200))
 	w.Must("trace", "init", "--claude")
 	w.Commit("Set up trace")

@@ -15,6 +15,7 @@ import (
 
 // Batch is a [Source] that talks to one git cat-file process, started on first use.
 type Batch struct {
+	loose   Loose // used until the process has to start
 	runner  git.Runner
 	process *git.Process
 	stop    context.CancelFunc
@@ -23,8 +24,8 @@ type Batch struct {
 }
 
 // NewBatch returns a source that never fetches: in a partial clone, what is absent is missing.
-func NewBatch(runner git.Runner) *Batch {
-	return &Batch{runner: Offline(runner), ready: map[string][]byte{}}
+func NewBatch(runner git.Runner, loose Loose) *Batch {
+	return &Batch{loose: loose, runner: Offline(runner), ready: map[string][]byte{}}
 }
 
 // Offline returns a runner that sees objects as they are stored, and asks no remote for any.
@@ -34,6 +35,13 @@ func Offline(runner git.Runner) git.Runner {
 
 // Resolve returns the id of the commit that a revision names.
 func (b *Batch) Resolve(ctx context.Context, rev string) (string, error) {
+	if b.process == nil {
+		id := b.loose.resolve(rev)
+		if kind, data := b.loose.object(id, maxStructure); kind == "commit" {
+			b.ready[id] = data
+			return id, nil
+		}
+	}
 	if !strings.HasPrefix(rev, ":/") {
 		rev += "^{commit}"
 	}
@@ -49,6 +57,11 @@ func (b *Batch) Object(ctx context.Context, id string, limit int64) ([]byte, err
 	if data, ok := b.ready[id]; ok && int64(len(data)) <= limit {
 		delete(b.ready, id)
 		return data, nil
+	}
+	if b.process == nil && ctx.Err() == nil {
+		if kind, data := b.loose.object(id, limit); kind != "" {
+			return data, nil
+		}
 	}
 	_, data, err := b.ask(ctx, id, limit)
 	return data, err

@@ -1,0 +1,78 @@
+package objects
+
+import (
+	"bufio"
+	"compress/zlib"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Loose reads the refs and objects that git keeps in files of their own. What
+// a commit hook needs was mostly just written, so this spares it a process.
+// Whatever it does not find or understand is left to git.
+type Loose struct {
+	GitDir, CommonDir string
+
+	file     *bufio.Reader
+	inflater io.ReadCloser
+}
+
+// resolve follows HEAD or a full ref name to an id, or gives "".
+func (l *Loose) resolve(rev string) string {
+	if rev == "HEAD" && l.GitDir != "" {
+		head, _ := os.ReadFile(filepath.Join(l.GitDir, "HEAD"))
+		rev = strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: ")
+	}
+	shared := strings.HasPrefix(rev, "refs/heads/") || strings.HasPrefix(rev, "refs/notes/")
+	if shared && l.CommonDir != "" && !strings.Contains(rev, "..") {
+		ref, _ := os.ReadFile(filepath.Join(l.CommonDir, filepath.FromSlash(rev)))
+		rev = strings.TrimSpace(string(ref))
+	}
+	if !IsID(rev) {
+		return ""
+	}
+	return rev
+}
+
+// object returns an object's type and content. The type is "" if it cannot.
+func (l *Loose) object(id string, limit int64) (kind string, data []byte) {
+	if l.CommonDir == "" || !IsID(id) {
+		return "", nil
+	}
+	file, err := os.Open(filepath.Join(l.CommonDir, "objects", id[:2], id[2:]))
+	if err != nil {
+		return "", nil
+	}
+	defer file.Close()
+	if l.inflater == nil {
+		l.file = bufio.NewReader(file)
+		l.inflater, err = zlib.NewReader(l.file)
+	} else {
+		l.file.Reset(file)
+		err = l.inflater.(zlib.Resetter).Reset(l.file, nil)
+	}
+	if err != nil {
+		return "", nil
+	}
+	const longestHeader = 32
+	content := bufio.NewReaderSize(l.inflater, longestHeader)
+	header, err := content.ReadSlice(0)
+	kind, length, _ := strings.Cut(strings.TrimSuffix(string(header), "\x00"), " ")
+	size, sizeErr := strconv.ParseInt(length, 10, 64)
+	if err != nil || sizeErr != nil || size < 0 || size > limit {
+		return "", nil
+	}
+	data = make([]byte, size)
+	if _, err := io.ReadFull(content, data); err != nil {
+		return "", nil
+	}
+	// Only at the end is the checksum compared.
+	if _, err := content.ReadByte(); !errors.Is(err, io.EOF) {
+		return "", nil
+	}
+	return kind, data
+}
