@@ -39,10 +39,10 @@ func (a *assembly) addMaterial(material stream.Material) error {
 		}
 	}
 	material.Files = slices.DeleteFunc(material.Files, func(file stream.MaterialFile) bool {
-		// A secret cannot be cut out of a binary file.
+		// A secret cannot be cut out of bytes that redaction saw only in part.
 		leaks := strings.Contains(file.Readable, placeholderStart)
 		if leaks {
-			a.document.Warnings = append(a.document.Warnings, fmt.Sprintf("The binary file %q was left out: it holds a secret.", file.Path))
+			a.document.Warnings = append(a.document.Warnings, fmt.Sprintf("The file %q was left out: it holds a secret.", file.Path))
 		}
 		return leaks
 	})

@@ -9,8 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/trace/trace/redact"
 )
 
 var placeholder = regexp.MustCompile(`\[CHAINLOOP_TRACE_REDACTED:[\w.-]+\]`)
@@ -287,22 +285,30 @@ func TestMediaAndReasoningStay(t *testing.T) {
 
 func TestSecretsListedUnderOneKey(t *testing.T) {
 	t.Parallel()
-	redactor, err := redact.New(redact.Options{})
-	require.NoError(t, err)
+	redactor := newRedactor(t)
 	out, _ := redactor.JSON([]byte(`{"secrets":{"db":"sunshine` + `1","secretName":"database-2024"}}`))
 	assert.Equal(t, `{"secrets":{"db":"§","secretName":"database-2024"}}`, placeholder.ReplaceAllString(string(out), "§"))
 }
 
 func TestLookalikesOfPositionalPasswordsStay(t *testing.T) {
 	t.Parallel()
-	redactor, err := redact.New(redact.Options{})
-	require.NoError(t, err)
+	redactor := newRedactor(t)
 	for _, text := range []string{
 		`echo "$TOKEN" | docker login --password-stdin`, "cat file | sudo -S tee x", "echo hello | sudo -s", "htpasswd -c users bob",
 		"vault login -method=oidc role=dev1", "run vault login first", "sqlplus / as sysdba", "ports: 127.0.0.1:5432:5432", "2001:db8:5432:a:b:cdef",
 		"${DB_PASSWORD:-}", "${DB_PASSWORD:-$OTHER}", `process.env.API_KEY || ""`, "password: |\nhost: db\n", "/list?key=name&sig=1",
+		"the --username and --password options", "* `passphrase`: {string | Buffer}",
 	} {
 		out, _ := redactor.String(text)
 		assert.Equal(t, text, out)
+	}
+}
+
+func TestUTF16ThatWasReadAsBytes(t *testing.T) {
+	t.Parallel()
+	wide := func(text string) string { return strings.Join(strings.Split(text, ""), "\x00") + "\x00" }
+	for _, secret := range []planted{{"A=1\r\nDB_PASSWORD=§\r\nB=2\r\n", "hunter" + "2"}, {"use §", githubToken("w")}} {
+		out, _ := newRedactor(t).String("plain\n" + wide(strings.Replace(secret.text, "§", secret.secret, 1)))
+		assert.Equal(t, "plain\n"+secret.text, placeholder.ReplaceAllString(strings.ReplaceAll(out, "\x00", ""), "§"))
 	}
 }

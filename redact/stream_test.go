@@ -189,3 +189,20 @@ func TestStreamFailsWithItsReader(t *testing.T) {
 	_, err := newRedactor(t).Copy(io.Discard, io.MultiReader(strings.NewReader(stream()), iotest.ErrReader(os.ErrClosed)), redact.CopyOptions{})
 	assert.ErrorIs(t, err, os.ErrClosed)
 }
+
+func TestFingerprintFollowsTheSecrets(t *testing.T) {
+	t.Parallel()
+	fingerprint := func(texts ...string) (settled string) {
+		var out bytes.Buffer
+		_, err := newRedactor(t).Copy(&out, strings.NewReader(stream(entry(strings.Join(texts, " ")))), redact.CopyOptions{Settled: func(f string) error {
+			settled = f
+			return io.ErrClosedPipe
+		}})
+		require.ErrorIs(t, err, io.ErrClosedPipe)
+		assert.Zero(t, out.Len())
+		return settled
+	}
+	a, b := githubToken("a"), githubToken("b")
+	assert.Equal(t, fingerprint(a, b), fingerprint(b, "and", a, b))
+	assert.NotEqual(t, fingerprint(a), fingerprint(a, b))
+}

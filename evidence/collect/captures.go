@@ -123,10 +123,12 @@ func (e *emitter) textCapture(material *stream.Material, file *stream.MaterialFi
 		body = strings.TrimLeft(rest, "\r\n")
 		originals = []string{body}
 	}
-	source, modified, err := e.session.readLocalSource(material.URI, touched)
+	data, modified, err := e.session.readLocalSource(material.URI, touched)
+	source, form := content.Decode(data)
 	switch empty := strings.TrimSpace(body) == ""; {
 	case err == nil && strings.TrimSpace(source) != "":
 		body, originals, material.CapturedAt = source, []string{source}, modified.UTC()
+		file.Readable += content.Readable(data, form)
 	case empty && material.URI != "":
 		e.warn("The capture %q was left out: its source %s.", file.Path, whyUnread(err))
 		return nil
@@ -154,30 +156,30 @@ func whyUnread(err error) string {
 }
 
 // readLocalSource returns only errors that are fit for the evidence.
-func (s Session) readLocalSource(uri string, touched func() []string) (string, time.Time, error) {
+func (s Session) readLocalSource(uri string, touched func() []string) ([]byte, time.Time, error) {
 	root := s.specFolder().root
 	if start, ok := s.startCheckout(); ok {
 		root = start.Root
 	}
 	path, ok := localPath(uri, root, s.Workspace.Env.Home())
 	if !ok {
-		return "", time.Time{}, errNotLocal
+		return nil, time.Time{}, errNotLocal
 	}
 	// The rule is about the file that is really read, wherever links lead.
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return "", time.Time{}, errNotLocal
+		return nil, time.Time{}, errNotLocal
 	}
 	if !s.inProject(root, path) && !slices.ContainsFunc(touched(), func(file string) bool { return files.Resolve(file) == path }) {
-		return "", time.Time{}, errOutside
+		return nil, time.Time{}, errOutside
 	}
 	info, statErr := os.Stat(path)
 	data, err := files.ReadLimited(path, maxLocalSource)
-	text, form := content.Decode(data)
+	_, form := content.Decode(data)
 	if statErr != nil || err != nil || form == content.Binary {
-		return "", time.Time{}, errNotText
+		return nil, time.Time{}, errNotText
 	}
-	return text, info.ModTime(), nil
+	return data, info.ModTime(), nil
 }
 
 // inProject leaves out git's files and ours. A project that is the home folder

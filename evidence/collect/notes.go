@@ -13,8 +13,8 @@ import (
 	"github.com/trace/trace/tracecore/workspace"
 )
 
-// NotesStream names the stream of the evidence that holds a session's notes.
-const NotesStream = "trace-notes"
+// notesStream names the stream of the evidence that holds a session's notes.
+const notesStream = "trace-notes"
 
 const (
 	notesFile   = "notes.jsonl"
@@ -67,7 +67,7 @@ func (e *emitter) notes(path string) error {
 		var note storedNote
 		if json.Unmarshal(line, &note) != nil || note.Type != noteType {
 			e.warn("A damaged note of a hook was left out.")
-		} else if err := e.out.Entry(NotesStream, line); err != nil {
+		} else if err := e.out.Entry(notesStream, line); err != nil {
 			return err
 		}
 	}

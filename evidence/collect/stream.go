@@ -248,15 +248,15 @@ func (e *emitter) nextID() string {
 func (e *emitter) materialFile(name string, data []byte) stream.MaterialFile {
 	text, form := content.Decode(data)
 	switch {
-	case form == content.Converted:
+	case form == content.Converted || form == content.Wide:
 		e.warn("The file %q is not UTF-8: it was converted, so that it could be searched for secrets.", name)
 	case form == content.Binary && content.ImageExtension(data) != "":
 		return stream.MaterialFile{Path: name, Base64: data}
 	case form == content.Binary:
 		e.warn("The file %q is binary: only the plain text in it was searched for secrets.", name)
-		return stream.MaterialFile{Path: name, Base64: data, Readable: content.Readable(data)}
+		return stream.MaterialFile{Path: name, Base64: data, Readable: content.Readable(data, form)}
 	}
-	return stream.MaterialFile{Path: name, Text: text}
+	return stream.MaterialFile{Path: name, Text: text, Readable: content.Readable(data, form)}
 }
 
 func (e *emitter) finish(ctx context.Context) (err error) {

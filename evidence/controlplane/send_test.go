@@ -48,7 +48,7 @@ func TestWithTheStandIn(t *testing.T) {
 	bin := t.TempDir()
 	out, err := exec.Command("go", "build", "-o", filepath.Join(bin, "chainloop"), "./internal/standin").CombinedOutput()
 	require.NoError(t, err, "%s", out)
-	for name, test := range map[string]func(world){"together": together, "failures": failures, "fallbacks": fallbacks, "unredacted": unredacted, "login": warnings} {
+	for name, test := range map[string]func(world){"together": together, "failures": failures, "fallbacks": fallbacks, "unredacted": unredacted, "login": warnings, "refused": refused} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
@@ -95,6 +95,21 @@ func fallbacks(w world) {
 	sent := w.read("pushed/1/ai-coding-session-s")
 	assert.Contains(w, sent, `"line_ranges":[{"start":1,"end":2}]`)
 	settest.Validate(w.T, "../..", "ai-coding-session.august.schema.json", []byte(sent))
+}
+
+func refused(w world) {
+	for _, id := range []string{"a", "picky", "z"} {
+		w.queue(id, "x", true)
+	}
+	receipts, pending, err := w.send(0, "STANDIN_REFUSE=picky")
+	require.ErrorContains(w, err, "session picky")
+	require.Len(w, receipts, 2)
+	assert.Equal(w, []any{"a", "z", 1}, []any{receipts[0].Session, receipts[1].Session, pending})
+	assert.NotEmpty(w, w.read("pushed/1/ai-coding-session-z"))
+	assert.Empty(w, w.read("pushed/1/ai-coding-session-picky"))
+	receipts, pending, err = w.send(0, "STANDIN_REFUSE=")
+	require.NoError(w, err)
+	assert.Equal(w, []int{1, 0}, []int{len(receipts), pending})
 }
 
 func unredacted(w world) {

@@ -66,7 +66,7 @@ type MaterialFile struct {
 	Text       string `json:"text,omitempty"`
 	Base64     []byte `json:"base64,omitempty"`
 	Executable bool   `json:"executable,omitempty"`
-	// Readable is the text inside a binary file. If redaction finds a secret there, the file is not stored.
+	// Readable is the text in the file that Text does not show, as in a binary. If redaction finds a secret there, the file is not stored.
 	Readable string `json:"readable,omitempty"`
 }
 

@@ -16,7 +16,8 @@ type Form int
 // The forms.
 const (
 	Text      Form = iota // UTF-8, returned as it was
-	Converted             // text in another encoding
+	Converted             // text in an 8-bit encoding
+	Wide                  // UTF-16 or UTF-32
 	Binary
 )
 
@@ -24,7 +25,7 @@ const (
 // encoding are read as Latin-1, which leaves all ASCII as it is.
 func Decode(data []byte) (string, Form) {
 	if text, ok := decodeWide(data); ok {
-		return text, Converted
+		return text, Wide
 	}
 	if utf8.Valid(data) {
 		return string(data), Text
@@ -44,9 +45,17 @@ func Decode(data []byte) (string, Form) {
 	return text.String(), Converted
 }
 
-// Readable returns the runs of printable ASCII in binary data that are long enough for a secret, one a line.
-func Readable(data []byte) string {
+// Readable returns the ASCII that [Decode] does not show, in runs that are long enough for a secret, one a line.
+// Wide text has some when a line in UTF-8 was appended to it.
+func Readable(data []byte, form Form) string {
 	const shortest = 8
+	switch form {
+	case Text, Converted:
+		return ""
+	case Binary:
+		data = narrow(data)
+	case Wide:
+	}
 	var text strings.Builder
 	for run := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r > '~' || isControl(r) }) {
 		if len(run) >= shortest {
@@ -55,6 +64,17 @@ func Readable(data []byte) string {
 		}
 	}
 	return text.String()
+}
+
+// narrow drops the zero bytes between the letters of UTF-16.
+func narrow(data []byte) []byte {
+	out := make([]byte, 0, len(data))
+	for i, b := range data {
+		if b != 0 || i+2 >= len(data) || data[i+2] != 0 {
+			out = append(out, b)
+		}
+	}
+	return out
 }
 
 func isBinary(data []byte) bool {

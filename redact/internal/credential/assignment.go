@@ -251,7 +251,7 @@ func (a assignment) isPair(kind shape.Kind, start, end int) bool {
 func (a assignment) describesFlag(start, end int) bool {
 	value := a.text[start:end]
 	switch value {
-	case "the", "and", "flag", "option", "argument", "when", "with", "for", "instead", "was", "are", "can", "must":
+	case "the", "and", "flag", "option", "argument", "when", "with", "for", "instead", "was", "are", "can", "must", "options", "flags", "arguments":
 		return true
 	}
 	return start > a.end+1 || shape.Upper.All(value)

@@ -36,7 +36,7 @@ func JSON(text string) (at, width int, value rune) {
 	}
 }
 
-// Loose is all that hides a secret in plain text: backslash escapes, percent escapes and colour codes.
+// Loose is all that hides a secret in plain text: backslash escapes, percent escapes, colour codes and the zero bytes of UTF-16.
 func Loose(text string) (at, width int, value rune) {
 	for ; at < len(text); at++ {
 		if !opensSequence[text[at]] {
@@ -49,7 +49,7 @@ func Loose(text string) (at, width int, value rune) {
 	return 0, 0, 0
 }
 
-var opensSequence = [256]bool{'\\': true, '%': true, 0x1b: true}
+var opensSequence = [256]bool{'\\': true, '%': true, 0x1b: true, 0: true}
 
 func loose(text string) (width int, value rune) {
 	switch text[0] {
@@ -57,6 +57,12 @@ func loose(text string) (width int, value rune) {
 		// Lower-case digits are left out: they are mostly verbs of printf.
 		if len(text) >= 3 && strings.IndexByte("23457", text[1]) >= 0 && strings.IndexByte("0123456789ABCDEF", text[2]) >= 0 {
 			return 3, hexadecimal(text[1:3])
+		}
+		return 0, 0
+	case 0:
+		// A lone zero byte separates two values.
+		if len(text) > 2 && text[1] != 0 && text[2] == 0 {
+			return 1, dropped
 		}
 		return 0, 0
 	case 0x1b:

@@ -32,7 +32,7 @@ func StandIn(value string) bool {
 	}
 	switch strings.ToLower(value) {
 	case "", "true", "false", "null", "nil", "none", "undefined", "yes", "no", "on", "off", "empty", "unset", "n/a", "todo", "tbd",
-		"string", "str", "bool", "boolean", "int", "number", "text", "bytes", "any", "object", "required", "optional",
+		"string", "{string", "str", "bool", "boolean", "int", "number", "text", "bytes", "any", "object", "required", "optional",
 		"redacted", "hidden", "masked", "changeme", "change_me", "change-me", "password", "passwd", "pass", "pwd", "token", "value",
 		"include", "same-origin", "omit", "inherit":
 		return true

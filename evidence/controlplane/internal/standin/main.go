@@ -7,6 +7,7 @@
 //	STANDIN_FAIL    a command that fails: init, add or push
 //	STANDIN_HANG    a command that does not end: init, add, push or describe
 //	STANDIN_MODE    any of: expired, inline (500 KiB limit), august (older schema), gate (push exits 4)
+//	STANDIN_REFUSE  the id of a session whose document fails the schema in any form
 //	STANDIN_ORG     the organization of its token, which wins over --org
 //
 // The file STANDIN_DIR/mode adds to STANDIN_MODE, for a change in mid-session.
@@ -160,7 +161,7 @@ func checkSession(data []byte) error {
 			} `json:"code_changes"`
 		}
 	}
-	if err := json.Unmarshal(data, &doc); err != nil || doc.Data.Session.ID == "" {
+	if err := json.Unmarshal(data, &doc); err != nil || doc.Data.Session.ID == "" || doc.Data.Session.ID == os.Getenv("STANDIN_REFUSE") {
 		return errors.New("schema validation failed: not a session")
 	}
 	newer := doc.Data.Spec != nil || doc.Data.Session.Mode != ""
