@@ -149,6 +149,14 @@ func (n *notes) prefetch(ctx context.Context, commits []string) {
 // write stores records in one commit of the notes ref. It starts again if another program moves the ref meanwhile.
 func (n *notes) write(ctx context.Context, commits []string, by objects.Signature) (err error) {
 	n.open(ctx)
+	// For the one record of a commit hook, git notes costs half of what fast-import does.
+	if len(commits) == 1 && n.repo.clone.inHook {
+		runner := objects.Offline(n.repo.clone.ws.Git()).With("GIT_AUTHOR_NAME="+by.Name, "GIT_AUTHOR_EMAIL="+by.Email)
+		note := bytes.NewReader(n.read[commits[0]].data)
+		if runner.Run(ctx, note, nil, "notes", "--ref="+record.NotesRef, "add", "--file=-", commits[0]) == nil {
+			return nil
+		}
+	}
 	for range 3 {
 		const message = "Record line owners\n"
 		var script bytes.Buffer

@@ -45,8 +45,9 @@ func BenchmarkCommit(b *testing.B) {
 		limit float64
 	}{{smallRepository, 6}, {largeRepository, 1.5}} {
 		b.Run(fmt.Sprint(size.files, "-files"), func(b *testing.B) {
-			w := repository(b, size.files)
-			cost.Report(b, cost.Ratio(b, 31, aiCommits(w, fakeclaude.Start(w, "Work.")), plainCommits(w)), size.limit, "x-hooks-off")
+			// In one repository, each hook would also record the plain commit before it.
+			w, plain := repository(b, size.files), repository(b, size.files)
+			cost.Report(b, cost.Ratio(b, 31, aiCommits(w, fakeclaude.Start(w, "Work.")), plainCommits(plain)), size.limit, "x-hooks-off")
 		})
 	}
 	b.Run("long-past", func(b *testing.B) {
