@@ -118,20 +118,25 @@ func inputText(call agent.Block) string {
 	return text.String()
 }
 
-// instruction returns the last text that a subagent was sent before a message, or else its first message.
+// instruction returns the last text that another stream sent a subagent before
+// a message. If no sender is known, it is the subagent's first text, or its first message.
 func (s *Session) instruction(at int) int {
-	for ; at > 0 && s.Messages[at-1].Stream == s.Messages[at].Stream; at-- {
-		if m := s.Messages[at]; m.Type == agent.User && typed(m.Body.Content.Text()) != "" && s.senderOf(at) >= 0 {
-			break
+	earliest := -1
+	for stream := s.Messages[at].Stream; at >= 0 && s.Messages[at].Stream == stream; at-- {
+		if s.Messages[at].Instruction() == "" {
+			continue
+		}
+		if earliest = at; s.senderOf(at) >= 0 {
+			return at
 		}
 	}
-	return at
+	return max(earliest, at+1)
 }
 
 // senderOf finds the call, in another stream, whose input holds a message's text.
 func (s *Session) senderOf(at int) int {
 	sent := s.Messages[at]
-	text := typed(sent.Body.Content.Text())
+	text := sent.Instruction()
 	origin, found := s.lastCall(func(i int, call agent.Block) bool {
 		m := s.Messages[i]
 		later := !sent.Timestamp.IsZero() && m.Timestamp.After(sent.Timestamp)

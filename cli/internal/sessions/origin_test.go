@@ -72,6 +72,8 @@ func TestOriginGoesThroughSubagents(t *testing.T) {
 		says("grandchild", "Write the lexer"), // 11
 		calls("grandchild", "deep", "Write", `{}`),
 		calls("named-child", "by-name", "Write", `{}`),
+		says("orphan", "<environment_context>bash</environment_context>"),
+		says("orphan", "A sealed task"), // 15
 		calls("orphan", "by-time", "Write", `{}`),
 	)
 	for call, want := range map[string]struct {
@@ -79,7 +81,7 @@ func TestOriginGoesThroughSubagents(t *testing.T) {
 		delegations []int
 	}{
 		"sealed": {"Second", nil}, "deep": {"First", []int{7, 11}}, "resumed": {"Third", []int{9}},
-		"by-name": {"Second", []int{13}}, "by-time": {"Third", []int{14}},
+		"by-name": {"Second", []int{13}}, "by-time": {"Third", []int{15}},
 	} {
 		origin, found := s.Origin(call, "", "")
 		require.True(t, found, call)

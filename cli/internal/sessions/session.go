@@ -98,6 +98,14 @@ func (m Message) Prompt() string {
 	return strings.Join(parts, "\n")
 }
 
+// Instruction returns what a subagent was sent in this message, or "".
+func (m Message) Instruction() string {
+	if m.Type != agent.User || m.Stream == agent.MainStream {
+		return ""
+	}
+	return typed(m.Body.Content.Text())
+}
+
 // typed drops what agents put into a user's message unmarked, and spells a slash command as it was typed.
 func typed(text string) string {
 	text = strings.TrimSpace(text)
@@ -105,7 +113,7 @@ func typed(text string) string {
 		return strings.TrimSpace(element(text, "command-name") + " " + element(text, "command-args"))
 	}
 	for _, tag := range []string{"system-reminder", "task-notification", "local-command-stdout", "local-command-stderr",
-		"local-command-caveat", "bash-input", "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection"} {
+		"local-command-caveat", "bash-input", "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection", "environment_context"} {
 		if _, rest, closed := strings.Cut(text, "</"+tag+">"); closed && strings.HasPrefix(text, "<"+tag+">") {
 			return typed(rest)
 		}

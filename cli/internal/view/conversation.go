@@ -47,19 +47,20 @@ func subagentName(session *sessions.Session, id string) string {
 
 // conversation puts every message. Without a limit it adds the model's reasoning and the agent's own additions.
 func (p *page) conversation(session *sessions.Session, limit int) {
-	stream := agent.MainStream
+	stream, instructed := agent.MainStream, false
 	for _, m := range session.Messages {
-		first := m.Stream != stream
-		if stream = m.Stream; first {
+		if m.Stream != stream {
+			stream, instructed = m.Stream, false
 			p.heading(plain, "== "+subagentName(session, stream)+" ==", "")
 		}
 		switch prompt, text := m.Prompt(), m.Body.Content.Text(); {
 		case prompt != "":
 			p.heading(cyan, "User", moment(m.Timestamp))
 			p.block(plain, margin, prompt, 0)
-		case m.Type == agent.User && text != "" && first:
+		case m.Instruction() != "" && (!instructed || !m.IsMeta):
+			instructed = true
 			p.heading(cyan, "Instruction", moment(m.Timestamp))
-			p.block(plain, margin, text, 0)
+			p.block(plain, margin, m.Instruction(), 0)
 		case m.Type == agent.User && text != "" && limit == 0:
 			p.heading(dim, "Context", "added by the agent")
 			p.block(dim, margin, text, 0)

@@ -13,7 +13,6 @@ import (
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/sessions"
-	"github.com/trace/trace/tracecore/agent"
 )
 
 // Why is `trace why`.
@@ -143,9 +142,9 @@ func (p *page) origin(session *sessions.Session, owner attribution.Owner, path, 
 			p.block(plain, margin, prompt.Prompt(), limit)
 		}
 		for _, i := range origin.Delegations {
-			if m := session.Messages[i]; m.Type == agent.User {
+			if m := session.Messages[i]; m.Instruction() != "" {
 				p.heading(cyan, "Instruction to "+subagentName(session, m.Stream), "")
-				p.block(plain, margin, m.Body.Content.Text(), limit)
+				p.block(plain, margin, m.Instruction(), limit)
 			}
 		}
 		note := origin.Call.ID
