@@ -2,6 +2,7 @@ package claude
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -40,10 +41,14 @@ func hooks(command string, options agent.Options) hookfile.Set {
 // subfolder or a linked worktree, and an identical command runs once.
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
 	set := hooks(hookfile.Command(name), options)
-	personal := set.File(personalSettings)
+	shared, personal := set.File(sharedSettings), set.File(personalSettings)
+	shared.Readable, personal.Readable = readable, readable
 	personal.Personal, personal.FromPrimary = true, true
-	return []agent.SettingsFile{set.File(sharedSettings), personal}
+	return []agent.SettingsFile{shared, personal}
 }
+
+// readable is false for a comment or a trailing comma, for which Claude Code skips the whole file.
+func readable(settings []byte) bool { return json.Valid(files.TrimBOM(settings)) }
 
 // Launch passes the hooks with --settings. Only the last such flag counts, so ours holds the user's too.
 func (provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
@@ -64,6 +69,9 @@ func (provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
 	}
 	if settings, err = hooks(hookfile.Quiet(request.Hook), request.Options).Add(settings); err != nil {
 		return agent.Launch{}, fmt.Errorf("%s: %w", origin, err)
+	}
+	if !readable(settings) {
+		return agent.Launch{}, fmt.Errorf("%s: Claude Code cannot parse a comment or a trailing comma: remove it", origin)
 	}
 	path := filepath.Join(request.Scratch, "settings.json")
 	if err := files.WriteAtomic(path, settings, files.PrivateFile); err != nil {

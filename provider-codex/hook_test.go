@@ -126,5 +126,5 @@ func TestDiagnose(t *testing.T) {
 
 	site.Primary = t.TempDir()
 	agenttest.Write(t, site.Primary, ".codex/hooks.json", `{"version":1,"hooks":{},}`)
-	assert.Regexp(t, `(?s)linked worktree.*cannot parse.*"version"`, agenttest.Causes(t, provider, site))
+	assert.Regexp(t, `(?s)linked worktree.*"version"`, agenttest.Causes(t, provider, site))
 }

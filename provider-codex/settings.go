@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"slices"
@@ -41,7 +42,7 @@ func (provider) Settings(options agent.Options) []agent.SettingsFile {
 		// This form means the same to cmd.exe and PowerShell.
 		CommandWindows: `cmd /d /c "trace-hook codex 2>NUL & exit 0"`,
 	}, options).File(settingsPath)
-	file.FromPrimary = true
+	file.FromPrimary, file.Readable = true, json.Valid
 	return []agent.SettingsFile{file}
 }
 

@@ -127,9 +127,6 @@ func (provider) Diagnose(_ context.Context, site agent.Site) []agent.Problem {
 		report("Run trace init --codex in "+site.Primary+".",
 			"In a linked worktree Codex reads only the primary checkout's hooks, and %s lacks Trace's.", path)
 	}
-	if raw, err := files.ReadLimited(path, hookfile.MaxSize); err == nil && !json.Valid(raw) {
-		report("Save it as plain JSON, with no comment, trailing comma or byte-order mark.", "Codex cannot parse %s, so it runs none of its hooks.", path)
-	}
 	for key := range settings.Keys() {
 		if key.Str != "hooks" && key.Str != "description" {
 			report("Remove that key.", "Codex rejects %s because of its key %q.", path, key.Str)

@@ -93,6 +93,8 @@ type SettingsFile struct {
 	Add func(current []byte) ([]byte, error)
 	// Remove returns the content without our hooks, and nil when nothing else is left.
 	Remove func(current []byte) ([]byte, error)
+	// Readable, if set, reports whether the agent can parse content that Add accepts, such as JSON with a comment.
+	Readable func(content []byte) bool
 }
 
 // LaunchRequest describes one wrapped run.

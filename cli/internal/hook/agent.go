@@ -10,6 +10,7 @@ import (
 
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/faultlog"
+	"github.com/trace/trace/cli/internal/install"
 	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/cli/internal/registry"
 	"github.com/trace/trace/tracecore/agent"
@@ -92,7 +93,7 @@ func (h *handler) handle(ctx context.Context, args []string) error {
 		if h.event.Kind == agent.SessionStart {
 			h.tell("Trace is not recording this session: " + err.Error())
 		}
-		return nil
+		return err
 	}
 	return h.record(ctx)
 }
@@ -119,6 +120,10 @@ func (h *handler) findHome(ctx context.Context, dirs ...string) (err error) {
 		}
 		w, err := workspace.Open(ctx, dir, h.console.Env)
 		if err != nil && !errors.Is(err, git.ErrNoRepository) {
+			// A clone that was recording has a log for this.
+			if w.InGit() && install.EverInstalled(w) {
+				h.home = w
+			}
 			return err
 		}
 		if w.Config.Enabled() {

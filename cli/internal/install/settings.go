@@ -126,6 +126,19 @@ func mentionsUs(root string, file agent.SettingsFile) bool {
 	return bytes.Contains(content, []byte(hookMarker))
 }
 
+// Unreadable lists the files that hold our hooks in a form that their agent cannot parse.
+func Unreadable(w workspace.Workspace, provider agent.Provider) []string {
+	var paths []string
+	for _, file := range provider.Settings(agent.Options{}) {
+		for _, root := range roots(w, file) {
+			if path, content, _ := read(root, file.Path); file.Readable != nil && bytes.Contains(content, []byte(hookMarker)) && !file.Readable(content) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
 // Installed returns the agents whose committed settings in this checkout hold our hooks.
 func Installed(w workspace.Workspace, providers []agent.Provider) []agent.Provider {
 	return slices.DeleteFunc(slices.Clone(providers), func(provider agent.Provider) bool {

@@ -140,6 +140,9 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 		} else if stale := plan.Changed(); len(stale) > 0 {
 			problems = problem("Trace's hooks are missing or out of date in "+strings.Join(stale, ", ")+".", fix)
 		}
+		if len(problems) == 0 {
+			problems = checkReadable(w, provider)
+		}
 		if diagnoser, ok := provider.(agent.Diagnoser); ok {
 			problems = append(problems, diagnoser.Diagnose(ctx, agent.Site{Dir: files.Resolve(c.Dir), Root: w.Root, Primary: w.Primary, Env: c.Env})...)
 		}
@@ -149,6 +152,18 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 		checks = append(checks, check{"agents", problem("No agent has hooks in this checkout.", "Run trace init here, or check out a branch that has the agents' settings.")})
 	}
 	return checks
+}
+
+func checkReadable(w workspace.Workspace, providers ...agent.Provider) (problems []agent.Problem) {
+	for _, provider := range providers {
+		for _, path := range install.Unreadable(w, provider) {
+			problems = append(problems, agent.Problem{
+				Cause: fmt.Sprintf("%s cannot parse %s, so it runs none of its hooks.", provider.Info().Title, path),
+				Fix:   "Save it as plain JSON, with no comment, trailing comma or byte-order mark.",
+			})
+		}
+	}
+	return problems
 }
 
 func checkPrices(c console.Console) []agent.Problem {

@@ -175,7 +175,7 @@ func reportInit(ctx context.Context, c console.Console, before, after workspace.
 			c.Say("%s: %s", provider.Info().Title, hint)
 		}
 	}
-	for _, problem := range slices.Concat(checkTools(c), checkTraceDir(after), checkConsent(after), checkControlPlane(ctx, after)) {
+	for _, problem := range slices.Concat(checkTools(c), checkReadable(after, agents...), checkTraceDir(after), checkConsent(after), checkControlPlane(ctx, after)) {
 		c.Say("Warning: %s %s", problem.Cause, problem.Fix)
 	}
 }
