@@ -31,6 +31,9 @@ func TestEachWayToPushSendsItsRecords(t *testing.T) {
 		{"several", "git push -q --atomic origin feature feature:copy :refs/tags/v1 && git tag -d v1"},
 		{"forced", "git reset -q --soft HEAD~2 && git commit -qm Again && git push -qf"},
 		{"address", "git push -q " + m.Remote + " HEAD:refs/heads/by-address"},
+		// As after a push from an agent's shell in which git hooks are off.
+		{"late", `old=$(git rev-parse origin/feature) && git push -q --no-verify &&
+			echo "HEAD $(git rev-parse HEAD) refs/heads/feature $old" | trace pre-push origin`},
 		{"linked", "git worktree add -q -b linked ../linked && cd ../linked && git push -q"},
 	} {
 		m.fileCommit(way[0])
@@ -127,8 +130,24 @@ func TestNothingOfOursOutlivesAPushToASlowRemote(t *testing.T) {
 	m.fileCommit("first")
 	assert.Contains(t, m.push(), "did not answer in time")
 	assert.Contains(t, m.remoteRefs(), "refs/heads/feature")
-	if stat, err := os.ReadFile("/proc/" + strings.TrimSpace(m.Read("../pid")) + "/stat"); err == nil {
-		assert.Contains(t, string(stat), ") Z ")
+	m.assertEnded("../pid")
+}
+
+func TestAnInterruptEndsOurConnection(t *testing.T) {
+	m := newTeam(t, "attribution", "")
+	m.Write("../ssh", `echo $$ > ../pid; kill -INT $(cat ../ours); exec sleep 60`)
+	m.Sh("git config core.sshCommand 'sh ../ssh' && git config ssh.variant simple && git remote set-url origin stand-in:" + m.Remote)
+	update := "HEAD " + m.fileCommit("first") + " refs/heads/feature " + strings.Repeat("0", 40)
+	result := m.Input(update).Run("sh", "-c", "echo $$ > ../ours; exec trace pre-push origin")
+	assert.Equal(t, 1, result.Code)
+	assert.NotContains(t, result.Stderr, "in time")
+	m.assertEnded("../pid")
+}
+
+// assertEnded checks, on Linux, the process whose id is in a file.
+func (m member) assertEnded(pidFile string) {
+	if stat, err := os.ReadFile("/proc/" + strings.TrimSpace(m.Read(pidFile)) + "/stat"); err == nil {
+		assert.Contains(m.T, string(stat), ") Z ")
 	}
 }
 
