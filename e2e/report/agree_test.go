@@ -173,7 +173,7 @@ func TestBadInput(t *testing.T) {
 
 	result = w.Must("trace", "report", "--format", "markdown")
 	assert.Contains(t, result.Stderr, "Run trace init")
-	assert.Contains(t, result.Stdout, "| Added | 0 | 0 | 1 |")
+	assert.Contains(t, result.Stdout, "the owner of 1 is unknown")
 	_, err := os.Stat(w.Path(".git/chainloop-trace"))
 	assert.ErrorIs(t, err, os.ErrNotExist, "a repository that has not opted in was written to")
 }

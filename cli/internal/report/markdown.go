@@ -21,8 +21,11 @@ const (
 func writeMarkdown(out *bytes.Buffer, r *report, links forge) {
 	t := r.Total
 	fmt.Fprintf(out, "## AI authorship of %s\n\n", code(r.Range))
-	fmt.Fprintf(out, "AI wrote **%s of %s** (%s). Recorded: %s of %s.\n\n", view.Number(t.AIAdded), count(t.Added(), "added line"),
-		view.Percent(t.AIAdded, max(1, t.Added())), view.Number(t.Recorded), count(t.Commits, "commit"))
+	fmt.Fprintf(out, "AI wrote **%s of %s** (%s)", view.Number(t.AIAdded), count(t.Added(), "added line"), view.Percent(t.AIAdded, max(1, t.Added())))
+	if t.UnknownAdded > 0 {
+		fmt.Fprintf(out, ", and the owner of %s is unknown", view.Number(t.UnknownAdded))
+	}
+	fmt.Fprintf(out, ". Recorded: %s of %s.\n\n", view.Number(t.Recorded), count(t.Commits, "commit"))
 	out.WriteString("| Lines | AI | Human | Unknown |\n|---|--:|--:|--:|\n")
 	row := func(name string, ai, human, unknown int) {
 		fmt.Fprintf(out, "| %s | %s | %s | %s |\n", name, view.Number(ai), view.Number(human), view.Number(unknown))

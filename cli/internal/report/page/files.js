@@ -51,7 +51,8 @@ function renderFile(file) {
     meter.appendChild(element("i", owner)).style.flexGrow = String(file[owner]);
   }
   const lines = element("span", "soft", `${file.ai.toLocaleString("en")} AI`);
-  return element("div", "file", element("p", "", element("span", "", file.path), lines), meter);
+  const breakable = file.path.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", "")]);
+  return element("div", "file", element("p", "", element("span", "", ...breakable), lines), meter);
 }
 
 function startFiles() {
