@@ -132,7 +132,7 @@ func TestQuotedWordsSurviveTheShell(t *testing.T) {
 		t.Skip("needs sh")
 	}
 	words := []string{"", "a b", "it's", "$HOME", "`x`", "*", "~", "a\nb", `\`, "é"}
-	out, err := exec.Command("sh", "-c", hookfile.Quote(append([]string{"printf", "%s|"}, words...))).Output()
+	out, err := exec.Command("sh", "-c", hookfile.Quiet(append([]string{"printf", "%s|"}, words...))).Output()
 	require.NoError(t, err)
 	assert.Equal(t, strings.Join(words, "|")+"|", string(out))
 

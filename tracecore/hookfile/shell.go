@@ -14,11 +14,11 @@ func Command(name string) string {
 
 // Quiet returns a POSIX shell command that runs argv, prints no error and always exits 0.
 func Quiet(argv []string) string {
-	return Quote(argv) + quietly
+	return quote(argv) + quietly
 }
 
-// Quote returns argv as words of a POSIX shell.
-func Quote(argv []string) string {
+// quote returns argv as words of a POSIX shell.
+func quote(argv []string) string {
 	words := make([]string, len(argv))
 	for i, arg := range argv {
 		words[i] = arg
