@@ -1,6 +1,7 @@
 package attribution
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/trace/trace/attribution/internal/claims"
@@ -180,7 +182,7 @@ func (c *clone) catchUp(ctx context.Context) {
 		entry := log[len(log)-1]
 		if commit, err := c.repo.store.Commit(ctx, entry.New); err == nil && c.waiting[commit.ID] && commit.ID != c.hooked {
 			from := c.sourcesOf(ctx, commit, log)
-			from.far = append(from.far, c.tips(ctx, commit)...)
+			from.around = true
 			// Without a config, recording is on only while a session runs.
 			from.onlyIfClaimed = !c.ws.Config.Enabled() || !exact && entry.Time == begun.Time
 			c.record(ctx, commit, from)
@@ -227,8 +229,24 @@ func (g ledgerGit) Brought(commits []string, path string) ([]lines.Text, bool) {
 	return texts, true
 }
 
-func (g ledgerGit) Counts(path string) bool {
-	return g.clone.repo.store.LeftOut(g.ctx, g.tree, path) == ""
+func (g ledgerGit) Uncounted(paths []string) map[string]bool {
+	store, uncounted := g.clone.repo.store, map[string]bool{}
+	var untracked, ignored bytes.Buffer
+	for _, path := range paths {
+		if store.LeftOut(g.ctx, g.tree, path) != "" {
+			uncounted[path] = true
+		} else if blob, _ := store.Blob(g.ctx, g.tree, path); blob == "" {
+			untracked.WriteString("./" + path + "\x00") // A leading colon would be magic.
+		}
+	}
+	if untracked.Len() > 0 {
+		// It fails when it finds none.
+		_ = g.clone.ws.Git().Run(g.ctx, &untracked, &ignored, "check-ignore", "-z", "--stdin")
+	}
+	for path := range strings.SplitSeq(ignored.String(), "\x00") {
+		uncounted[strings.TrimPrefix(path, "./")] = true
+	}
+	return uncounted
 }
 
 func (g ledgerGit) Current(path string) lines.Text { return g.clone.workingText(path) }

@@ -34,6 +34,10 @@ type draftFile struct {
 	removed  []int
 	removers claims.Marks
 	found    claims.Found
+	// suspect lists open lines that may well have come from another commit, without proof.
+	suspect []int
+	// compared holds the blobs in which a far search has been made.
+	compared map[string]bool
 }
 
 type origin struct {

@@ -16,11 +16,7 @@ import (
 	"github.com/trace/trace/tracecore/workspace"
 )
 
-const (
-	lockWait = 20 * time.Second
-	// retention is how long the journal keeps lines that are committed or gone.
-	retention = 30 * 24 * time.Hour
-)
+const lockWait = 20 * time.Second
 
 // handover carries sources from commit-msg to post-commit, by when git has deleted its own notes of them.
 type handover struct {
@@ -139,7 +135,7 @@ func PostCommit(ctx context.Context, ws workspace.Workspace) error {
 		c.inHook, c.hooked = true, head.ID
 		c.catchUp(ctx)
 		from := c.sourcesOf(ctx, head, c.log(ctx))
-		from.near = append(c.operationSources(ctx), from.near...)
+		from.near, from.around = append(c.operationSources(ctx), from.near...), true
 		var handed handover
 		if workspace.ReadJSON(c.handoverPath(), stateVersion, &handed) == nil && os.Remove(c.handoverPath()) == nil && handed.Tree == head.Tree {
 			from.near = append(handed.Near, from.near...)
@@ -177,29 +173,4 @@ func (c *clone) adopt(ctx context.Context, commits []*objects.Commit) {
 			c.record(ctx, commit, sources{replayed: true, onlyIfClaimed: true})
 		}
 	}
-}
-
-// Prune deletes what the journal has held for 30 days, unless its lines still
-// wait to be committed. It records missed commits first, and works at most once a day.
-func Prune(ctx context.Context, ws workspace.Workspace, now time.Time) error {
-	stamp := statePath(ws, "pruned")
-	today := now.UTC().Format(time.DateOnly)
-	if last, _ := os.ReadFile(stamp); string(last) == today || !exists(ws.Journal().Dir) {
-		return nil
-	}
-	if !ws.InGit() {
-		return ws.Journal().Prune(now.Add(-retention), nil)
-	}
-	if err := Begin(ctx, ws); err != nil {
-		return err
-	}
-	return writing(ctx, ws, func(c *clone) error {
-		c.catchUp(ctx)
-		ledger := c.claims(ctx)
-		if err := c.flush(ctx); err != nil {
-			return err
-		}
-		_, noStash := c.repo.store.Resolve(ctx, "refs/stash")
-		return errors.Join(ledger.Prune(now.Add(-retention), noStash == nil), files.WriteAtomic(stamp, []byte(today), files.PrivateFile))
-	})
 }

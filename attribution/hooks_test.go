@@ -116,3 +116,31 @@ func TestPruneKeepsWhatStillWaits(t *testing.T) {
 	w.expect("a.py", "uuuu XXX HH")
 	w.expect("waiting.py", "XX")
 }
+
+func TestPruneKeepsOnlyWhatAStashHolds(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, false)
+	w.agentWrites("dropped.py", code("dropped", 1, 2))
+	w.agentWrites("stashed.py", code("stashed", 1, 2))
+	w.Sh("rm dropped.py && git stash -qu")
+	require.NoError(t, attribution.Prune(t.Context(), w.ws(), time.Now().AddDate(0, 0, 40)))
+	contents, err := os.ReadDir(filepath.Join(w.ws().Journal().Dir, "contents"))
+	require.NoError(t, err)
+	assert.Len(t, contents, 1)
+	w.Git("stash", "pop", "-q")
+	w.Commit("late")
+	w.expect("stashed.py", "XX")
+}
+
+func TestLargeJournalIsPrunedEarly(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, false)
+	w.mixed()
+	large := filepath.Join(w.ws().Journal().Dir, "contents", "large")
+	require.NoError(t, os.WriteFile(large, nil, 0o600))
+	require.NoError(t, attribution.Prune(t.Context(), w.ws(), time.Now().AddDate(0, 0, 4)))
+	require.NoError(t, os.Truncate(large, 513<<20), "a small journal keeps it")
+	require.NoError(t, attribution.Prune(t.Context(), w.ws(), time.Now().AddDate(0, 0, 5)))
+	assert.NoFileExists(t, large)
+	w.expect("a.py", "uuuu XXX HH")
+}

@@ -1,6 +1,7 @@
 package attribution_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -16,16 +17,19 @@ import (
 )
 
 // The model knows who wrote each line without any diff. Distinct lines name
-// their author. Equal lines make the truth undecidable, so a brace or a blank
-// may have any owner that has written such a line in its file, or moved one there.
+// their author, and so do braces and blanks for as long as they stay between
+// the two distinct lines that they were written with. Elsewhere equal lines make
+// the truth undecidable: an agent may own one only if it has put such a line in the file.
 type model struct {
 	world
 	rand    *rand.Rand
 	authors map[string]string
 	repeats map[string]map[string]bool
-	serial  int
-	steps   []string
-	checked int
+	// enclosed has the author of each run of braces and blanks, keyed with the lines round it.
+	enclosed map[string]string
+	serial   int
+	steps    []string
+	checked  int
 }
 
 var modelFiles = []string{"f0.go", "f1.go", "f2.go"}
@@ -44,7 +48,7 @@ func TestModel(t *testing.T) {
 	for n := seed; n < seed+operations/perRepository; n++ {
 		t.Run(fmt.Sprint("seed ", n), func(t *testing.T) {
 			t.Parallel()
-			m := &model{world: newWorld(t, true), rand: rand.New(rand.NewPCG(uint64(n), 0)), authors: map[string]string{}, repeats: map[string]map[string]bool{}}
+			m := &model{world: newWorld(t, true), rand: rand.New(rand.NewPCG(uint64(n), 0)), authors: map[string]string{}, enclosed: map[string]string{}, repeats: map[string]map[string]bool{}}
 			for _, name := range modelFiles {
 				m.repeats[name] = map[string]bool{}
 				m.save("H", name, m.fresh("H", name, 6))
@@ -72,10 +76,36 @@ func (m *model) fresh(who, name string, count int) []string {
 		}
 		block = append(block, line)
 	}
+	for key := range enclosures(block) {
+		m.enclosed[key] = who
+	}
 	return block
 }
 
+// enclosures finds the runs of braces and blanks between two distinct lines, as first and last index.
+func enclosures(lines []string) map[string][2]int {
+	runs, above := map[string][2]int{}, -1
+	for j, line := range lines {
+		if !strings.Contains(line, "value") {
+			continue
+		}
+		if above >= 0 && j > above+1 {
+			runs[strings.ReplaceAll(strings.Join(lines[above:j+1], ""), "\t", "")] = [2]int{above + 1, j - 1}
+		}
+		above = j
+	}
+	return runs
+}
+
 func (m *model) save(who, name string, lines []string) {
+	if old, err := os.ReadFile(m.Path(name)); err == nil {
+		left := enclosures(lines)
+		for key := range enclosures(slices.Collect(strings.Lines(string(old)))) {
+			if _, ok := left[key]; !ok {
+				delete(m.enclosed, key)
+			}
+		}
+	}
 	text := strings.Join(lines, "")
 	switch {
 	case who == "H":
@@ -181,10 +211,17 @@ func (m *model) check() {
 	for _, blame := range blames {
 		content, err := repo.Content(m.T.Context(), "HEAD", blame.Path)
 		require.NoError(m.T, err)
-		got := letters(blame)
-		for j, line := range slices.Collect(strings.Lines(string(content))) {
+		got, lines := letters(blame), slices.Collect(strings.Lines(string(content)))
+		enclosed := map[int]string{}
+		for key, run := range enclosures(lines) {
+			for j := run[0]; j <= run[1]; j++ {
+				enclosed[j] = m.enclosed[key]
+			}
+		}
+		for j, line := range lines {
 			line, owner := strings.TrimSpace(line), got[j:j+1]
-			if author, distinct := m.authors[line]; distinct && author != owner || !distinct && strings.Contains("XY", owner) && !m.repeats[blame.Path][owner+line] {
+			if author := cmp.Or(m.authors[line], enclosed[j]); author != "" && author != owner || author == "" && strings.Contains("XY", owner) && !m.repeats[blame.Path][owner+line] {
+				m.T.Log(m.Git("show", "-U99", "--notes=trace"))
 				m.T.Fatalf("%s:%d %q is given to %s in %s, after\n%s", blame.Path, j+1, line, owner, got, strings.Join(m.steps[max(0, len(m.steps)-14):], "\n"))
 			}
 			m.checked++

@@ -70,6 +70,18 @@ func TestOwnership(t *testing.T) {
 			w.Commit("moved")
 			w.expect("b.py", "XHH")
 		},
+		"mixed block moves on from a commit": func(w world) {
+			w.agentAppends("a.py", code("old", 1, 3))
+			w.Commit("one")
+			w.as("Y").agentEdits("a.py", code("old", 1, 3), "")
+			w.as("Y").agentWrites("b.py", code("old", 1, 3))
+			w.Commit("two")
+			w.append("b.py", code("mine", 1, 2))
+			w.as("Y").agentEdits("b.py", code("old", 3, 3)+code("mine", 1, 2), "")
+			w.as("Y").agentWrites("c.py", code("old", 3, 3)+code("mine", 1, 2))
+			w.Commit("three")
+			w.expect("c.py", "XHH")
+		},
 		"rename with little left": func(w world) {
 			w.agentWrites("b.py", code("agent", 1, 9))
 			w.Commit("one")
@@ -128,6 +140,21 @@ func TestOwnership(t *testing.T) {
 			w.Commit("second")
 			w.expect("a.py", "uuuu XXX HH")
 			w.expect("b.py", "X")
+		},
+		"reset, another commit, and an edit": func(w world) {
+			w.agentAppends("a.py", code("ai", 1, 1))
+			w.append("a.py", code("mine", 1, 2))
+			w.Sh("git commit -qam undone && git reset -q HEAD~ && git commit -q --allow-empty -m between")
+			w.replace("a.py", code("mine", 1, 1), "other = 1\n")
+			w.Commit("again")
+			w.expect("a.py", "uuuu X HH")
+		},
+		"reset, another commit, and a move": func(w world) {
+			w.agentAppends("a.py", code("ai", 1, 3))
+			w.Sh("git commit -qam undone && git reset -q HEAD~ && git commit -q --allow-empty -m between && git checkout -q a.py")
+			w.Write("b.py", code("mine", 1, 2)+code("ai", 1, 3))
+			w.Commit("moved")
+			w.expect("b.py", "HH XXX")
 		},
 		"linked worktree": func(w world) {
 			w.Git("worktree", "add", "-q", "../linked")

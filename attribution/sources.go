@@ -16,6 +16,10 @@ import (
 type sources struct {
 	// near are commits that the new one is known to be made from, and far others that were at hand.
 	near, far []string
+	// undone are commits that a reset gave up, whose lines may have stayed in the working tree.
+	undone []string
+	// around asks for a look at the branches and the latest ancestors too.
+	around bool
 	// replayed means that git wrote every line, so one that is not found is unknown.
 	replayed bool
 	// onlyIfClaimed asks for a record only if the journal has lines of the commit.
@@ -32,6 +36,7 @@ func (c *clone) sourcesOf(ctx context.Context, commit *objects.Commit, log reflo
 	}
 	near, far, rebased := log.Sources()
 	from.near, from.far = slices.Concat(c.originals(ctx, commit, rebased), c.namedIn(ctx, commit.Message), near), far
+	from.undone = log.Undone()
 	return from
 }
 
@@ -110,7 +115,22 @@ func (c *clone) gitFile(name string) string {
 	return string(data)
 }
 
-// tips returns the latest branches that are not newer than a commit. With the hooks off, nothing else says what it was made from.
+// around returns the commits that lines most often come from when nothing says
+// so, as after a checkout of a path, git apply, or a pick with the hooks off.
+func (c *clone) around(ctx context.Context, commit *objects.Commit) []string {
+	const hookTips, ancestors = 8, 4
+	ids := c.tips(ctx, commit)
+	if c.inHook {
+		ids = ids[:min(len(ids), hookTips)]
+	}
+	parents := commit.Parents
+	for n := 0; n <= ancestors && len(parents) > 0; n++ {
+		ids, parents = append(ids, parents[0]), c.parentsOf(ctx, parents[0])
+	}
+	return ids
+}
+
+// tips returns the latest branches that are not newer than a commit.
 func (c *clone) tips(ctx context.Context, commit *objects.Commit) []string {
 	if c.branches == nil {
 		out, _ := c.repo.runGit(ctx, "for-each-ref", "--sort=-committerdate", "--count=32", "--format=%(objectname)", "refs/heads", "refs/remotes")

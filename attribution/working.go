@@ -69,7 +69,7 @@ func (c *clone) traceWorking(ctx context.Context, head *objects.Commit, path str
 		rest = Human
 	}
 	from := c.sourcesOf(ctx, next, c.log(ctx))
-	from.near = append(c.operationSources(ctx), from.near...)
+	from.near, from.around = append(c.operationSources(ctx), from.near...), true
 	c.explain(ctx, d, from, false)
 	d.finish(rest)
 	t := &tracer{repo: r}

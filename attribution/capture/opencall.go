@@ -65,6 +65,8 @@ type target struct {
 
 // shellState is the part of an open call that only a shell command has.
 type shellState struct {
+	// Command is kept for a call that writes, to tell its words from a person's.
+	Command string `json:"command,omitempty"`
 	// Rest is the claim on files that the command does not name.
 	Rest journal.Claim `json:"rest,omitempty"`
 	// Sweeps is set when it deletes such files.

@@ -47,7 +47,7 @@ func (o *observer) afterShellCall() {
 			}
 		}
 		if goesOn := event.Background || call.Shell.Detaches; goesOn && !call.Lapsed && len(call.Targets)+len(call.Elsewhere) > 0 {
-			call.Running, call.Shell = true, &shellState{Rest: call.Shell.Rest, Revs: call.Shell.Revs, Brought: call.Shell.Brought, Head: call.Shell.Head}
+			call.Running, call.Shell = true, &shellState{Command: call.Shell.Command, Rest: call.Shell.Rest, Revs: call.Shell.Revs, Brought: call.Shell.Brought, Head: call.Shell.Head}
 			o.ok(workspace.WriteJSON(call.file, call))
 		} else {
 			o.remove(call.file)
@@ -120,6 +120,9 @@ func (o *observer) flush(call *openCall, began time.Time, compare bool) {
 	if compare || len(state.Revs) > 0 {
 		fact.Brought = c.brought()
 	}
+	if compare {
+		fact.AtHand = c.atHand(fact.Brought)
+	}
 	s.exclusively(func() {
 		meanwhile := o.since(s, call.Cursor)
 		for _, t := range c.changes {
@@ -172,7 +175,7 @@ func (c *comparison) add(t target, now version, modified time.Time) {
 		}
 	case early > worstLag && t.Claim != journal.ClaimNone:
 		return // The person saved it while the call waited for permission.
-	case t.Claim == journal.ClaimAll && (early > likelyLag || c.call.Lapsed):
+	case t.Claim == journal.ClaimAll && (early > likelyLag || c.call.Lapsed || c.mayHoldASave(t, now, modified)):
 		t.Claim = journal.ClaimDoubt
 	}
 	t.After = c.save(c.call.site, now)

@@ -209,7 +209,9 @@ func (o *observer) snapshot(call *openCall) {
 	if state.Rest != "" && !o.event.Call.Background {
 		o.saveDirty(call)
 	}
-	if !call.writes() {
+	if call.writes() {
+		state.Command = o.event.Call.Command
+	} else {
 		state.Revs = nil
 	}
 	state.Tracking = o.info.SkipsGitHooks && call.runsGitHooks()

@@ -47,6 +47,9 @@ type Fact struct {
 	// Brought lists the commits, stashes included, from which git may have
 	// brought lines in while the call ran. Those lines are never the call's.
 	Brought []string `json:"brought,omitempty"`
+	// AtHand lists commits from which git may have brought lines in unseen, as
+	// inside a script. Lines that they hold are in doubt.
+	AtHand []string `json:"at_hand,omitempty"`
 }
 
 // Change is what happened to one file.

@@ -9,8 +9,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
@@ -33,8 +35,8 @@ type Git interface {
 	Blob(id string) (lines.Text, bool)
 	// Brought returns a path's text in each commit, and false if one is missing.
 	Brought(commits []string, path string) ([]lines.Text, bool)
-	// Counts reports whether a path's lines count at all.
-	Counts(path string) bool
+	// Uncounted returns the paths whose lines count nowhere, and those that git ignores.
+	Uncounted(paths []string) map[string]bool
 	// Current returns a path's text in the working tree, or nil.
 	Current(path string) lines.Text
 }
@@ -49,6 +51,8 @@ type Ledger struct {
 	paths   map[string]*lineage
 	totals  map[string]*total
 	texts   map[journal.Content]lines.Text
+	// uncounted holds the paths of the facts being replayed that add to no total.
+	uncounted map[string]bool
 	// Damaged counts the facts and contents that could not be read.
 	Damaged int
 }
@@ -77,8 +81,10 @@ type lineage struct {
 	Versions []version `json:"versions"`
 	Removals []removal `json:"removals,omitempty"`
 	// Brought and Copied name the commits and paths that calls took content from.
-	Brought      []string `json:"brought,omitempty"`
-	Copied       []string `json:"copied,omitempty"`
+	Brought []string `json:"brought,omitempty"`
+	Copied  []string `json:"copied,omitempty"`
+	// Blind is set from a change whose content was lost until the path's next commit.
+	Blind        bool `json:"blind,omitempty"`
 	dirty, noted bool
 }
 
@@ -117,6 +123,13 @@ func Open(dir string, j journal.Journal, git Git) (*Ledger, error) {
 		return nil, err
 	}
 	l.Damaged, l.changed = damaged, len(facts)+damaged > 0
+	touched := map[string]bool{}
+	for _, fact := range facts {
+		for _, change := range fact.Changes {
+			touched[change.Path] = true
+		}
+	}
+	l.uncounted = git.Uncounted(slices.Sorted(maps.Keys(touched)))
 	for _, fact := range facts {
 		l.head.Facts++
 		l.replay(fact)

@@ -24,7 +24,10 @@ type Found struct {
 	Seen []bool
 	// Brought and Copied name commits and paths that lines may have come from.
 	Brought, Copied []string
-	sightings       map[int][]sighting
+	// Blind means that the journal has lost a change to the file, so it cannot vouch for the rest.
+	Blind     bool
+	state     *lineage
+	sightings map[int][]sighting
 }
 
 // Find looks up a text as it was at a time, in Unix seconds. The open lines
@@ -34,7 +37,7 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 	state := l.lineage(path)
 	found := Found{
 		Marks: make(Marks, len(text)), Seen: make([]bool, len(text)),
-		Brought: state.Brought, Copied: state.Copied, sightings: map[int][]sighting{},
+		Brought: state.Brought, Copied: state.Copied, Blind: state.Blind, state: state, sightings: map[int][]sighting{},
 	}
 	take := func(j int, from sighting) {
 		found.sightings[j] = append(found.sightings[j], from)
@@ -190,6 +193,10 @@ func (f Found) Spend(indexes []int) {
 	type place struct {
 		state   *lineage
 		version int
+	}
+	if f.Blind {
+		f.state.Blind = false
+		f.state.touch()
 	}
 	spent := map[place]Marks{}
 	for _, j := range indexes {

@@ -13,11 +13,11 @@ import (
 )
 
 // Prune forgets what is older than a time, except marked lines that still
-// wait in a working tree or, while there is one, perhaps in a stash. Call it after Save.
-func (l *Ledger) Prune(before time.Time, stashed bool) error {
+// wait in the working tree or in one of the stashes. Call it after Save.
+func (l *Ledger) Prune(before time.Time, stashes []string) error {
 	waiting := map[string]bool{}
 	for _, p := range l.head.Pending {
-		waiting[l.statePath("paths", p.Path)] = stashed || l.waits(p.Path)
+		waiting[l.statePath("paths", p.Path)] = l.waits(p.Path) || l.stashed(p.Path, stashes)
 	}
 	keep := map[journal.Content]bool{}
 	for _, cut := range l.head.Cut {
@@ -59,5 +59,15 @@ func (l *Ledger) waits(path string) bool {
 	return slices.ContainsFunc(last(l.lineage(path).Versions, 1), func(v version) bool {
 		text, marks := l.load(v)
 		return sumsOf(text, marks.claimedAmong(nil)).meets(allSums(l.git.Current(path)))
+	})
+}
+
+// stashed reports whether a stash has a marked line of any of a path's versions.
+func (l *Ledger) stashed(path string, stashes []string) bool {
+	texts, ok := l.git.Brought(stashes, path)
+	sums := allSums(slices.Concat(texts...))
+	return !ok || len(sums) > 0 && slices.ContainsFunc(l.lineage(path).Versions, func(v version) bool {
+		text, marks := l.load(v)
+		return sumsOf(text, marks.claimedAmong(nil)).meets(sums)
 	})
 }

@@ -32,7 +32,12 @@ func (l *Ledger) replay(fact journal.Fact) {
 	var pairs []lines.Pair
 	for _, change := range fact.Changes {
 		old, oldOK := l.text(change.Before)
+		damaged := l.Damaged
 		new, newOK := l.text(change.After)
+		if state := l.lineage(change.Path); l.Damaged > damaged && state.Facts < l.head.Facts {
+			state.Blind = true
+			state.touch()
+		}
 		if !newOK || l.lineage(change.Path).Facts >= l.head.Facts {
 			continue
 		}
@@ -57,7 +62,7 @@ func (l *Ledger) replay(fact journal.Fact) {
 				s.after[j] = movedMark(s.after[j], steps[origin.File].Path)
 			}
 		}
-		if counts := l.apply(s, fact, owner); l.git.Counts(s.Path) {
+		if counts := l.apply(s, fact, owner); !l.uncounted[s.Path] {
 			generated.Added, generated.Removed = generated.Added+counts.Added, generated.Removed+counts.Removed
 		}
 	}
@@ -71,6 +76,8 @@ func (l *Ledger) apply(s *step, fact journal.Fact, owner record.Owner) record.Co
 	fresh, removed := s.keepReordered(s.Fresh(), s.Removed())
 	fresh = l.takeCut(s, fresh)
 	wrote, erased := l.claimed(s, fact, fresh, removed)
+	unseen := l.atHand(s, fact, wrote)
+	wrote = lines.Without(wrote, unseen)
 	if s.Claim == journal.ClaimDoubt {
 		owner = record.Owner{Kind: record.Unknown}
 	}
@@ -78,6 +85,11 @@ func (l *Ledger) apply(s *step, fact journal.Fact, owner record.Owner) record.Co
 		s.after[j] = owner
 	}
 	l.explain(s.Path, s.New, s.after, lines.Without(fresh, wrote))
+	for _, j := range unseen {
+		if !Claimed(s.after[j]) {
+			s.after[j] = record.Owner{Kind: record.Unknown}
+		}
+	}
 	l.noteMoves(s, wrote, removed)
 
 	state := l.lineage(s.Path)
@@ -155,6 +167,23 @@ func (l *Ledger) claimed(s *step, fact journal.Fact, fresh, removed []int) (wrot
 		}
 	}
 	return wrote, erased
+}
+
+// atHand returns the lines that git may have brought in unseen, among those that the call seems to have written.
+func (l *Ledger) atHand(s *step, fact journal.Fact, wrote []int) (found []int) {
+	if s.Claim != journal.ClaimAll || len(wrote) == 0 {
+		return nil
+	}
+	for _, commit := range fact.AtHand {
+		texts, _ := l.git.Brought([]string{commit}, s.Path)
+		for _, text := range texts {
+			if held := lines.Recognise(s.New, wrote, lines.Align(text, s.New).Mapping, len(text), true); s.New.CountReal(held) > 0 {
+				found = append(found, held...)
+			}
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
 }
 
 // moved matches the open lines of one text to blocks among the free lines of another.

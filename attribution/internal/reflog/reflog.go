@@ -118,3 +118,22 @@ func (l Log) Sources() (near, far []string, rebased string) {
 	}
 	return near[:min(len(near), most)], far[:min(len(far), most)], rebased
 }
+
+// Undone returns the commits that a reset gave up within the last few plain
+// commits, latest first. Their lines may still wait in the working tree.
+func (l Log) Undone() (undone []string) {
+	const most, reach = 4, 16
+	commits := 0
+	for _, e := range slices.Backward(l) {
+		if e.Action == "commit" {
+			commits++
+		}
+		if commits > reach || len(undone) == most {
+			break
+		}
+		if e.Action == "reset" && e.Old != e.New && objects.IsID(e.Old) {
+			undone = append(undone, e.Old)
+		}
+	}
+	return undone
+}

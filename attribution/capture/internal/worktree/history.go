@@ -53,6 +53,8 @@ type Journey struct {
 	Own []string
 	// Brought lists the commits whose content git put into the working tree.
 	Brought []string
+	// Resolved lists the picks that were finished by hand. Nothing says any more which of their lines were picked.
+	Resolved []string
 }
 
 type reflogEntry struct {
@@ -96,10 +98,31 @@ func Travel(ctx context.Context, runner git.Runner, from, to string) (Journey, e
 		return Journey{Brought: []string{to}}, err
 	}
 	var j Journey
-	for _, entry := range slices.Backward(entries[:start]) {
-		j.follow(entry)
+	for n, entry := range slices.Backward(entries[:start]) {
+		if entry.is("(continue)") {
+			j.resume(entry, entries[n:])
+		} else {
+			j.follow(entry)
+		}
 	}
 	return j, nil
+}
+
+func (e reflogEntry) is(step string) bool {
+	verb, _, _ := strings.Cut(e.action, ":")
+	return strings.HasSuffix(verb, step)
+}
+
+// resume follows a rebase that goes on after a conflict. The commit holds the
+// resolution, and what git put into it is in the branch as it was at the start.
+func (j *Journey) resume(e reflogEntry, earlier []reflogEntry) {
+	j.Made, j.Own = append(j.Made, e.commit), append(j.Own, e.commit)
+	start := slices.IndexFunc(earlier, func(e reflogEntry) bool { return e.is("(start)") })
+	if start < 0 || start+1 == len(earlier) {
+		j.Resolved = append(j.Resolved, e.commit)
+	} else if tip := earlier[start+1].commit; !slices.Contains(j.Made, tip) {
+		j.Brought = append(j.Brought, tip)
+	}
 }
 
 func (j *Journey) follow(e reflogEntry) {
@@ -108,17 +131,20 @@ func (j *Journey) follow(e reflogEntry) {
 	}
 	verb, detail, _ := strings.Cut(e.action, ":")
 	merged := len(e.parents) > 1 && (verb == "commit (merge)" || strings.HasPrefix(detail, " Merge made"))
-	replayed := slices.ContainsFunc([]string{"(pick)", "(continue)", "(squash)", "(fixup)", "(reword)"}, func(step string) bool {
-		return strings.HasSuffix(verb, step)
-	})
+	replayed := slices.ContainsFunc([]string{"(pick)", "(squash)", "(fixup)", "(reword)"}, e.is)
 	switch {
 	case merged:
 		j.Made, j.Brought = append(j.Made, e.commit), append(j.Brought, e.parents[1:]...)
+		if verb == "commit (merge)" {
+			j.Own = append(j.Own, e.commit)
+		}
+	case verb == "commit (cherry-pick)":
+		j.Made, j.Own, j.Resolved = append(j.Made, e.commit), append(j.Own, e.commit), append(j.Resolved, e.commit)
 	case verb == "commit", verb == "commit (initial)", verb == "commit (amend)":
 		j.Made, j.Own = append(j.Made, e.commit), append(j.Own, e.commit)
 	case replayed && len(j.Own) > 0:
 		j.Made = append(j.Made, e.commit) // It may be the call's own commit again.
-	case replayed, verb == "cherry-pick", verb == "revert", verb == "am", verb == "commit (cherry-pick)":
+	case replayed, verb == "cherry-pick", verb == "revert", verb == "am":
 		j.Made, j.Brought = append(j.Made, e.commit), append(j.Brought, e.commit)
 	default:
 		j.Brought = append(j.Brought, e.commit)
@@ -149,4 +175,10 @@ func Stashes(ctx context.Context, checkout git.Checkout, runner git.Runner) (ids
 		}
 	}
 	return ids
+}
+
+// Tips returns the latest branches, local and remote.
+func Tips(ctx context.Context, runner git.Runner) ([]string, error) {
+	out, err := runner.Line(ctx, "for-each-ref", "--sort=-committerdate", "--count=16", "--format=%(objectname)", "refs/heads", "refs/remotes")
+	return strings.Fields(out), err
 }

@@ -77,14 +77,14 @@ func Changed(ctx context.Context, runner git.Runner, from, to string) ([]Entry, 
 	return parseDiff(string(out)), err
 }
 
-// Touched returns the paths that any of the commits changes.
+// Touched returns the paths that any of the commits changes. A merge changes those that differ from every parent.
 func Touched(ctx context.Context, runner git.Runner, commits []string) (map[string]bool, error) {
 	var out bytes.Buffer
 	err := runner.Run(ctx, strings.NewReader(strings.Join(commits, "\n")+"\n"), &out,
-		"diff-tree", "--stdin", "--root", "--no-commit-id", "-r", "-z", "--no-renames")
+		"diff-tree", "--stdin", "--root", "--no-commit-id", "-r", "-c", "-z", "--no-renames", "--name-only")
 	paths := map[string]bool{}
-	for _, entry := range parseDiff(out.String()) {
-		paths[entry.Path] = true
+	for path := range strings.SplitSeq(out.String(), "\x00") {
+		paths[path] = true
 	}
 	return paths, err
 }
