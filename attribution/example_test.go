@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
 	"time"
 
 	"github.com/go-git/go-billy/v5/memfs"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/gogit"
+	"github.com/trace/trace/tracecore/workspace"
 )
 
 func must[T any](value T, err error) T {
@@ -36,4 +38,29 @@ func ExampleRepository_Blame() {
 		fmt.Println(r.Start, r.End, r.Kind)
 	}
 	// Output: 1 2 unknown
+}
+
+// A tool in a checkout counts the AI and the unknown lines of each commit.
+func ExampleRepository_Walk() {
+	ctx, dir := context.Background(), must(os.MkdirTemp("", "example"))
+	defer os.RemoveAll(dir)
+	checkout := must(git.PlainInit(dir, false))
+	tree := must(checkout.Worktree())
+	must(0, util.WriteFile(tree.Filesystem, "app.py", []byte("a = 1\nb = 2\n"), 0o644))
+	must(tree.Add("app.py"))
+	must(tree.Commit("Start", &git.CommitOptions{Author: &object.Signature{Name: "Dev", When: time.Now()}}))
+
+	repository := attribution.Open(must(workspace.Open(ctx, dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir})))
+	defer repository.Close()
+	must(0, repository.Walk(ctx, []string{"HEAD"}, func(commit attribution.Commit) error {
+		added := map[attribution.Kind]int{}
+		for _, file := range commit.Record.Files {
+			for _, span := range file.Added {
+				added[span.Kind] += span.Len()
+			}
+		}
+		fmt.Println(commit.Subject, commit.Basis, added[attribution.AI], added[attribution.Unknown])
+		return nil
+	}))
+	// Output: Start unrecorded 0 2
 }

@@ -123,6 +123,9 @@ func (d *draft) applyClaims(ledger *claims.Ledger, spend bool) (claimed bool) {
 		d.keepMoved(f)
 		if f.settle(); f.found.Blind {
 			f.suspect = slices.Clone(f.open)
+		} else if slices.Contains(f.found.Made, d.commit.ID) {
+			// With the hooks off, nothing saw what a call wrote, committed and then changed again.
+			f.suspect = slices.DeleteFunc(slices.Clone(f.open), func(j int) bool { return f.found.Seen[j] })
 		}
 	}
 	for _, f := range d.files {

@@ -2,6 +2,7 @@ package attribution_test
 
 import (
 	"io/fs"
+	"strings"
 	"testing"
 
 	gitlib "github.com/go-git/go-git/v5"
@@ -63,17 +64,18 @@ func walk(t *testing.T, repo *attribution.Repository, revs ...string) (commits [
 
 func TestDeriveOnlyFromTrustedRecords(t *testing.T) {
 	t.Parallel()
-	repo := squashedOnServer(t).open()
-	notes, err := repo.Notes(t.Context())
-	require.NoError(t, err)
-	require.Len(t, notes, 3)
+	w := squashedOnServer(t)
+	repo := w.open()
+	var trusted [][]byte
+	for line := range strings.Lines(w.Git("notes", "--ref=trace", "list")) {
+		note, err := repo.Note(t.Context(), strings.Fields(line)[1])
+		require.NoError(t, err)
+		trusted = append(trusted, note)
+	}
+	require.Len(t, trusted, 3)
 	require.Error(t, repo.Trust([][]byte{[]byte("{}")}))
 	assert.Equal(t, attribution.Unrecorded, walk(t, repo, "HEAD~..HEAD")[0].Basis)
 
-	var trusted [][]byte
-	for _, note := range notes {
-		trusted = append(trusted, note)
-	}
 	require.NoError(t, repo.Trust(trusted))
 	squash := walk(t, repo, "HEAD~..HEAD")[0]
 	assert.Equal(t, attribution.Derived, squash.Basis)

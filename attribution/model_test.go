@@ -17,9 +17,10 @@ import (
 )
 
 // The model knows who wrote each line without any diff. Distinct lines name
-// their author, and so do braces and blanks for as long as they stay between
-// the two distinct lines that they were written with. Elsewhere equal lines make
-// the truth undecidable: an agent may own one only if it has put such a line in the file.
+// their author. So do an agent's braces and blanks, if they replaced and touched no
+// equal line, while they stay between the distinct lines that they were written with.
+// Elsewhere equal lines make the truth undecidable, and an agent may own one only
+// if it has put such a line in the file.
 type model struct {
 	world
 	rand    *rand.Rand
@@ -76,10 +77,19 @@ func (m *model) fresh(who, name string, count int) []string {
 		}
 		block = append(block, line)
 	}
-	for key := range enclosures(block) {
-		m.enclosed[key] = who
-	}
 	return block
+}
+
+// put replaces some lines by new ones.
+func (m *model) put(who, name string, lines []string, from, to, count int) {
+	block := m.fresh(who, name, count)
+	repeated := func(line string) bool { return !strings.Contains(line, "value") }
+	if who != "H" && !slices.ContainsFunc(lines[max(0, from-1):min(len(lines), to+1)], repeated) {
+		for key := range enclosures(block) {
+			m.enclosed[key] = who
+		}
+	}
+	m.save(who, name, slices.Replace(lines, from, to, block...))
 }
 
 // enclosures finds the runs of braces and blanks between two distinct lines, as first and last index.
@@ -127,9 +137,9 @@ func (m *model) step() {
 	m.steps = append(m.steps, fmt.Sprintf("%d:%s:%s:%d-%d", kind, who, name, from, to))
 	switch {
 	case kind < 5:
-		m.save(who, name, slices.Insert(lines, from, m.fresh(who, name, 1+m.rand.IntN(5))...))
+		m.put(who, name, lines, from, from, 1+m.rand.IntN(5))
 	case kind < 8:
-		m.save(who, name, slices.Replace(lines, from, to, m.fresh(who, name, m.rand.IntN(3))...))
+		m.put(who, name, lines, from, to, m.rand.IntN(3))
 	case kind == 8:
 		for i := from; i < to; i++ {
 			lines[i] = "\t" + lines[i]

@@ -39,17 +39,6 @@ func (r *Repository) Note(ctx context.Context, commit string) ([]byte, error) {
 	return nil, notFound(fmt.Sprintf("commit %.12s has no record", commit))
 }
 
-// Notes returns every stored record that parses, by commit.
-func (r *Repository) Notes(ctx context.Context) (map[string][]byte, error) {
-	all := map[string][]byte{}
-	for _, entry := range r.notes.index(ctx).Entries {
-		if n := r.notes.of(ctx, entry.Commit); n != nil && n.record != nil {
-			all[entry.Commit] = n.data
-		}
-	}
-	return all, ctx.Err()
-}
-
 // Trust makes the repository use these records and nothing else: not the notes
 // ref, and not the journal. It skips those that do not parse, and returns their errors.
 func (r *Repository) Trust(trusted [][]byte) error {

@@ -32,19 +32,13 @@ type Recorder struct {
 type Outcome struct {
 	// Reached lists the opted-in checkouts, other than home, that a call worked in.
 	Reached []workspace.Workspace
-	// Git has one entry for each checkout in which a shell call commits or pushes.
+	// Git has one entry for each checkout in which a shell call has committed or pushed.
 	Git []GitActivity
 }
 
 // GitActivity is what a shell call does to the history of one checkout.
 type GitActivity struct {
 	Workspace workspace.Workspace
-	// MayCommit and MayPush are read off the command, before and after the call.
-	MayCommit bool
-	MayPush   bool
-	// Remote is the remote that the command names for its push, if any.
-	Remote string
-
 	// Commits, oldest first, and Pushes are what really happened, also inside
 	// a script. They are set after a call of an agent that skips git hooks.
 	Commits []string

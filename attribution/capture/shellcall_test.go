@@ -193,12 +193,12 @@ func TestCommitsAndPushesOfAnAgentThatSkipsGitHooks(t *testing.T) {
 	s.Sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main main:old; git tag v1")
 	base, zero := s.Git("rev-parse", "HEAD"), strings.Repeat("0", 40)
 	activity := s.run("git commit -q --allow-empty -m x; git push -qn origin main").Git
-	assert.Equal(t, []GitActivity{{Workspace: s.home, MayCommit: true}}, activity)
+	assert.Empty(t, activity)
 
 	s.info.SkipsGitHooks = true
 	activity = s.run("git commit -q --allow-empty -m y && git push -q origin main main:new :old v1").Git
 	head := s.Git("rev-parse", "HEAD")
-	assert.Equal(t, []GitActivity{{Workspace: s.home, MayCommit: true, MayPush: true, Remote: "origin", Commits: []string{head}, Pushes: []Push{{
+	assert.Equal(t, []GitActivity{{Workspace: s.home, Commits: []string{head}, Pushes: []Push{{
 		Remote: "origin",
 		Updates: fmt.Sprintf("refs/heads/main %[1]s refs/heads/main %[2]s\n%[1]s %[1]s refs/heads/new %[3]s\n"+
 			"(delete) %[3]s refs/heads/old %[2]s\nrefs/tags/v1 %[2]s refs/tags/v1 %[3]s\n", head, base, zero),

@@ -117,8 +117,9 @@ func (o *observer) flush(call *openCall, began time.Time, compare bool) {
 		return
 	}
 	fact := journal.Fact{Compared: compare}
-	if compare || len(state.Revs) > 0 {
+	if compare || len(state.Revs) > 0 || state.Commits && state.Head != "" {
 		fact.Brought = c.brought()
+		fact.Made = c.journey.Own
 	}
 	if compare {
 		fact.AtHand = c.atHand(fact.Brought)
@@ -211,16 +212,8 @@ func (c *comparison) unrecorded(t target, meanwhile ledger) (journal.Change, boo
 	return change, change.Before != change.After || change.From != ""
 }
 
-func (c *openCall) activity() GitActivity {
-	activity := GitActivity{Workspace: c.site.Workspace, MayCommit: c.Shell.Commits, MayPush: len(c.Shell.Pushes) > 0}
-	if activity.MayPush {
-		activity.Remote = c.Shell.Pushes[0][0]
-	}
-	return activity
-}
-
 func (o *observer) reportGit(call *openCall) {
-	activity, state, runner := call.activity(), call.Shell, call.site.Git()
+	activity, state, runner := GitActivity{Workspace: call.site.Workspace}, call.Shell, call.site.Git()
 	if state.Tracking {
 		head, err := worktree.Resolve(o.ctx, runner, []string{"HEAD"})
 		o.ok(err)
@@ -236,7 +229,7 @@ func (o *observer) reportGit(call *openCall) {
 			activity.Pushes = append(activity.Pushes, Push{Remote: remote, Updates: updates[remote]})
 		}
 	}
-	if activity.MayCommit || activity.MayPush || len(activity.Commits)+len(activity.Pushes) > 0 {
+	if len(activity.Commits)+len(activity.Pushes) > 0 {
 		o.outcome.Git = append(o.outcome.Git, activity)
 	}
 }

@@ -59,9 +59,6 @@ func (o *observer) beforeShellCall() {
 	for _, call := range calls.calls {
 		call.Shell.Detaches = script.Detaches
 		o.snapshot(call)
-		if call.Shell.Commits || len(call.Shell.Pushes) > 0 {
-			o.outcome.Git = append(o.outcome.Git, call.activity())
-		}
 	}
 	// A command that only lets git bring things in claims nothing.
 	calls.calls = slices.DeleteFunc(calls.calls, func(c *openCall) bool { return !c.writes() && !c.runsGitHooks() && len(c.Shell.Clones) == 0 })
@@ -215,7 +212,7 @@ func (o *observer) snapshot(call *openCall) {
 		state.Revs = nil
 	}
 	state.Tracking = o.info.SkipsGitHooks && call.runsGitHooks()
-	if len(state.Revs) > 0 || state.Tracking && !state.Compared {
+	if len(state.Revs) > 0 || (state.Tracking || state.Commits && call.writes()) && !state.Compared {
 		ids, err := worktree.Resolve(o.ctx, s.Git(), append([]string{"HEAD"}, state.Revs...))
 		o.ok(err)
 		state.Head, state.Brought = ids[0], ids[1:]

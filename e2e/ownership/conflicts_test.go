@@ -109,3 +109,14 @@ func TestWhatAScriptsGitBringsInIsNotTheAgents(t *testing.T) {
 		})
 	}
 }
+
+func TestLineThatOneCallWritesCommitsAndReplaces(t *testing.T) {
+	t.Parallel()
+	eitherHooks(t, "twice", func(p project, prefix string) {
+		p.add("app", line("mine", 1))
+		p.agent().Sh(prefix + "echo first >> app && git commit -qam One && sed -i.x s/first/second/ app && rm app.x && git commit -qam Two")
+		p.expect("app", "HHHH H A")
+		p.Git("checkout", "-q", "HEAD~")
+		p.expect("app", "HHHH H "+map[bool]string{true: "A", false: "U"}[prefix == ""])
+	})
+}

@@ -50,6 +50,8 @@ type Fact struct {
 	// AtHand lists commits from which git may have brought lines in unseen, as
 	// inside a script. Lines that they hold are in doubt.
 	AtHand []string `json:"at_hand,omitempty"`
+	// Made lists the commits that the call made. They may hold versions between Before and After.
+	Made []string `json:"made,omitempty"`
 }
 
 // Change is what happened to one file.

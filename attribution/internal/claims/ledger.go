@@ -83,6 +83,8 @@ type lineage struct {
 	// Brought and Copied name the commits and paths that calls took content from.
 	Brought []string `json:"brought,omitempty"`
 	Copied  []string `json:"copied,omitempty"`
+	// Made names the commits that calls made while they changed the path.
+	Made []string `json:"made,omitempty"`
 	// Blind is set from a change whose content was lost until the path's next commit.
 	Blind        bool `json:"blind,omitempty"`
 	dirty, noted bool

@@ -24,6 +24,8 @@ type Found struct {
 	Seen []bool
 	// Brought and Copied name commits and paths that lines may have come from.
 	Brought, Copied []string
+	// Made names the commits that calls made while they changed the file.
+	Made []string
 	// Blind means that the journal has lost a change to the file, so it cannot vouch for the rest.
 	Blind     bool
 	state     *lineage
@@ -37,7 +39,7 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 	state := l.lineage(path)
 	found := Found{
 		Marks: make(Marks, len(text)), Seen: make([]bool, len(text)),
-		Brought: state.Brought, Copied: state.Copied, Blind: state.Blind, state: state, sightings: map[int][]sighting{},
+		Brought: state.Brought, Copied: state.Copied, Made: state.Made, Blind: state.Blind, state: state, sightings: map[int][]sighting{},
 	}
 	take := func(j int, from sighting) {
 		found.sightings[j] = append(found.sightings[j], from)

@@ -100,6 +100,7 @@ func (l *Ledger) apply(s *step, fact journal.Fact, owner record.Owner) record.Co
 	}
 	state.Removals = last(state.Removals, maxRemovals)
 	state.Brought = last(append(state.Brought, fact.Brought...), 2*maxRecent)
+	state.Made = last(append(state.Made, fact.Made...), 2*maxRecent)
 	if s.From != "" {
 		state.Copied = last(append(state.Copied, s.From), maxRecent)
 	}
