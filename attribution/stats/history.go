@@ -94,6 +94,7 @@ func Collect(ctx context.Context, source Source, revs []string, tip string, prog
 	if err != nil {
 		return nil, err
 	}
+	c.countDerivedAsGenerated()
 	c.LeftOut = slices.SortedFunc(maps.Values(c.leftOut), func(a, b record.LeftOut) int { return cmp.Compare(a.Path, b.Path) })
 	if len(c.paths) == 0 {
 		return &c.History, nil
@@ -132,6 +133,18 @@ func (c *collector) addCommit(commit attribution.Commit) {
 	}
 	for session, counts := range commit.Record.Generated {
 		c.Generated[session] = max(c.Generated[session], counts.Added)
+	}
+}
+
+// countDerivedAsGenerated gives a lower bound for the sessions of commits that
+// a server rewrote, which do not say what was generated.
+func (c *collector) countDerivedAsGenerated() {
+	derived := map[string]int{}
+	for _, row := range c.Rows {
+		if session := row.Owner.Session; row.Owner.Kind == record.AI && c.Commits[row.Commit].Basis == attribution.Derived {
+			derived[session] += row.Added
+			c.Generated[session] = max(c.Generated[session], derived[session])
+		}
 	}
 }
 

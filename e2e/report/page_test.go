@@ -100,6 +100,17 @@ func TestPage(t *testing.T) {
 		b.click("#source-4")
 		assert.Contains(t, b.text("#why"), "made without conversations")
 	})
+	h.Write("parser.txt", h.Read("parser.txt")+"close the input\n")
+	h.Commit("Close the input")
+	h.Must("trace", "report", "--out", "../last.html", "HEAD~1..")
+	part("lines older than the range have owners too", h.Path("../last.html"), "", wide, func(t *testing.T) {
+		assert.Equal(t, []string{"AI", "", "Human", "Human"},
+			[]string{b.text("#source-1 .gutter"), b.text("#source-4 .gutter"), b.text("#source-5 .gutter"), b.text("#source-7 .gutter")})
+		assert.EqualValues(t, 6, b.eval("document.querySelectorAll('.older').length"))
+		b.click("#source-4")
+		assert.Contains(t, b.text("#why"), "claude-sonnet-4-5")
+		assert.Contains(t, b.text("#why"), "older than the range")
+	})
 	h.Must("trace", "report", "--out", "../empty.html", "HEAD..HEAD")
 	part("an empty range is a page too", h.Path("../empty.html"), "", wide, func(t *testing.T) {
 		assert.Contains(t, b.text("#commits"), "no commits")

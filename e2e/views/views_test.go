@@ -220,3 +220,15 @@ func TestATeammateSeesWhatWasShared(t *testing.T) {
 		}
 	}
 }
+
+func TestWhyRedactsTheLineAndItsCommit(t *testing.T) {
+	t.Parallel()
+	w, secret := recording(t), "ghp_"+strings.Repeat("x7Kq", 3)+"R2mZ9pLw4VtB8nYc3HdF6sJa"
+	fakeclaude.Start(w, "Keep the token").Write("host:8080", "port = 1\ntoken = "+secret+"\n")
+	w.Commit("Store " + secret)
+
+	shown := w.Must("trace", "why", "host:8080:2").Stdout
+	assert.Contains(t, shown, "host:8080:2\n    token = [CHAINLOOP_TRACE_REDACTED")
+	assert.Contains(t, shown, "Keep the token")
+	assert.NotContains(t, shown, secret)
+}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/publish"
 	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/cli/internal/sessions"
 	"github.com/trace/trace/cli/internal/verify"
@@ -104,15 +103,16 @@ func read(ctx context.Context, c console.Console, w workspace.Workspace, r reque
 	if err != nil {
 		return nil, err
 	}
-	redactor, err := publish.Redactor(w)
+	repository, store := attribution.Open(w), sessions.Open(w)
+	defer repository.Close()
+	defer store.Close()
+	redactor, err := store.Redactor()
 	if err != nil {
 		return nil, err
 	}
 	if w.Config.Enabled() {
 		warn(c, recording.Checkpoint(ctx, c, w))
 	}
-	repository, store := attribution.Open(w), sessions.Open(w)
-	defer repository.Close()
 	history, err := view.Measure(ctx, c, w, repository, store, commits)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,9 @@ func read(ctx context.Context, c console.Console, w workspace.Workspace, r reque
 	b := builder{clean: newCleaner(redactor), limits: defaultLimits(), root: w.Root + string(filepath.Separator)}
 	b.Project, b.Range, b.Tip = b.clean.name(filepath.Base(w.Root)), b.clean.name(commits.Name), commits.Tip
 	b.Made, b.Conversations = c.Now(), r.conversations
-	b.summarise(history)
+	if b.summarise(history); view.CutShort(w, history) {
+		b.Caveat = view.Shallow
+	}
 	b.describeSessions(store.Summaries(ctx, history.Sessions()))
 
 	verdicts, err := verify.Range(ctx, w, verify.Request{Base: verify.BaseOf(commits), Tip: commits.Tip, Keys: r.keys, Now: c.Now()})
@@ -147,6 +149,9 @@ func (b *builder) addDetail(ctx context.Context, c console.Console, repository *
 		progress.Set(done)
 		return repository.Content(ctx, b.Tip, path)
 	})
+	if err == nil {
+		err = b.addOlderOwners(func(paths []string) ([]attribution.Blame, error) { return repository.BlameAll(ctx, b.Tip, paths) })
+	}
 	if progress.Done(); err != nil || !b.Conversations {
 		return err
 	}

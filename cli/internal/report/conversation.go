@@ -16,6 +16,7 @@ import (
 // entriesOf flattens a conversation. It drops the model's reasoning and what the agent added by itself.
 func (b *builder) entriesOf(whole *sessions.Session) (entries []entry) {
 	l := b.limits
+	instructed := map[string]bool{}
 	for i, m := range whole.Messages {
 		add := func(e entry, size int) {
 			if e.Text == "" && len(e.Specs) == 0 && e.Kind != callEntry {
@@ -33,14 +34,15 @@ func (b *builder) entriesOf(whole *sessions.Session) (entries []entry) {
 			}
 			entries = append(entries, e)
 		}
-		switch text := strings.TrimSpace(m.Body.Content.Text()); {
+		switch {
 		case m.Type == agent.Assistant:
-			add(entry{Kind: replyEntry, Title: m.Body.Model, Text: text}, l.entrySize)
-		case m.IsMeta:
+			add(entry{Kind: replyEntry, Title: m.Body.Model, Text: strings.TrimSpace(m.Body.Content.Text())}, l.entrySize)
+		case m.IsMeta && (m.Instruction() == "" || instructed[m.Stream]):
 		case m.Stream == agent.MainStream:
 			add(entry{Kind: promptEntry, Text: m.Prompt(), Specs: pointedAt(whole, m.Body.Content)}, l.promptSize)
 		default:
-			add(entry{Kind: instructionEntry, Text: text, Specs: pointedAt(whole, m.Body.Content)}, l.promptSize)
+			instructed[m.Stream] = instructed[m.Stream] || m.Instruction() != ""
+			add(entry{Kind: instructionEntry, Text: m.Instruction(), Specs: pointedAt(whole, m.Body.Content)}, l.promptSize)
 		}
 		for _, block := range m.Body.Content {
 			switch block.Type {

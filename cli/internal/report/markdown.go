@@ -25,7 +25,13 @@ func writeMarkdown(out *bytes.Buffer, r *report, links forge) {
 	if t.UnknownAdded > 0 {
 		fmt.Fprintf(out, ", and the owner of %s is unknown", view.Number(t.UnknownAdded))
 	}
-	fmt.Fprintf(out, ". Recorded: %s of %s.\n\n", view.Number(t.Recorded), count(t.Commits, "commit"))
+	fmt.Fprintf(out, ". Recorded: %s of %s", view.Number(t.Recorded), count(t.Commits, "commit"))
+	if t.Derived > 0 {
+		fmt.Fprintf(out, ", and %s recognised from other records", view.Number(t.Derived))
+	}
+	if out.WriteString(".\n\n"); r.Caveat != "" {
+		fmt.Fprintf(out, "> %s\n\n", r.Caveat)
+	}
 	out.WriteString("| Lines | AI | Human | Unknown |\n|---|--:|--:|--:|\n")
 	row := func(name string, ai, human, unknown int) {
 		fmt.Fprintf(out, "| %s | %s | %s | %s |\n", name, view.Number(ai), view.Number(human), view.Number(unknown))

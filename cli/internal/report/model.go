@@ -31,6 +31,8 @@ type overview struct {
 	LeftOut                          []record.LeftOut
 	// These count the files with live AI lines and those that count nowhere, listed or not.
 	AIFiles, LeftOutFiles int
+	// Caveat says why the range may hold less than was asked for.
+	Caveat string
 	// Cuts says what the size limits left out.
 	Cuts []string
 }
@@ -43,13 +45,15 @@ type file struct {
 	Unknown int      `json:"unknown"`
 	Spans   []span   `json:"spans,omitempty"`
 	Lines   []string `json:"lines,omitempty"`
+	// Older holds the lines from before the range, which count nowhere and name no session.
+	Older []span `json:"older,omitempty"`
 	// Cut says which part of the text is missing, and why.
 	Cut string `json:"cut,omitempty"`
 
 	gitPath string
 }
 
-// span is a run of lines with one owner. Lines in no span are older than the range.
+// span is a run of lines with one owner.
 type span struct {
 	Start  int         `json:"start"`
 	End    int         `json:"end"`

@@ -189,3 +189,16 @@ func TestTheFormatFollowsTheDestination(t *testing.T) {
 		assert.Equal(t, c.html, html, c)
 	}
 }
+
+func TestASubagentShowsItsTaskButNotItsContext(t *testing.T) {
+	t.Parallel()
+	sent := func(text string, meta bool) sessions.Message {
+		body := agent.Body{Content: agent.Blocks{{Type: agent.TextBlock, Text: text}}}
+		return sessions.Message{Stream: "child", Message: agent.Message{Type: agent.User, IsMeta: meta, Body: body}}
+	}
+	entries := newBuilder(t).entriesOf(&sessions.Session{Messages: []sessions.Message{
+		sent("<environment_context>bash</environment_context>", false), sent("Write the lexer", true), sent("A skill's text", true),
+	}})
+	require.Len(t, entries, 1)
+	assert.Equal(t, "Write the lexer", entries[0].Text)
+}

@@ -35,22 +35,10 @@ func (c cleaner) name(text string) string {
 	return cleaned
 }
 
-// lines cleans a file. A secret of several lines leaves as many, so that each line keeps its owner.
+// lines cleans a file.
 func (c cleaner) lines(content []byte, lineSize int) []string {
-	text := string(files.TrimBOM(content))
-	_, findings := c.redactor.String(text)
-	var redacted strings.Builder
-	var at int64
-	for _, found := range findings {
-		start, end := max(at, found.Start), max(at, found.End)
-		placeholder := "[CHAINLOOP_TRACE_REDACTED:" + found.Rule + "]"
-		redacted.WriteString(text[at:start] + placeholder)
-		redacted.WriteString(strings.Repeat("\n"+placeholder, strings.Count(text[start:end], "\n")))
-		at = end
-	}
-	redacted.WriteString(text[at:])
 	var lines []string
-	for line := range strings.Lines(redacted.String()) {
+	for line := range strings.Lines(view.RedactLines(c.redactor, string(files.TrimBOM(content)))) {
 		lines = append(lines, shorten(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), lineSize))
 	}
 	return lines

@@ -15,6 +15,7 @@ import (
 	"github.com/trace/trace/evidence"
 	"github.com/trace/trace/evidence/collect"
 	"github.com/trace/trace/redact"
+	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/stream"
 )
 
@@ -44,14 +45,20 @@ func (r recorded) summary(ctx context.Context, redactor *redact.Redactor) (Summa
 	r.session.Workspace.GitDir = "" // A summary needs no description of the repository, which would start git for each session.
 	in := produce(func(out io.Writer) error { return r.session.WriteStream(ctx, out) })
 	defer in.Close()
+	var prompts []Message
 	err := eachRecord(in, func(record stream.Record) error {
 		switch {
 		case record.Type == stream.SummaryType:
 			return record.Decode(&summary.Summary)
-		case record.Type == stream.EntryType && summary.FirstPrompt == "":
+		case record.Type == stream.EntryType:
 			entry, err := record.Entry()
-			m, _ := decodeMessage(entry)
-			summary.FirstPrompt = m.Prompt()
+			// Decoding is most of a list's cost, and most of a transcript is tool traffic.
+			if entry.Stream != agent.MainStream || bytes.Contains(entry.Entry, []byte(`"tool_use_id":`)) {
+				return err
+			}
+			if m, _ := decodeMessage(entry); m.Prompt() != "" {
+				prompts = append(prompts, m)
+			}
 			return err
 		}
 		return nil
@@ -59,6 +66,7 @@ func (r recorded) summary(ctx context.Context, redactor *redact.Redactor) (Summa
 	if err != nil {
 		return Summary{}, err
 	}
+	summary.FirstPrompt = firstPrompt(prompts, summary.Session.StartedAt)
 	return redactSummary(summary, redactor)
 }
 

@@ -3,9 +3,11 @@
 package sessions
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trace/trace/evidence"
 	"github.com/trace/trace/tracecore/agent"
@@ -128,6 +130,22 @@ func element(text, tag string) string {
 	_, rest, _ := strings.Cut(text, "<"+tag+">")
 	inner, _, _ := strings.Cut(rest, "</"+tag+">")
 	return inner
+}
+
+// firstPrompt passes over the prompts that a fork took from its parent, unless it has no others.
+func firstPrompt(messages []Message, started time.Time) (inherited string) {
+	for _, m := range messages {
+		prompt := m.Prompt()
+		if prompt != "" && !m.before(started) {
+			return prompt
+		}
+		inherited = cmp.Or(inherited, prompt)
+	}
+	return inherited
+}
+
+func (m Message) before(moment time.Time) bool {
+	return !m.Timestamp.IsZero() && m.Timestamp.Before(moment)
 }
 
 // headline shortens a prompt. Redact it first: a secret that was cut is no longer recognised.

@@ -60,6 +60,9 @@ func Open(w workspace.Workspace) *Store {
 // Close ends the git process that reads shared sets, if there is one.
 func (s *Store) Close() error { return s.objects.Close() }
 
+// Redactor returns the redactor that the sessions go through.
+func (s *Store) Redactor() (*redact.Redactor, error) { return s.redactor() }
+
 // Warnings names the sessions that could not be read, and why.
 func (s *Store) Warnings() []string { return s.warnings }
 
@@ -147,9 +150,7 @@ func (s *Store) Load(ctx context.Context, id string) (*Session, error) {
 			failure = cmp.Or(failure, fmt.Errorf("session %s: %w", id, err))
 			continue
 		}
-		if i := slices.IndexFunc(session.Messages, func(m Message) bool { return m.Prompt() != "" }); i >= 0 {
-			session.FirstPrompt = headline(session.Messages[i].Prompt())
-		}
+		session.FirstPrompt = headline(firstPrompt(session.Messages, session.Session.StartedAt))
 		return session, nil
 	}
 	return nil, cmp.Or(failure, fmt.Errorf("%w: %q (trace sessions lists them)", ErrUnknown, id))

@@ -31,16 +31,19 @@ func (s stored) summary(_ context.Context, redactor *redact.Redactor) (Summary, 
 		return Summary{}, err
 	}
 	summary := Summary{Summary: set.Document.Summary, Source: s.source}
+	var prompts []Message
 	err = set.Entries(func(entry stream.Entry) error {
-		m, _ := decodeMessage(entry)
-		if summary.FirstPrompt = m.Prompt(); summary.FirstPrompt != "" {
-			return errEnough
+		if m, _ := decodeMessage(entry); m.Prompt() != "" {
+			if prompts = append(prompts, m); !m.before(summary.Session.StartedAt) {
+				return errEnough
+			}
 		}
 		return nil
 	})
 	if err != nil && !errors.Is(err, errEnough) {
 		return Summary{}, err
 	}
+	summary.FirstPrompt = firstPrompt(prompts, summary.Session.StartedAt)
 	return redactSummary(summary, redactor)
 }
 

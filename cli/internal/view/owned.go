@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/trace/trace/attribution"
@@ -23,7 +24,8 @@ type owned struct {
 	w     workspace.Workspace
 	lines []string
 	// working is set when the file was read from the disk.
-	working bool
+	working     bool
+	shallowEnds []string
 }
 
 // readOwned blames a file at a revision, or for "" as it is on disk.
@@ -50,7 +52,7 @@ func readOwned(ctx context.Context, c console.Console, rev, file string) (owned,
 }
 
 func blameFile(ctx context.Context, w workspace.Workspace, repository *attribution.Repository, rev, path string) (owned, error) {
-	result := owned{w: w, working: rev == ""}
+	result := owned{w: w, working: rev == "", shallowEnds: shallowEnds(w)}
 	var content []byte
 	var err error
 	if result.working {
@@ -115,6 +117,9 @@ func (o owned) explainUnknown(ctx context.Context, c console.Console) {
 	if o.LeftOut != "" {
 		c.Say("%s counts nowhere (%s), so its lines have no owner.", oneLine(o.Path), o.LeftOut)
 		return
+	}
+	if slices.ContainsFunc(o.Ranges, o.olderThanClone) {
+		c.Say("warning: %s", Shallow)
 	}
 	for _, r := range o.Ranges {
 		if r.Kind != attribution.Unknown {

@@ -34,6 +34,9 @@ func ParseRange(ctx context.Context, w workspace.Workspace, args []string) (Rang
 	}
 	r := Range{Name: strings.Join(args, " ")}
 	unknown := fmt.Errorf("%q %w: give a revision, or two as in main..HEAD", r.Name, errNoRange)
+	if len(shallowEnds(w)) > 0 {
+		unknown = fmt.Errorf("%q %w, which is a shallow clone: check the names, or run git fetch --unshallow", r.Name, errNoRange)
+	}
 	for _, arg := range args {
 		if arg == "" || strings.HasPrefix(arg, "-") {
 			return r, unknown
@@ -81,6 +84,9 @@ func Measure(ctx context.Context, c console.Console, w workspace.Workspace, repo
 	reading.Done()
 	if err != nil {
 		return nil, err
+	}
+	if CutShort(w, history) {
+		c.Say("warning: %s", Shallow)
 	}
 	reading = NewProgress(c, "Reading sessions")
 	defer reading.Done()

@@ -144,16 +144,22 @@ func (p *page) usage(g stats.Group) {
 func (p *page) groups(by stats.Dimension, groups []stats.Group) {
 	rows := [][]string{{strings.ToUpper(string(by)), "COMMITS", "AI", "HUMAN", "UNKNOWN", "AI SHARE", "GENERATED", "AI ALIVE", "TOKENS", "COST"}}
 	for _, g := range groups {
-		tokens := "-"
+		generated, tokens := "-", "-"
+		if g.Sessions > 0 {
+			generated = Number(g.Generated)
+		}
 		if g.SessionsWithUsage > 0 {
 			tokens = Number(g.Input + g.Output)
 		}
 		rows = append(rows, []string{
 			g.Name, Number(g.Commits), Number(g.AIAdded), Number(g.HumanAdded), Number(g.UnknownAdded),
-			Percent(g.AIAdded, g.Added()), Number(g.Generated), Number(g.AIAlive), tokens, knownCost(g.CostUSD),
+			Percent(g.AIAdded, g.Added()), generated, Number(g.AIAlive), tokens, knownCost(g.CostUSD),
 		})
 	}
 	p.table("lrrrrrrrrr", rows)
+	if by != stats.Session && slices.ContainsFunc(groups, func(g stats.Group) bool { return g.Sessions > 0 }) && len(groups) > 1 {
+		p.line(dim, "A session's generated lines, tokens and cost count for the %s with most of its lines.", by)
+	}
 }
 
 // writeCSV writes the groups, or else the total. It never writes both, so that a column can be summed.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
@@ -21,7 +22,7 @@ func Why() console.Command {
 		Name:    "why",
 		Summary: "Show the prompt and the tool call behind a line",
 		Usage:   "[--full] [REV] FILE:LINE",
-		Details: "Without REV, the line is counted in the file as it is on disk. Prompts, calls\nand specs are redacted.",
+		Details: "Without REV, the line is counted in the file as it is on disk. The line, the\nprompt, the call and the specs are redacted.",
 		Example: "trace why main.go:42",
 		Define: func(flags *pflag.FlagSet) console.Action {
 			full := flags.Bool("full", false, "do not shorten the prompt, the call or the specs")
@@ -44,9 +45,20 @@ func parseLocation(text string) (file string, line int, ok bool) {
 	return file, line, line > 0
 }
 
+// locate is parseLocation, unless the name of a file on the disk itself ends in a colon and a number.
+func locate(c console.Console, text string) (file string, line int, ok bool) {
+	if colon := strings.LastIndexByte(text, ':'); colon > 0 {
+		n, err := strconv.ParseUint(text[colon+1:], 10, 30)
+		if _, absent := os.Lstat(c.Path(text[:colon])); err == nil && absent == nil {
+			return text[:colon], int(n), n > 0
+		}
+	}
+	return parseLocation(text)
+}
+
 func why(ctx context.Context, c console.Console, args []string, full bool) error {
 	rev, location, ok := revisionAnd(args)
-	name, number, located := parseLocation(location)
+	name, number, located := locate(c, location)
 	if !ok || !located {
 		return console.Usagef("give FILE:LINE, counting from 1, after an optional revision")
 	}
@@ -61,21 +73,28 @@ func why(ctx context.Context, c console.Console, args []string, full bool) error
 	if err != nil {
 		return err
 	}
+	store := sessions.Open(file.w)
+	defer store.Close()
+	redactor, err := store.Redactor()
+	if err != nil {
+		return err
+	}
 	defer file.explainUnknown(ctx, c)
-	p, line, text := newPage(c), found[0], file.lines[number-1]
+	// The line is looked for in a redacted conversation, so it must be redacted too.
+	text := strings.Split(RedactLines(redactor, strings.Join(file.lines, "\n")), "\n")[number-1]
+	commit, _ := redactor.String(describeCommit(ctx, file, found[0]))
+	p, line := newPage(c), found[0]
 	p.line(bold, "%s:%d", oneLine(file.Path), number)
 	p.block(plain, margin, text, 1)
 	p.put(plain, "\n")
 	p.field("Owner", styleOf(line.Kind), describeOwner(line))
-	p.field("Commit", plain, describeCommit(ctx, file, line))
+	p.field("Commit", plain, commit)
 	if line.Kind != attribution.AI {
 		return p.show(ctx, c)
 	}
 	p.field("Agent", plain, line.Agent)
 	p.field("Model", plain, line.Model)
 	p.field("Session", plain, line.Session)
-	store := sessions.Open(file.w)
-	defer store.Close()
 	progress := NewProgress(c, "Reading the session")
 	session, err := store.Load(ctx, line.Session)
 	progress.Done()
@@ -110,7 +129,7 @@ func describeCommit(ctx context.Context, file owned, line attribution.Range) str
 	if line.Commit == "" && file.working && line.Kind != attribution.Unknown {
 		return "not committed yet"
 	}
-	if line.Commit == "" {
+	if line.Commit == "" || file.olderThanClone(line) {
 		return ""
 	}
 	text, err := file.w.Git().Line(ctx, "log", "-1", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%h %s (%aN, %as)", line.Commit, "--")

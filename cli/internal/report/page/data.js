@@ -4,10 +4,11 @@
 
 /**
  * @typedef {{prompt: number, delegations?: number[], call: number, guessed?: boolean}} LineOrigin
+ * A span with no commit is older than the range.
  * @typedef {{start: number, end: number, owner: "ai" | "human" | "unknown", commit: string,
  *   session: number, agent?: string, model?: string, origin?: LineOrigin}} Span
  * @typedef {{path: string, ai: number, human: number, unknown: number,
- *   spans?: Span[], lines?: string[], cut?: string}} SourceFile
+ *   spans?: Span[], older?: Span[], lines?: string[], cut?: string}} SourceFile
  * @typedef {{kind: "prompt" | "instruction" | "reply" | "call" | "result" | "error" | "gap",
  *   title?: string, text?: string, subagent?: string, time?: string, specs?: number[]}} Entry
  * @typedef {{title: string, about: string, text?: string, image?: string}} Spec

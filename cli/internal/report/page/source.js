@@ -20,7 +20,7 @@ class SourceView {
     const lines = file.lines ?? [];
     this.spans = file.spans ?? [];
     this.spanOf = new Array(lines.length);
-    for (const span of this.spans) this.spanOf.fill(span, span.start - 1, span.end);
+    for (const span of [...(file.older ?? []), ...this.spans]) this.spanOf.fill(span, span.start - 1, span.end);
     byId("file-name").textContent = file.path;
     byId("file-cut").textContent = file.cut ?? "";
     byId("why").replaceChildren();
@@ -32,11 +32,13 @@ class SourceView {
 
   /** @param {string} text @param {number} index */
   renderLine(text, index) {
-    const owner = this.spanOf[index]?.owner;
-    const label = owner && owner !== this.spanOf[index - 1]?.owner ? ownerNames[owner] : "";
-    const line = element("div", `line ${owner ?? "older"}`,
+    const [span, above] = [this.spanOf[index], this.spanOf[index - 1]];
+    const owner = span?.owner ?? "unknown";
+    const older = !span?.commit;
+    const label = above?.owner === owner && !above.commit === older ? "" : ownerNames[owner];
+    const line = element("div", `line ${owner}${older ? " older" : ""}`,
       element("span", "gutter", label), element("span", "number", String(index + 1)), element("span", "code", text));
-    line.setAttribute("aria-description", owner ? ownerNames[owner] : "Older than the range");
+    line.setAttribute("aria-description", ownerNames[owner] + (older ? ", older than the range" : ""));
     return line;
   }
 

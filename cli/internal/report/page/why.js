@@ -6,8 +6,9 @@ function explain(line, span) {
   close.id = "close";
   panel.replaceChildren(element("h3", "", `Line ${line}`, chip, close));
   panel.scrollTo(0, 0);
-  if (!span) {
-    panel.append(element("p", "soft", "This line is older than the range of this report."));
+  if (!span?.commit) {
+    panel.append(element("p", "", dotted(span?.agent, span?.model)),
+      element("p", "soft", "This line is older than the range of this report, and is in none of its counts. trace why explains it."));
     return;
   }
   const session = report.sessions[span.session];

@@ -1,0 +1,22 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/trace/trace/redact"
+)
+
+// RedactLines redacts a file. A secret of several lines leaves as many, so that each line keeps its number.
+func RedactLines(redactor *redact.Redactor, text string) string {
+	_, findings := redactor.String(text)
+	var redacted strings.Builder
+	var at int64
+	for _, found := range findings {
+		start, end := max(at, found.Start), max(at, found.End)
+		placeholder := "[CHAINLOOP_TRACE_REDACTED:" + found.Rule + "]"
+		redacted.WriteString(text[at:start] + placeholder)
+		redacted.WriteString(strings.Repeat("\n"+placeholder, strings.Count(text[start:end], "\n")))
+		at = end
+	}
+	return redacted.String() + text[at:]
+}
