@@ -182,7 +182,7 @@ func (f *draftFile) reconcile(ledger *claims.Ledger) {
 	watched := ledger.Knows(f.Path, f.old)
 	var back []int
 	for _, j := range unchanged {
-		key, first := f.new[j], f.found.Marks[j].Kind == ""
+		key, first := f.new[j], f.found.Marks[j].Kind == "" && !f.amidUndone(j)
 		if n := slices.IndexFunc(rewritten[key], func(k int) bool { return watched && first || f.slides(j, k) }); n >= 0 {
 			k := rewritten[key][n]
 			rewritten[key] = slices.Delete(rewritten[key], n, n+1)
@@ -196,6 +196,21 @@ func (f *draftFile) reconcile(ledger *claims.Ledger) {
 	slices.Sort(f.open)
 	f.removed = lines.Without(f.removed, back)
 	f.settle()
+}
+
+// amidUndone reports whether a blank or bracket stands by a real line that the journal
+// takes for committed but no parent has. After a reset, it is as new as that line.
+func (f *draftFile) amidUndone(j int) bool {
+	for _, direction := range []int{-1, 1} {
+		k := j
+		for k >= 0 && k < len(f.new) && !lines.Real(f.new[k]) {
+			k += direction
+		}
+		if k != j && k >= 0 && k < len(f.new) && !f.kept(k) && f.found.Seen[k] && f.found.Marks[k].Kind == "" {
+			return true
+		}
+	}
+	return false
 }
 
 // slides reports whether only new lines, blanks and brackets lie between two lines.

@@ -156,6 +156,15 @@ func TestOwnership(t *testing.T) {
 			w.Commit("moved")
 			w.expect("b.py", "HH XXX")
 		},
+		"reset, and a person removes an equal brace": func(w world) {
+			w.Write("b.go", "one()\n}\n"+code("mine", 1, 3))
+			w.Commit("mine")
+			w.agentAppends("b.go", "two()\n}\nthree()\n")
+			w.Sh("git commit -qam undone && git reset -q HEAD~")
+			w.replace("b.go", "one()\n}\n", "one()\n")
+			w.Commit("again")
+			w.expect("b.go", "HHHH XXX")
+		},
 		"linked worktree": func(w world) {
 			w.Git("worktree", "add", "-q", "../linked")
 			linked := w.at("../linked")
