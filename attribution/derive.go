@@ -26,6 +26,25 @@ type sketch struct {
 	owners []*Owner
 	// later marks a version that grew out of the one being explained.
 	later bool
+	// loop is the lowest place in the search's chain, from 1, that its sources lead back to, or 0.
+	// A change that was undone makes such a loop, and the sketch then has gaps.
+	loop int
+}
+
+// fill takes what the sketch lacks from another of the same blob.
+func (k *sketch) fill(other *sketch) {
+	if k.sums == nil {
+		k.sums, k.owners = make(lines.Text, len(other.sums)), make([]*Owner, len(other.sums))
+	}
+	for i := range min(len(k.sums), len(other.sums)) {
+		k.sums[i], k.owners[i] = cmp.Or(k.sums[i], other.sums[i]), cmp.Or(k.owners[i], other.owners[i])
+	}
+}
+
+func (k *sketch) leadsBackTo(place int) {
+	if k.loop == 0 || 0 < place && place < k.loop {
+		k.loop = place
+	}
 }
 
 // search looks for one file's open lines in the records of other commits.
@@ -36,7 +55,10 @@ type search struct {
 	reach    int
 	budget   int
 	sketches map[record.Source]*sketch
+	chain    []record.Source // the versions being rebuilt
 	old, new lines.Text
+	// sought are the lines that were open at the start. Those that one record explains still count towards a match with the next.
+	sought []int
 }
 
 // recallFromRecords gives open lines the owners that they have in other records, whose commits may be gone.
@@ -45,7 +67,7 @@ func (r *Repository) recallFromRecords(ctx context.Context, d *draft, reach int,
 		if len(f.open) == 0 && (!rewrite || len(f.removed) == 0) || r.notes.index(ctx).predates(d.commit.Committer.Time) {
 			continue
 		}
-		s := search{repo: r, draft: d, file: f, reach: reach, budget: maxRebuilt, sketches: map[record.Source]*sketch{}}
+		s := search{repo: r, draft: d, file: f, reach: reach, budget: maxRebuilt, sketches: map[record.Source]*sketch{}, sought: slices.Clone(f.open)}
 		candidates := s.entries(ctx, f.Path, reach)
 		if rewrite {
 			s.recallRemovers(candidates)
@@ -143,7 +165,7 @@ func (s *search) match(file record.File, known *sketch) {
 	if file.Blob != f.New {
 		f.dropCopies(mapping, lines.Diff(known.sums, s.old))
 	}
-	found := lines.Recognise(f.new, f.open, mapping, len(known.sums), file.Blob == f.New)
+	found := lines.Recognise(f.new, s.sought, mapping, len(known.sums), file.Blob == f.New)
 	// One or two equal lines are chance, unless they are all that the other commit wrote.
 	written, matched := 0, 0
 	for _, span := range file.Added {
@@ -158,7 +180,7 @@ func (s *search) match(file record.File, known *sketch) {
 		return
 	}
 	for _, j := range found {
-		if owner := known.owners[mapping[j]]; owner != nil && (owner.Kind != Unknown || !s.draft.deriving) {
+		if owner := known.owners[mapping[j]]; owner != nil && f.owners[j].Kind == "" && (owner.Kind != Unknown || !s.draft.deriving) {
 			f.owners[j], s.draft.recalled = *owner, true
 		}
 	}
@@ -182,17 +204,19 @@ func (f *draftFile) dropCopies(toNew, toOld lines.Mapping) {
 
 // rebuild applies a record's entry to the sketches of its sources.
 func (s *search) rebuild(ctx context.Context, file record.File) *sketch {
-	at := record.Source{Path: file.Path, Blob: file.Blob}
-	if known, ok := s.sketches[at]; ok {
-		return known
-	}
-	s.sketches[at] = &sketch{} // A change that was undone leads back here.
 	if s.budget -= file.Lines + 1000; s.budget < 0 {
-		return s.sketches[at]
+		return &sketch{}
 	}
+	s.chain = append(s.chain, record.Source{Path: file.Path, Blob: file.Blob})
+	defer func() { s.chain = s.chain[:len(s.chain)-1] }()
+	sources := map[record.Source]*sketch{}
 	built := &sketch{sums: make(lines.Text, file.Lines), owners: make([]*Owner, file.Lines)}
 	for _, kept := range file.Kept {
-		source := s.source(ctx, kept.Source)
+		if sources[kept.Source] == nil {
+			sources[kept.Source] = s.source(ctx, kept.Source)
+		}
+		source := sources[kept.Source]
+		built.leadsBackTo(source.loop)
 		built.later = built.later || source.later || kept.Source.Blob == s.file.New && file.Blob != s.file.New
 		if kept.From <= len(source.sums) {
 			copy(built.sums[kept.Start-1:kept.End], source.sums[kept.From-1:])
@@ -209,26 +233,40 @@ func (s *search) rebuild(ctx context.Context, file record.File) *sketch {
 			built.sums[run.Start-1+n] = string(run.Data[n*lines.SumSize:][:lines.SumSize])
 		}
 	}
-	s.sketches[at] = built
 	return built
 }
 
-// source sketches a blob from the record that made it, or else from its text.
+// source sketches a blob from the records that made it, or else from its text.
 func (s *search) source(ctx context.Context, at record.Source) *sketch {
 	at.Parent = 0
-	if known, ok := s.sketches[at]; ok && known.sums != nil {
+	if known, ok := s.sketches[at]; ok {
 		return known
 	}
-	if _, begun := s.sketches[at]; !begun {
-		for _, file := range s.entries(ctx, at.Path, s.reach) {
-			if file.Blob == at.Blob {
-				return s.rebuild(ctx, file)
-			}
-		}
+	known := &sketch{loop: slices.Index(s.chain, at) + 1}
+	if known.loop > 0 || !s.fillFromRecords(ctx, known, at) {
+		text, _ := s.repo.text(ctx, at.Blob)
+		known.fill(&sketch{sums: text.Sums(), owners: make([]*Owner, len(text))})
 	}
-	text, _ := s.repo.text(ctx, at.Blob)
-	s.sketches[at] = &sketch{sums: text.Sums(), owners: make([]*Owner, len(text))}
-	return s.sketches[at]
+	if known.loop == 0 || known.loop > len(s.chain) {
+		known.loop, s.sketches[at] = 0, known
+	}
+	return known
+}
+
+// fillFromRecords goes through the records that made a blob, until one leaves no gap. It reports whether one did.
+func (s *search) fillFromRecords(ctx context.Context, known *sketch, at record.Source) bool {
+	for _, file := range s.entries(ctx, at.Path, s.reach) {
+		if file.Blob != at.Blob {
+			continue
+		}
+		built := s.rebuild(ctx, file)
+		if known.fill(built); built.loop == 0 {
+			known.later, known.loop = built.later, 0
+			return true
+		}
+		known.leadsBackTo(built.loop)
+	}
+	return false
 }
 
 // recallRemovers finds the removed lines that another record saw an agent remove at the same place.

@@ -76,3 +76,18 @@ func TestAnEmptyRangeAndAPartialCloneSaySo(t *testing.T) {
 	partial.Git("checkout", "-q", "main")
 	partial.fails("origin/feature", "without --filter", pullRequest)
 }
+
+func TestABranchThatUndoesItsOwnCommitsKeepsItsOwnersOnTheServer(t *testing.T) {
+	for name, merge := range map[string]string{"squash": squash, "rebase": rebase} {
+		t.Run(name, func(t *testing.T) {
+			m := newTeam(t, "attribution", "")
+			m.mixedCommit()
+			m.Sh(`git revert --no-edit HEAD && git revert --no-edit HEAD && sed -i 6d app.py && git commit -qam Drop &&
+				git revert --no-edit HEAD && echo 'last = look_up(9)' >> app.py && git commit -qam More && git push -q`)
+			m.onServer(merge)
+			mate := m.synced("mate")
+			assert.Equal(t, "uuuuuAAAHHH", mate.owners("HEAD", "app.py"))
+			mate.Must("trace", "verify", "before..main")
+		})
+	}
+}

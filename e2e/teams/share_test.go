@@ -97,10 +97,7 @@ func TestOurCommitsPassAServerThatChecksIdentityAndSignature(t *testing.T) {
 }
 
 func TestOwnersSurviveAMergeOnTheServer(t *testing.T) {
-	for name, merge := range map[string]string{
-		"squash": squash,
-		"rebase": "for c in $(git rev-list --reverse main..origin/feature); do git cherry-pick -n $c && git commit -qm Reworded; done",
-	} {
+	for name, merge := range map[string]string{"squash": squash, "rebase": rebase} {
 		t.Run(name, func(t *testing.T) {
 			m := newTeam(t, "attribution", "")
 			m.mixedCommit().Edit("app.py", "ai_1 = ", "better = ")

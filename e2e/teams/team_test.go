@@ -75,7 +75,10 @@ func (m member) onServer(merge string) {
 	server.Sh(merge + " && git push -q --tags origin main :feature && git -C ../remote.git gc -q --prune=now")
 }
 
-const squash = "git merge -q --squash origin/feature && git commit -qm 'Add the feature (#12)'"
+const (
+	squash = "git merge -q --squash origin/feature && git commit -qm 'Add the feature (#12)'"
+	rebase = "for c in $(git rev-list --reverse main..origin/feature); do git cherry-pick -n $c && git commit -qm Reworded; done"
+)
 
 // owners gives a letter for each line: A for AI, H for human, u for unknown.
 func (m member) owners(rev, name string) (letters string) {
