@@ -7,6 +7,8 @@ EXE := $(shell go env GOEXE)
 LDFLAGS := -s -w $(if $(VERSION),-X github.com/trace/trace/tracecore.version=$(VERSION) -X main.version=$(VERSION))
 BUILT := TRACE_BIN="$(CURDIR)/bin"
 export CGO_ENABLED := 0
+# Binaries then hold no path of the builder's, and all targets share one build cache.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 .PHONY: build install demo test test-agents cover fuzz lint tidy bench dist
 
