@@ -36,6 +36,7 @@ func TestAShallowCloneSaysWhatItLacks(t *testing.T) {
 	job.Must("trace", "sync")
 
 	assert.Contains(t, job.Must("trace", "stats").Stderr, hint)
+	assert.Contains(t, job.Must("trace", "export", "--format", "agent-trace").Stderr, hint)
 	assert.Contains(t, job.Must("trace", "report").Stdout, hint)
 	assert.Contains(t, job.Must("trace", "report", "--format", "markdown").Stdout, hint)
 	assert.Contains(t, job.Must("trace", "blame", "src/app.py").Stderr, hint)

@@ -46,6 +46,10 @@ func TestColourPagerAndProgressNeedATerminal(t *testing.T) {
 		assert.Contains(t, onTerminal(w.With("GIT_PAGER="+missing), "trace blame src/app.py"), "by_hand")
 	}
 
+	for row := range strings.Lines(onTerminal(w.With("NO_COLOR=1", "GIT_PAGER=cat"), "stty cols 100; trace sessions 2>/dev/null")) {
+		assert.LessOrEqual(t, len([]rune(strings.TrimSpace(row))), 100, row)
+	}
+
 	slow := beforeGit(w, `case "$*" in *rev-list*--topo-order*) sleep 0.7;; esac`)
 	assert.Regexp(t, `(?s)Reading commits.*\r\x1b\[K.*paged:`, onTerminal(slow, "trace stats"))
 	for _, piped := range []tools.Result{slow.Must("trace", "stats"), w.Must("trace", "blame", "src/app.py")} {

@@ -128,7 +128,7 @@ func (b *builder) specOf(s sessions.Spec, room *int) spec {
 	isImage := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, media)
 	switch {
 	case s.Text && *room > 0:
-		shown.Text = shorten(withoutHeader(string(s.Data)), b.limits.specSize)
+		shown.Text = shorten(s.Body(), b.limits.specSize)
 	case isImage && len(s.Data) <= min(b.limits.image, *room):
 		shown.Image = "data:" + media + ";base64," + base64.StdEncoding.EncodeToString(s.Data)
 	default:
@@ -137,12 +137,4 @@ func (b *builder) specOf(s sessions.Spec, room *int) spec {
 	}
 	*room -= len(shown.Text) + len(shown.Image)
 	return shown
-}
-
-// withoutHeader drops a capture's front matter, which the spec's title line repeats.
-func withoutHeader(text string) string {
-	if _, body, closed := strings.Cut(text, "\n---\n"); closed && strings.HasPrefix(text, "---\nkind:") {
-		return body
-	}
-	return text
 }

@@ -129,3 +129,10 @@ func FuzzOrigin(f *testing.F) {
 		}
 	})
 }
+
+func TestASpecsBodyHasNoFrontMatterOfOurs(t *testing.T) {
+	t.Parallel()
+	const own = "---\nname: deploy\n---\nSteps"
+	assert.Equal(t, own, Spec{Data: []byte(own)}.Body())
+	assert.Equal(t, own, Spec{Data: []byte("---\nkind: document\n---\n" + own)}.Body())
+}

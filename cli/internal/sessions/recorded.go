@@ -47,10 +47,10 @@ func (r recorded) summary(ctx context.Context, redactor *redact.Redactor) (Summa
 	defer in.Close()
 	var prompts []Message
 	err := eachRecord(in, func(record stream.Record) error {
-		switch {
-		case record.Type == stream.SummaryType:
+		switch record.Type {
+		case stream.SummaryType:
 			return record.Decode(&summary.Summary)
-		case record.Type == stream.EntryType:
+		case stream.EntryType:
 			entry, err := record.Entry()
 			// Decoding is most of a list's cost, and most of a transcript is tool traffic.
 			if entry.Stream != agent.MainStream || bytes.Contains(entry.Entry, []byte(`"tool_use_id":`)) {

@@ -48,6 +48,15 @@ type Spec struct {
 	Text bool   `json:"-"`
 }
 
+// Body returns a text without a capture's front matter, which the spec's fields repeat.
+func (s Spec) Body() string {
+	text := string(s.Data)
+	if _, body, closed := strings.Cut(text, "\n---\n"); closed && strings.HasPrefix(text, "---\nkind:") {
+		return body
+	}
+	return text
+}
+
 // Message is one message of the main conversation or of a subagent's.
 type Message struct {
 	Stream string `json:"stream"`

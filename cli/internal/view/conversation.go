@@ -177,7 +177,7 @@ func (p *page) specs(session *sessions.Session, limit int) {
 		case !spec.Text:
 			p.line(dim, "%s[%s, %s bytes]", margin, oneLine(spec.Name), Number(len(spec.Data)))
 		case spec.Skill == nil || limit == 0:
-			p.block(plain, margin, string(spec.Data), limit)
+			p.block(plain, margin, spec.Body(), limit)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -52,8 +53,10 @@ func exportRange(ctx context.Context, c console.Console, format string, args []s
 	defer repository.Close()
 	var recorded []attribution.Commit
 	progress, read := NewProgress(c, "Reading commits"), 0
+	ends, cutShort := shallowEnds(w), false
 	err = repository.Walk(ctx, r.Revs, func(commit attribution.Commit) error {
 		read++
+		cutShort = cutShort || slices.Contains(ends, commit.ID)
 		if progress.Set(read); commit.Basis != attribution.Unrecorded {
 			recorded = append(recorded, commit)
 		}
@@ -62,6 +65,9 @@ func exportRange(ctx context.Context, c console.Console, format string, args []s
 	progress.Done()
 	if err != nil {
 		return err
+	}
+	if cutShort {
+		c.Say("warning: %s", Shallow)
 	}
 	if sayWarnings(c, repository.Warnings()); len(recorded) == 0 && read > 0 {
 		hintToStart(c, w, "No commit of this range has a record.")

@@ -67,10 +67,11 @@ func listSessions(ctx context.Context, c console.Console, asJSON bool) error {
 		}
 		rows = append(rows, []string{
 			short[s.Session.ID], moment(s.Session.StartedAt), s.Agent.Name, s.Model.Primary,
-			tokens, cost, string(s.Source), shorten(s.FirstPrompt, 50),
+			tokens, cost, string(s.Source), s.FirstPrompt,
 		})
 	}
 	p := newPage(c)
+	fitLastColumn(rows, terminalWidth(c))
 	p.table("llllrrll", rows)
 	return p.show(ctx, c)
 }

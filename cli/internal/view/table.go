@@ -1,9 +1,11 @@
 package view
 
 import (
+	"os"
 	"strings"
 	"unicode"
 
+	"golang.org/x/term"
 	"golang.org/x/text/width"
 
 	"github.com/trace/trace/cli/internal/console"
@@ -34,6 +36,32 @@ func (p *page) table(align string, rows [][]string) {
 		}
 		p.line(s, "%s", strings.TrimRight(line.String(), " "))
 	}
+}
+
+// fitLastColumn shortens the rows' last cells so that a table fits a terminal. A screen of 0 columns is no terminal.
+func fitLastColumn(rows [][]string, screen int) {
+	const least, withoutTerminal = 12, 50
+	last, room := len(rows[0])-1, withoutTerminal
+	if screen > 0 {
+		room = screen
+		for i := range last {
+			widest := 0
+			for _, row := range rows {
+				widest = max(widest, columns(oneLine(row[i])))
+			}
+			room -= widest + 2
+		}
+	}
+	for _, row := range rows {
+		row[last] = shorten(oneLine(row[last]), max(least, room))
+	}
+}
+
+func terminalWidth(c console.Console) (screen int) {
+	if file, ok := c.Stdout.(*os.File); ok {
+		screen, _, _ = term.GetSize(int(file.Fd())) // It is 0 for a pipe.
+	}
+	return screen
 }
 
 // oneLine is for a name, which must not break the row that it stands in.
