@@ -229,6 +229,23 @@ func (g ledgerGit) Brought(commits []string, path string) ([]lines.Text, bool) {
 	return texts, true
 }
 
+func (g ledgerGit) Gone(id string) (texts []lines.Text) {
+	const most = 400
+	r := g.clone.repo
+	commit, err := r.store.Commit(g.ctx, id)
+	if err != nil {
+		return nil
+	}
+	changes, _ := r.store.Diff(g.ctx, commit.Tree, g.tree) // What is missing explains nothing.
+	for _, change := range changes {
+		if change.New == "" && len(texts) < most {
+			text, _ := r.text(g.ctx, change.Old)
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
 func (g ledgerGit) Uncounted(paths []string) map[string]bool {
 	store, uncounted := g.clone.repo.store, map[string]bool{}
 	var untracked, ignored bytes.Buffer

@@ -114,7 +114,9 @@ func (d *draft) applyClaims(ledger *claims.Ledger, spend bool) (claimed bool) {
 	}
 	for _, f := range d.files {
 		f.found = ledger.Find(f.Path, f.new, f.open, d.commit.Committer.Time, changed)
-		f.reconcile(ledger)
+		if f.reconcile(ledger); len(d.commit.Parents) == 1 {
+			f.reopenRewritten()
+		}
 		for _, j := range f.open {
 			if claims.Claimed(f.found.Marks[j]) {
 				f.owners[j], claimed = f.found.Marks[j], true
@@ -158,69 +160,6 @@ func (d *draft) keepMoved(f *draftFile) {
 			_ = slices.ContainsFunc(d.files, takeFrom)
 		}
 	}
-}
-
-// reconcile settles a disagreement between the commit's diff and the calls'
-// diffs about which of two equal lines is the old one. The calls were there.
-func (f *draftFile) reconcile(ledger *claims.Ledger) {
-	unchanged := slices.DeleteFunc(slices.Clone(f.open), func(j int) bool { return !f.found.Seen[j] || claims.Claimed(f.found.Marks[j]) })
-	if len(unchanged) == 0 || f.Old == "" {
-		return
-	}
-	rewritten, removed := map[string][]int{}, map[string][]int{}
-	for j, key := range f.new {
-		if f.kept(j) && f.from[j].source.Blob == f.Old && claims.Claimed(f.found.Marks[j]) {
-			rewritten[key] = append(rewritten[key], j)
-		}
-	}
-	for _, i := range f.removed {
-		removed[f.old[i]] = append(removed[f.old[i]], i)
-	}
-	if len(rewritten)+len(removed) == 0 {
-		return
-	}
-	watched := ledger.Knows(f.Path, f.old)
-	var back []int
-	for _, j := range unchanged {
-		key, first := f.new[j], f.found.Marks[j].Kind == "" && !f.amidUndone(j)
-		if n := slices.IndexFunc(rewritten[key], func(k int) bool { return watched && first || f.slides(j, k) }); n >= 0 {
-			k := rewritten[key][n]
-			rewritten[key] = slices.Delete(rewritten[key], n, n+1)
-			f.from[j], f.from[k], f.open = f.from[k], origin{}, append(f.open, k)
-		} else if watched && first && len(removed[key]) > 0 {
-			f.from[j] = origin{record.Source{Path: f.Path, Blob: f.Old}, removed[key][0]}
-			back, removed[key] = append(back, removed[key][0]), removed[key][1:]
-		}
-	}
-	slices.Sort(back)
-	slices.Sort(f.open)
-	f.removed = lines.Without(f.removed, back)
-	f.settle()
-}
-
-// amidUndone reports whether a blank or bracket stands by a real line that the journal
-// takes for committed but no parent has. After a reset, it is as new as that line.
-func (f *draftFile) amidUndone(j int) bool {
-	for _, direction := range []int{-1, 1} {
-		k := j
-		for k >= 0 && k < len(f.new) && !lines.Real(f.new[k]) {
-			k += direction
-		}
-		if k != j && k >= 0 && k < len(f.new) && !f.kept(k) && f.found.Seen[k] && f.found.Marks[k].Kind == "" {
-			return true
-		}
-	}
-	return false
-}
-
-// slides reports whether only new lines, blanks and brackets lie between two lines.
-func (f *draftFile) slides(j, k int) bool {
-	for n := min(j, k) + 1; n < max(j, k); n++ {
-		if f.kept(n) && lines.Real(f.new[n]) && !claims.Claimed(f.found.Marks[n]) {
-			return false
-		}
-	}
-	return true
 }
 
 // recallCommit gives open lines the owners that they have in another commit.
@@ -292,8 +231,14 @@ func (r *Repository) recallFile(ctx context.Context, d *draft, f *draftFile, com
 	}
 	found := lines.Recognise(f.new, f.open, mapping, len(known), tie == madeFrom || blob == f.New)
 	// One or two equal lines are chance, unless they are the whole change.
-	if real := f.new.CountReal(found); tie != madeFrom && blob != f.New && real < lines.MinMove && (real == 0 || tie == atHand && len(found) < len(f.open)) {
+	real := f.new.CountReal(found)
+	few := tie != madeFrom && blob != f.New && real < lines.MinMove
+	if few && (real == 0 || tie == atHand && len(found) < len(f.open)) {
 		f.suspectWhole(known, mapping)
+		return
+	}
+	if few && tie == atHand && real < known.CountReal(lines.Diff(f.old, known).Fresh()) {
+		f.suspect = append(f.suspect, found...) // Two people may well add the same import.
 		return
 	}
 	t, answers := &tracer{repo: r, steps: maxSteps}, map[*Owner]*answer{}

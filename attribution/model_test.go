@@ -231,7 +231,7 @@ func (m *model) check() {
 		for j, line := range lines {
 			line, owner := strings.TrimSpace(line), got[j:j+1]
 			if author := cmp.Or(m.authors[line], enclosed[j]); author != "" && author != owner || author == "" && strings.Contains("XY", owner) && !m.repeats[blame.Path][owner+line] {
-				m.T.Log(m.Git("show", "-U99", "--notes=trace"))
+				m.T.Log(m.Git("log", "-2", "-p", "-U99"))
 				m.T.Fatalf("%s:%d %q is given to %s in %s, after\n%s", blame.Path, j+1, line, owner, got, strings.Join(m.steps[max(0, len(m.steps)-14):], "\n"))
 			}
 			m.checked++

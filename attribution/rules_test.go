@@ -3,6 +3,11 @@ package attribution_test
 import (
 	"fmt"
 	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/trace/trace/attribution"
 )
 
 const advanceMain = "git checkout -q main && { echo 'top = 0'; cat a.py; } > new && mv new a.py && git commit -qam top && git checkout -q feature"
@@ -32,6 +37,27 @@ func TestOwnership(t *testing.T) {
 			w.append("a.py", code("ai", 1, 1)+code("other", 1, 2))
 			w.Commit("alike")
 			w.expect("a.py", "uuuu HHH")
+		},
+		"same import on another branch": func(w world) {
+			w.agentWrites("a.py", "import os\n"+w.Read("a.py"))
+			w.mixed()
+			w.Git("checkout", "-q", "main")
+			w.Write("a.py", "import os\n"+w.Read("a.py"))
+			w.Commit("alike")
+			w.expect("a.py", "u uuuu")
+		},
+		"agent pops a stash into a renamed file": func(w world) {
+			w.append("a.py", code("mine", 1, 2))
+			w.Sh("git stash -q && git mv a.py b.py && git commit -qm rename")
+			w.agentRuns("git stash pop -q && sed s/base_1/own/ b.py > ../new && mv ../new b.py")
+			w.Commit("both")
+			w.expect("b.py", "X uuu HH")
+		},
+		"agent rebases onto a rename": func(w world) {
+			w.mixed()
+			w.Sh("git checkout -q main && git mv a.py b.py && echo 'theirs = 1' >> b.py && git commit -qam rename && git checkout -q feature")
+			w.as("Y").agentRuns("git rebase main; sed '/^[<=>]/d' b.py > ../new && mv ../new b.py && git add -A && GIT_EDITOR=true git rebase --continue")
+			w.expect("b.py", "uuuu H XXX HH")
 		},
 		"layout in later commits": func(w world) {
 			w.agentWrites("b.ts", "class A {}\ncall(first, second)\n")
@@ -81,6 +107,20 @@ func TestOwnership(t *testing.T) {
 			w.as("Y").agentWrites("c.py", code("old", 3, 3)+code("mine", 1, 2))
 			w.Commit("three")
 			w.expect("c.py", "XHH")
+		},
+		"later call replaces a part of a moved block": func(w world) {
+			w.agentAppends("a.py", code("old", 1, 1))
+			w.Commit("one")
+			require.NoError(w.T, attribution.RecordMissed(w.T.Context(), w.ws()))
+			w.append("a.py", code("mine", 1, 2))
+			w.agentWrites("b.py", code("b", 1, 1))
+			w.agentAppends("a.py", code("seen", 1, 1))
+			w.replace("a.py", code("old", 1, 1)+code("mine", 1, 2), "")
+			w.append("b.py", code("old", 1, 1)+code("mine", 1, 2))
+			w.Commit("moved")
+			time.Sleep(time.Second) // Git's clock counts in seconds.
+			w.as("Y").agentEdits("b.py", code("old", 1, 1), "")
+			w.expect("b.py", "X XHH")
 		},
 		"rename with little left": func(w world) {
 			w.agentWrites("b.py", code("agent", 1, 9))
@@ -164,6 +204,14 @@ func TestOwnership(t *testing.T) {
 			w.replace("b.go", "one()\n}\n", "one()\n")
 			w.Commit("again")
 			w.expect("b.go", "HHHH XXX")
+		},
+		"one call removes a brace and another writes one": func(w world) {
+			w.Write("b.go", "one()\n}\nlast()\n")
+			w.Commit("mine")
+			w.agentEdits("b.go", "one()\n}\n", "")
+			w.as("Y").agentEdits("b.go", "last()\n", "two()\n}\nthree()\n}\nlast()\n")
+			w.Commit("again")
+			w.expect("b.go", "YYYY H")
 		},
 		"linked worktree": func(w world) {
 			w.Git("worktree", "add", "-q", "../linked")

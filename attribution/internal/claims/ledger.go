@@ -35,6 +35,8 @@ type Git interface {
 	Blob(id string) (lines.Text, bool)
 	// Brought returns a path's text in each commit, and false if one is missing.
 	Brought(commits []string, path string) ([]lines.Text, bool)
+	// Gone returns the texts of a commit's files that HEAD lacks, which may have been renamed.
+	Gone(commit string) []lines.Text
 	// Uncounted returns the paths whose lines count nowhere, and those that git ignores.
 	Uncounted(paths []string) map[string]bool
 	// Current returns a path's text in the working tree, or nil.

@@ -28,6 +28,8 @@ type Found struct {
 	Made []string
 	// Blind means that the journal has lost a change to the file, so it cannot vouch for the rest.
 	Blind     bool
+	ledger    *Ledger
+	text      lines.Text
 	state     *lineage
 	sightings map[int][]sighting
 }
@@ -39,7 +41,7 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 	state := l.lineage(path)
 	found := Found{
 		Marks: make(Marks, len(text)), Seen: make([]bool, len(text)),
-		Brought: state.Brought, Copied: state.Copied, Made: state.Made, Blind: state.Blind, state: state, sightings: map[int][]sighting{},
+		Brought: state.Brought, Copied: state.Copied, Made: state.Made, Blind: state.Blind, ledger: l, text: text, state: state, sightings: map[int][]sighting{},
 	}
 	take := func(j int, from sighting) {
 		found.sightings[j] = append(found.sightings[j], from)
@@ -69,7 +71,7 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 }
 
 // nearest returns the versions to read a text against: one with equal content,
-// or else the last one up to that time; and then the latest.
+// or else those just before and after that time; and then the latest.
 func (l *Ledger) nearest(state *lineage, text lines.Text, when int64) []int {
 	latest := len(state.Versions) - 1
 	if latest < 0 {
@@ -84,7 +86,7 @@ func (l *Ledger) nearest(state *lineage, text lines.Text, when int64) []int {
 			return slices.Compact([]int{n, latest})
 		}
 	}
-	return slices.Compact([]int{then, latest})
+	return slices.Compact([]int{then, min(then+1, latest), latest})
 }
 
 // findEarlier seeks the open lines where the path lost marked lines, and returns those still open.
@@ -219,6 +221,36 @@ func (f Found) Spend(indexes []int) {
 	for at, marks := range spent {
 		at.state.Versions[at.version].Marks = marks.Spans()
 		at.state.touch()
+	}
+	f.spendEarlier(indexes)
+}
+
+// spendEarlier clears the same lines in the versions before, which an equal text could be read against.
+func (f Found) spendEarlier(indexes []int) {
+	spent, first := map[record.Owner]map[string]bool{}, len(f.state.Versions)
+	for _, j := range indexes {
+		for _, s := range f.sightings[j] {
+			if s.state != f.state || s.mark.Kind != record.AI || !lines.Real(f.text[j]) {
+				continue
+			}
+			if first = min(first, s.version); spent[s.mark] == nil {
+				spent[s.mark] = map[string]bool{}
+			}
+			spent[s.mark][f.text[j]] = true
+		}
+	}
+	for n := max(0, first-maxRecent); n < first; n++ {
+		v := &f.state.Versions[n]
+		if !slices.ContainsFunc(v.Marks, func(s record.Span) bool { return spent[s.Owner] != nil }) {
+			continue
+		}
+		text, marks := f.ledger.load(*v)
+		for i, key := range text {
+			if spent[marks[i]][key] {
+				marks[i] = record.Owner{}
+			}
+		}
+		v.Marks = marks.Spans()
 	}
 }
 

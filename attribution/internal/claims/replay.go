@@ -161,13 +161,26 @@ func (l *Ledger) claimed(s *step, fact journal.Fact, fresh, removed []int) (wrot
 	if !ok {
 		s.Claim = journal.ClaimDoubt
 	}
-	for _, text := range brought {
+	known := !s.Created || slices.ContainsFunc(brought, func(text lines.Text) bool { return len(text) > 0 })
+	for n, text := range brought {
+		if len(text) == 0 && known && s.New.CountReal(wrote) > 0 {
+			text = l.forerunner(fact.Brought[n], s.New)
+		}
 		wrote = lines.Without(wrote, lines.Recognise(s.New, fresh, lines.Align(text, s.New).Mapping, len(text), true))
 		if text != nil || s.Deleted {
 			erased = lines.Without(erased, lines.Diff(text, s.Old).Fresh())
 		}
 	}
 	return wrote, erased
+}
+
+// forerunner returns the file of a commit that a text continues under another name, or nil. Git merges across renames.
+func (l *Ledger) forerunner(commit string, text lines.Text) lines.Text {
+	pairs := []lines.Pair{{New: text, Created: true}}
+	for _, gone := range l.git.Gone(commit) {
+		pairs = append(pairs, lines.Pair{Old: gone, Deleted: true})
+	}
+	return pairs[lines.Carry(pairs)[0].Base].Old
 }
 
 // atHand returns the lines that git may have brought in unseen, among those that the call seems to have written.
