@@ -213,6 +213,15 @@ func TestOwnership(t *testing.T) {
 			w.Commit("again")
 			w.expect("b.go", "YYYY H")
 		},
+		"a later call writes an equal blank": func(w world) {
+			w.append("a.py", "\n")
+			w.Commit("blank")
+			w.replace("a.py", "\n\n", "\nmine = 1\n")
+			w.agentAppends("a.py", "one = 1\n\ntwo = 2\n")
+			w.expect("a.py", "uuuu H")
+			w.Commit("later")
+			w.expect("a.py", "uuuu H XXX")
+		},
 		"linked worktree": func(w world) {
 			w.Git("worktree", "add", "-q", "../linked")
 			linked := w.at("../linked")

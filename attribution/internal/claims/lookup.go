@@ -58,8 +58,12 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 				marks[j] = oldMarks[origin.Line]
 			}
 		}
+		there, here := oldMarks.onRealLines(old), marks.onRealLines(text)
 		for _, j := range lines.Without(lines.Unmatched(len(text)).Fresh(), reopenStrays(text, marks, carried.Fresh())) {
-			take(j, sighting{state, n, carried.Origins[j].Line, marks[j]})
+			// A blank that matches without any of the real lines that came with it does so by chance.
+			if !there[marks[j]] || here[marks[j]] {
+				take(j, sighting{state, n, carried.Origins[j].Line, marks[j]})
+			}
 		}
 	}
 	seen := func(j int) bool { return found.Seen[j] }

@@ -79,6 +79,17 @@ func (m Marks) claimedAmong(skip []bool) []int {
 	return claimed
 }
 
+// onRealLines returns the claims that hold a real line of the text.
+func (m Marks) onRealLines(text lines.Text) map[record.Owner]bool {
+	claims := map[record.Owner]bool{}
+	for j, mark := range m {
+		if Claimed(mark) && lines.Real(text[j]) {
+			claims[mark] = true
+		}
+	}
+	return claims
+}
+
 func allSums(text lines.Text) sumSet { return sumsOf(text, lines.Unmatched(len(text)).Fresh()) }
 
 // movedKind marks an unclaimed line that was moved. Its Call holds the path that it left, where a commit may have it.

@@ -311,13 +311,7 @@ func (l *Ledger) observe(path string, content journal.Content, text lines.Text, 
 // reopenStrays adds to the fresh lines the claimed blanks and brackets that
 // are all that is left of a call, amid lines that someone else has written.
 func reopenStrays(text lines.Text, marks Marks, fresh []int) []int {
-	alive := map[record.Owner]bool{}
-	for j, mark := range marks {
-		if Claimed(mark) && lines.Real(text[j]) {
-			alive[mark] = true
-		}
-	}
-	open := slices.Clone(fresh)
+	alive, open := marks.onRealLines(text), slices.Clone(fresh)
 	for _, j := range fresh {
 		for _, direction := range []int{-1, 1} {
 			for k := j + direction; k >= 0 && k < len(text) && Claimed(marks[k]) && !alive[marks[k]]; k += direction {
