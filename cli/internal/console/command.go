@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/pflag"
 )
@@ -78,7 +80,23 @@ func (cmd Command) printHelp(c Console, name string, flags *pflag.FlagSet) {
 		c.Print("%s\n", cmd.Details)
 	}
 	if flags.HasAvailableFlags() {
-		c.Print("Flags:\n%s", flags.FlagUsages())
+		c.Print("Flags:\n%s", flagUsages(flags))
 	}
 	c.Print("Example:\n  %s", cmd.Example)
+}
+
+// flagUsages lists the flags without the "[=true|false]" that pflag puts after every switch.
+func flagUsages(flags *pflag.FlagSet) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	flags.VisitAll(func(flag *pflag.Flag) {
+		value, usage := pflag.UnquoteUsage(flag)
+		short := "   "
+		if flag.Shorthand != "" {
+			short = "-" + flag.Shorthand + ","
+		}
+		_, _ = fmt.Fprintf(columns, "  %s --%s %s\t%s\n", short, flag.Name, strings.ToUpper(value), usage)
+	})
+	_ = columns.Flush()
+	return text.String()
 }

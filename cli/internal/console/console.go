@@ -54,7 +54,7 @@ func (c Console) Print(format string, args ...any) {
 func (c Console) Workspace(ctx context.Context) (workspace.Workspace, error) {
 	w, err := workspace.Open(ctx, c.Dir, c.Env)
 	if errors.Is(err, git.ErrNoRepository) {
-		err = fmt.Errorf("%w: change to one, or run git init", err)
+		err = fmt.Errorf("%w: change to a working tree of one, or run git init", err)
 	}
 	return w, err
 }

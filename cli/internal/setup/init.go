@@ -158,6 +158,17 @@ func saveClone(w workspace.Workspace, o *options, signKey string) error {
 func reportInit(ctx context.Context, c console.Console, before, after workspace.Workspace, agents []agent.Provider, written, hooks []string) {
 	c.Say("Trace records %s in this repository.", install.Titles(agents))
 	c.Say("%s", install.Destination(after))
+	if clone, err := after.Clone(); err == nil {
+		if after.Config.Share != config.ShareNothing {
+			c.Say("Each push shares with the git remote: %s.", sharing(after.Config, clone))
+		}
+		if clone.SignKey != "" {
+			c.Say("Each push is signed with %s.", clone.SignKey)
+		}
+	}
+	if after.Config.Lessons {
+		c.Say("Lessons are on: see trace lessons --help.")
+	}
 	if before.Config.Enabled() && before.Config.Storage != after.Config.Storage {
 		c.Say("The storage mode changed from %s to %s, for everyone who pulls the config.", before.Config.Storage, after.Config.Storage)
 	}

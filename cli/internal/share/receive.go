@@ -125,7 +125,7 @@ func checkPlace(file treeFile) (dir, id string, err error) {
 	dir, name, _ := strings.Cut(file.path, "/")
 	limit, known := map[string]int64{recordsDir: record.MaxSize, signaturesDir: maxEnvelope}[dir]
 	switch {
-	case !known || !fannedID.MatchString(name) || !file.regular:
+	case !known || !isFannedOut(name) || !file.regular:
 		return "", "", errors.New("it is not a record or a signature")
 	case file.size > limit:
 		return "", "", fmt.Errorf("it is larger than %d MiB", limit>>20)

@@ -12,7 +12,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,7 +67,9 @@ func escape(name string) string {
 
 func fannedOut(id string) string { return id[:2] + "/" + id[2:] }
 
-var fannedID = regexp.MustCompile(`^[0-9a-f]{2}/([0-9a-f]{38}|[0-9a-f]{62})$`)
+func isFannedOut(name string) bool {
+	return (len(name) == 40+1 || len(name) == 64+1) && name[2] == '/' && strings.Trim(name[:2]+name[3:], "0123456789abcdef") == ""
+}
 
 // listRefs returns the objects of the refs under the prefixes, by ref.
 func listRefs(ctx context.Context, runner git.Runner, prefixes ...string) (map[string]string, error) {
