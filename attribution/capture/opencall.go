@@ -24,6 +24,8 @@ const (
 	callSuffix   = ".call"
 	turnSuffix   = ".turn"
 	staleAfter   = 48 * time.Hour
+	// forgottenAfter is just short of how long the journal keeps a fact.
+	forgottenAfter = 28 * 24 * time.Hour
 )
 
 // caller is whom a fact names.

@@ -203,7 +203,8 @@ func (o *observer) latestTurns(paths []string) (turns []*turn) {
 	}
 	slices.SortFunc(paths, func(a, b string) int { return written[b].Compare(written[a]) })
 	for _, path := range paths[:min(len(paths), maxTurns)] {
-		if t := o.readTurn(path); t != nil {
+		// Once the journal may have forgotten a turn's calls, they would all look unseen.
+		if t := o.readTurn(path); t != nil && o.now.Sub(written[path]) < forgottenAfter {
 			turns = append(turns, t)
 		}
 	}
