@@ -3,9 +3,7 @@ package capture
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +12,6 @@ import (
 	"time"
 
 	"github.com/trace/trace/attribution/capture/internal/worktree"
-	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/journal"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -149,26 +146,18 @@ func (o *opening) store() {
 	}
 }
 
-// readState decodes in one pass: a hook has no time for two.
-func readState(path string, version *int, state any) error {
-	data, err := files.ReadLimited(path, 256<<20)
-	if err != nil {
-		return err
-	}
-	err = json.Unmarshal(data, state)
-	if *version > stateVersion {
-		return fmt.Errorf("%s has version %d, and this release reads up to %d: upgrade Trace", path, *version, stateVersion)
-	}
-	if err != nil {
+// readState drops a damaged file, so that it is reported only once.
+func readState(path string, state any) error {
+	err := workspace.ReadJSON(path, stateVersion, state)
+	if errors.Is(err, workspace.ErrDamaged) {
 		_ = os.Remove(path)
-		return fmt.Errorf("%s was damaged and is dropped: %w", path, err)
 	}
-	return nil
+	return err
 }
 
 func (o *observer) readCall(path string) *openCall {
 	call := &openCall{file: path}
-	if err := readState(path, &call.Version, call); errors.Is(err, fs.ErrNotExist) || !o.ok(err) {
+	if err := readState(path, call); errors.Is(err, fs.ErrNotExist) || !o.ok(err) {
 		return nil
 	}
 	if call.site = o.siteOf(call.Root); call.site == nil || call.site.Root != call.Root {

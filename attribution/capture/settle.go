@@ -28,7 +28,7 @@ type turn struct {
 
 func (o *observer) readTurn(path string) *turn {
 	t := &turn{file: path}
-	if err := readState(path, &t.Version, t); errors.Is(err, fs.ErrNotExist) || !o.ok(err) {
+	if err := readState(path, t); errors.Is(err, fs.ErrNotExist) || !o.ok(err) {
 		return nil
 	}
 	return t

@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -21,6 +20,7 @@ import (
 	"strings"
 
 	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/internal/coldjson"
 )
 
 // MaxContent is the size above which a file is [Unread] and counts nowhere.
@@ -76,7 +76,7 @@ func (j Journal) factsDir() string { return filepath.Join(j.Dir, "facts") }
 
 // Append adds one fact.
 func (j Journal) Append(fact Fact) error {
-	data, err := json.Marshal(fact)
+	data, err := coldjson.Marshal(fact)
 	if err != nil {
 		return err
 	}
@@ -172,6 +172,6 @@ func parseLine(line []byte) (Fact, bool) {
 	parts := bytes.SplitN(line, []byte(" "), 3)
 	ok := len(parts) == 3 && string(parts[0]) == formatVersion &&
 		string(parts[1]) == fmt.Sprintf("%08x", crc32.ChecksumIEEE(parts[2])) &&
-		json.Unmarshal(parts[2], &fact) == nil
+		coldjson.Unmarshal(parts[2], &fact) == nil
 	return fact, ok
 }

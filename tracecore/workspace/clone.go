@@ -1,14 +1,9 @@
 package workspace
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-
-	"github.com/trace/trace/tracecore/files"
 )
 
 const cloneVersion = 1
@@ -54,31 +49,4 @@ func (w Workspace) Clone() (Clone, error) {
 // SaveClone writes the clone's settings.
 func (w Workspace) SaveClone(clone Clone) error {
 	return WriteJSON(w.ClonePath("settings.json"), cloneFile{Version: cloneVersion, Clone: clone})
-}
-
-// ReadJSON reads a state file into v, unless its "version" is above newest.
-func ReadJSON(path string, newest int, v any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	var head struct {
-		Version int `json:"version"`
-	}
-	if err = json.Unmarshal(data, &head); err == nil && head.Version > newest {
-		return fmt.Errorf("%s has version %d, and this release reads up to %d: upgrade Trace", path, head.Version, newest)
-	}
-	if err = json.Unmarshal(data, v); err != nil {
-		return fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	return nil
-}
-
-// WriteJSON replaces a private state file. The value carries its own "version".
-func WriteJSON(path string, v any) error {
-	data, err := json.Marshal(v)
-	if err != nil {
-		return err
-	}
-	return files.WriteAtomic(path, append(data, '\n'), files.PrivateFile)
 }

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -99,13 +100,15 @@ func (h *handler) handle(ctx context.Context, args []string) error {
 }
 
 func readPayload(stdin io.Reader) ([]byte, error) {
-	payload, err := io.ReadAll(io.LimitReader(stdin, maxPayload+1))
-	if len(payload) > maxPayload {
+	// Room that stays unused costs nothing, while growing touches new memory.
+	payload := bytes.NewBuffer(make([]byte, 0, 128<<10))
+	_, err := payload.ReadFrom(io.LimitReader(stdin, maxPayload+1))
+	if payload.Len() > maxPayload {
 		// An agent that is still writing would see a broken pipe.
 		_, _ = io.CopyN(io.Discard, stdin, 16*maxPayload)
 		return nil, fmt.Errorf("the payload is larger than %d MiB, so this event was not recorded", maxPayload>>20)
 	}
-	return payload, err
+	return payload.Bytes(), err
 }
 
 // findHome takes the first folder that has opted in. It fails on a config that does not parse.

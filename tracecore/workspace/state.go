@@ -1,0 +1,39 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/internal/coldjson"
+)
+
+// ErrDamaged is the error of [ReadJSON] for a file that does not parse.
+var ErrDamaged = errors.New("damaged")
+
+// ReadJSON reads a state file into v, unless its "version" is above newest.
+func ReadJSON(path string, newest int, v any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if version := gjson.GetBytes(data, "version").Int(); version > int64(newest) {
+		return fmt.Errorf("%s has version %d, and this release reads up to %d: upgrade Trace", path, version, newest)
+	}
+	if err = coldjson.Unmarshal(data, v); err != nil {
+		return fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
+	}
+	return nil
+}
+
+// WriteJSON replaces a private state file. The value carries its own "version".
+func WriteJSON(path string, v any) error {
+	data, err := coldjson.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return files.WriteAtomic(path, append(data, '\n'), files.PrivateFile)
+}
