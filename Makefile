@@ -5,6 +5,7 @@ MODULES := $(sort $(patsubst %/go.mod,%,$(wildcard */go.mod)))
 TOOLS := $(filter-out ./cli/cmd/git-trace,$(addprefix ./,$(wildcard */cmd/*)))
 EXE := $(shell go env GOEXE)
 LDFLAGS := -s -w $(if $(VERSION),-X github.com/trace/trace/tracecore.version=$(VERSION) -X main.version=$(VERSION))
+ALIAS := rm -f git-trace$(EXE) && { ln trace$(EXE) git-trace$(EXE) 2>/dev/null || cp trace$(EXE) git-trace$(EXE); }
 BUILT := TRACE_BIN="$(CURDIR)/bin"
 export CGO_ENABLED := 0
 # Binaries then hold no path of the builder's, and all targets share one build cache.
@@ -13,12 +14,16 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 .PHONY: build install demo test test-agents cover fuzz lint tidy bench dist
 
 build:
-	@$(MAKE) --no-print-directory install PREFIX="$(CURDIR)"
+	go build -ldflags='$(LDFLAGS)' -o bin/ $(TOOLS)
+	@cd bin && $(ALIAS)
 
+# A rename gives a running hook the old tool or the new. A copy also starts sooner than
+# the linker's own file, which Linux caches in smaller pieces.
 install:
-	@mkdir -p "$(PREFIX)/bin"
-	go build -ldflags='$(LDFLAGS)' -o "$(PREFIX)/bin/" $(TOOLS)
-	@cd "$(PREFIX)/bin" && rm -f git-trace$(EXE) && { ln trace$(EXE) git-trace$(EXE) 2>/dev/null || cp trace$(EXE) git-trace$(EXE); }
+	@set -e; mkdir -p "$(PREFIX)/bin"; stage=$$(mktemp -d "$(PREFIX)/bin/.trace-XXXXXX"); stage=$$(cd "$$stage" && pwd); trap 'rm -rf "$$stage"' EXIT; \
+	go build -ldflags='$(LDFLAGS)' -o "$$stage/linked/" $(TOOLS); \
+	cd "$$stage"; cp linked/* .; rm -r linked; $(ALIAS); mv -f * ..; \
+	echo "installed into $(PREFIX)/bin"
 
 demo: build
 	$(BUILT) go run ./e2e/demo
@@ -48,7 +53,8 @@ lint:
 tidy:
 	@for module in $(MODULES); do GOWORK=off go -C $$module mod tidy || exit; done
 
-bench: build
+bench:
+	@$(MAKE) --no-print-directory install PREFIX="$(CURDIR)"
 	$(BUILT) go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 60m -p 1 ./e2e/bench ./e2e/lessons ./redact
 
 dist:

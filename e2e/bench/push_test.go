@@ -4,9 +4,8 @@ package bench
 
 import (
 	"fmt"
-	"runtime"
+	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -24,12 +23,12 @@ type usage struct {
 }
 
 func use(w tools.World, program string, args ...string) usage {
-	cmd := w.Command(w.T.Context(), program, args...)
+	var printed strings.Builder
+	cmd := w.Command(w.T.Context(), cost.Install(w.T, "./peak"), append([]string{program}, args...)...)
+	cmd.Stdout = &printed
 	cpu := cost.CPU(w.T, cmd)
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS != "darwin" {
-		peak *= 1024
-	}
+	peak, err := strconv.ParseFloat(strings.TrimSpace(printed.String()), 64)
+	require.NoError(w.T, err)
 	return usage{cpu: cpu, megabytes: peak / 1e6}
 }
 
@@ -84,6 +83,7 @@ func BenchmarkTenTimes(b *testing.B) {
 	} {
 		b.Run(input.name, func(b *testing.B) {
 			usual, large := input.run(b, input.usual), input.run(b, 10*input.usual)
+			b.Logf("%v and %.0f MB, against %v and %.0f MB", large.cpu, large.megabytes, usual.cpu, usual.megabytes)
 			cost.Report(b, float64(large.cpu)/float64(usual.cpu), 10*noise, "x-time")
 			cost.Report(b, large.megabytes/usual.megabytes, 10, "x-memory")
 		})

@@ -2,14 +2,13 @@ package lessons
 
 import (
 	"fmt"
-	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/trace/trace/e2e/internal/cost"
 	"github.com/trace/trace/e2e/internal/tools"
 )
 
@@ -20,29 +19,23 @@ const (
 
 // BenchmarkHook reports the median CPU of a hook with 150 lessons, as a multiple of an empty Go program's.
 func BenchmarkHook(b *testing.B) {
-	empty := emptyProgram(b)
-	for _, program := range [][]string{{"trace-lessons", "hook"}, {"trace-hook", "claude-code"}} {
+	empty := cost.EmptyProgram(b)
+	for _, hook := range []struct {
+		name    string
+		command []string
+	}{
+		{"trace-lessons", []string{"trace-lessons", "hook"}},
+		{"trace-hook", []string{"sh", "-c", "trace-hook claude-code 2>/dev/null || true"}},
+	} {
 		for _, owner := range []string{"personal", "team"} {
 			for _, outcome := range []string{"miss", "hint"} {
-				b.Run(program[0]+"/"+owner+"/"+outcome, func(b *testing.B) {
-					ratio := measure(stocked(b, owner, program[0] == "trace-hook"), empty, program, outcome == "hint")
-					b.ReportMetric(0, "ns/op")
-					b.ReportMetric(ratio, "x-empty")
-					if ratio > targetRatio {
-						b.Errorf("%.2f times an empty program, and the target is %d", ratio, targetRatio)
-					}
+				b.Run(hook.name+"/"+owner+"/"+outcome, func(b *testing.B) {
+					next := calls(stocked(b, owner, hook.name == "trace-hook"), hook.command, outcome == "hint")
+					cost.Report(b, cost.Ratio(b, lessonCount-1, next, empty), targetRatio, "x-empty-program")
 				})
 			}
 		}
 	}
-}
-
-func emptyProgram(b *testing.B) string {
-	w := tools.NewWorld(b)
-	w.Write("empty.go", "package main\n\nfunc main() {}\n")
-	out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", w.Path("empty"), w.Path("empty.go")).CombinedOutput()
-	require.NoError(b, err, "%s", out)
-	return w.Path("empty")
 }
 
 func stocked(b *testing.B, owner string, record bool) tools.World {
@@ -62,30 +55,23 @@ func stocked(b *testing.B, owner string, record bool) tools.World {
 	return w
 }
 
-// measure takes turns with the empty program, so that a change of load affects both.
-func measure(w tools.World, empty string, program []string, hint bool) float64 {
-	cpu := func(w tools.World, args ...string) (time.Duration, string) {
-		command := w.Command(w.T.Context(), args[0], args[1:]...)
-		out, err := command.Output()
-		require.NoError(w.T, err)
-		return command.ProcessState.UserTime() + command.ProcessState.SystemTime(), string(out)
-	}
-	var base, spent []time.Duration
-	for i := range lessonCount {
+// calls returns a measure of one more hook. With hint, each delivers another lesson.
+func calls(w tools.World, command []string, hint bool) func() time.Duration {
+	round := 0
+	return func() time.Duration {
 		file := "README.md"
 		if hint {
-			file = fmt.Sprintf("file%03d", i)
+			file = fmt.Sprintf("file%03d", round)
 		}
-		fed := w.Input(encode(fields{
+		round++
+		cmd := w.Input(encode(fields{
 			"hook_event_name": "PreToolUse", "session_id": "s", "cwd": w.Dir, "transcript_path": w.Path("../s.jsonl"),
-			"tool_name": "Bash", "tool_use_id": fmt.Sprint("call-", i), "tool_input": fields{"command": "cat " + file},
-		}))
-		idle, _ := cpu(fed, empty)
-		took, reply := cpu(fed, program...)
-		require.Equal(w.T, hint, strings.Contains(reply, "## Lesson"), reply)
-		base, spent = append(base, idle), append(spent, took)
+			"tool_name": "Bash", "tool_use_id": fmt.Sprint("call-", round), "tool_input": fields{"command": "cat " + file},
+		})).Command(w.T.Context(), command[0], command[1:]...)
+		var reply strings.Builder
+		cmd.Stdout = &reply
+		cpu := cost.CPU(w.T, cmd)
+		require.Equal(w.T, hint, strings.Contains(reply.String(), "## Lesson"), reply.String())
+		return cpu
 	}
-	slices.Sort(base)
-	slices.Sort(spent)
-	return float64(spent[lessonCount/2]) / float64(base[lessonCount/2])
 }

@@ -49,15 +49,24 @@ func Report(b *testing.B, figure, limit float64, unit string) {
 	}
 }
 
-// EmptyProgram builds a Go program that does nothing, the way make install builds, and returns its measure.
+// Install builds a package the way make install does, and returns the program.
+func Install(b testing.TB, pkg string) string {
+	b.Helper()
+	linked, installed := filepath.Join(b.TempDir(), "linked"), filepath.Join(b.TempDir(), "installed")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", linked, pkg)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	CPU(b, build)
+	CPU(b, exec.Command("cp", linked, installed))
+	return installed
+}
+
+// EmptyProgram returns the measure of a Go program that does nothing.
 func EmptyProgram(b testing.TB) func() time.Duration {
 	b.Helper()
-	dir := b.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte("package main\n\nfunc main() {}\n"), 0o644); err != nil {
+	source := filepath.Join(b.TempDir(), "main.go")
+	if err := os.WriteFile(source, []byte("package main\n\nfunc main() {}\n"), 0o644); err != nil {
 		b.Fatal(err)
 	}
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", "empty", "main.go")
-	build.Dir, build.Env = dir, append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
-	CPU(b, build)
-	return func() time.Duration { return CPU(b, exec.Command(filepath.Join(dir, "empty"))) }
+	empty := Install(b, source)
+	return func() time.Duration { return CPU(b, exec.Command(empty)) }
 }
