@@ -124,6 +124,8 @@ func (n *notes) prefetch(ctx context.Context, commits []string) {
 	if n.repo.batch == nil || n.fixed {
 		return
 	}
+	n.open(ctx)
+	n.repo.batch.Prefetch(ctx, n.repo.store.UnreadNoteFolders(ctx, n.tree, commits))
 	var blobs []string
 	for _, commit := range commits {
 		if _, ok := n.read[commit]; !ok {

@@ -169,5 +169,6 @@ func (r *Repository) runGit(ctx context.Context, args ...string) (string, error)
 	if r.clone == nil {
 		return "", errors.New("walking a range of commits needs the git program: use Open")
 	}
-	return objects.Offline(r.clone.ws.Git()).Line(ctx, args...)
+	// Git would otherwise write each line to the pipe by itself.
+	return objects.Offline(r.clone.ws.Git()).With("GIT_FLUSH=0").Line(ctx, args...)
 }

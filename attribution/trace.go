@@ -137,12 +137,11 @@ func (t *tracer) passOn(ctx context.Context, s *stop, own *note) []string {
 	if len(s.files) > few && len(commit.Parents) > 0 {
 		if next := t.stopAt(ctx, commit.Parents[0]); next != nil {
 			// With many files, the map moves on whole, and only what changed is taken out of it.
-			changes, _ := r.store.Diff(ctx, next.commit.Tree, commit.Tree)
 			rest := map[string]*asked{}
-			for _, c := range changes {
-				if a := s.files[c.Path]; a != nil {
-					rest[c.Path] = a
-					delete(s.files, c.Path)
+			for _, path := range r.changedPaths(ctx, next.commit, commit, own) {
+				if a := s.files[path]; a != nil {
+					rest[path] = a
+					delete(s.files, path)
 				}
 			}
 			for path, a := range next.files {
@@ -168,6 +167,25 @@ func (t *tracer) passOn(ctx context.Context, s *stop, own *note) []string {
 	}
 	slices.Sort(changed)
 	return changed
+}
+
+// changedPaths lists the files that differ from the first parent's. Where a record lists them, no tree is read.
+func (r *Repository) changedPaths(ctx context.Context, parent, commit *objects.Commit, own *note) []string {
+	var paths []string
+	if own != nil && own.record != nil && own.record.Tree == commit.Tree && len(commit.Parents) == 1 {
+		for _, file := range own.record.Files {
+			paths = append(paths, file.Path)
+		}
+		for _, file := range own.record.LeftOut {
+			paths = append(paths, file.Path)
+		}
+		return paths
+	}
+	changes, _ := r.store.Diff(ctx, parent.Tree, commit.Tree)
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	return paths
 }
 
 // blobAt returns the blob at a path of a commit, or "" if either is missing.

@@ -172,3 +172,18 @@ func (s *Store) Note(ctx context.Context, tree, commit string) (string, error) {
 	}
 	return s.Note(ctx, folder, commit[2:])
 }
+
+// UnreadNoteFolders returns the first folders that [Store.Note] would have to read for some commits.
+func (s *Store) UnreadNoteFolders(ctx context.Context, tree string, commits []string) []string {
+	wanted := map[string]bool{}
+	for _, commit := range commits {
+		wanted[commit[:min(len(commit), 2)]] = true
+	}
+	var folders []string
+	for list, _ := s.entries(ctx, tree); list.name != nil; list.next() {
+		if id := hex.EncodeToString(list.id); list.isDir() && wanted[string(list.name)] && s.trees[id] == nil {
+			folders = append(folders, id)
+		}
+	}
+	return folders
+}
