@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/trace/trace/cli/internal/console"
@@ -62,7 +63,7 @@ func agentHook(ctx context.Context, c console.Console, args []string) {
 		_ = h.findHome(ctx, c.Dir)
 	}
 	if h.home.Dir != "" {
-		faultlog.Add(h.home, c.Now(), fmt.Sprintf("%s %s", args[0], h.event.Name), err)
+		faultlog.Add(h.home, c.Now(), strings.TrimSpace(args[0]+" "+h.event.Name), err)
 	}
 }
 
