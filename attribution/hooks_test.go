@@ -103,18 +103,26 @@ func TestFilterOnlyCopiesOutsideGit(t *testing.T) {
 	assert.Equal(t, emptyStream(t).String(), out.String())
 }
 
+// pruneAfter returns the sessions whose lines still wait, that many days from now.
+func (w world) pruneAfter(t *testing.T, days int) []string {
+	t.Helper()
+	sessions, err := attribution.Prune(t.Context(), w.ws(), time.Now().AddDate(0, 0, days))
+	require.NoError(t, err)
+	return sessions
+}
+
 func TestPruneKeepsWhatStillWaits(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, false)
 	w.mixed()
-	w.agentWrites("waiting.py", code("waiting", 1, 2))
-	require.NoError(t, attribution.Prune(t.Context(), w.ws(), time.Now().AddDate(0, 0, 40)))
+	w.as("Y").agentWrites("waiting.py", code("waiting", 1, 2))
+	assert.Equal(t, []string{"Y"}, w.pruneAfter(t, 40))
 	contents, err := os.ReadDir(filepath.Join(w.ws().Journal().Dir, "contents"))
 	require.NoError(t, err)
 	assert.Len(t, contents, 1)
 	w.Commit("late")
 	w.expect("a.py", "uuuu XXX HH")
-	w.expect("waiting.py", "XX")
+	w.expect("waiting.py", "YY")
 }
 
 func TestPruneKeepsOnlyWhatAStashHolds(t *testing.T) {
@@ -123,7 +131,7 @@ func TestPruneKeepsOnlyWhatAStashHolds(t *testing.T) {
 	w.agentWrites("dropped.py", code("dropped", 1, 2))
 	w.agentWrites("stashed.py", code("stashed", 1, 2))
 	w.Sh("rm dropped.py && git stash -qu")
-	require.NoError(t, attribution.Prune(t.Context(), w.ws(), time.Now().AddDate(0, 0, 40)))
+	w.pruneAfter(t, 40)
 	contents, err := os.ReadDir(filepath.Join(w.ws().Journal().Dir, "contents"))
 	require.NoError(t, err)
 	assert.Len(t, contents, 1)
@@ -138,9 +146,9 @@ func TestLargeJournalIsPrunedEarly(t *testing.T) {
 	w.mixed()
 	large := filepath.Join(w.ws().Journal().Dir, "contents", "large")
 	require.NoError(t, os.WriteFile(large, nil, 0o600))
-	require.NoError(t, attribution.Prune(t.Context(), w.ws(), time.Now().AddDate(0, 0, 4)))
+	w.pruneAfter(t, 4)
 	require.NoError(t, os.Truncate(large, 513<<20), "a small journal keeps it")
-	require.NoError(t, attribution.Prune(t.Context(), w.ws(), time.Now().AddDate(0, 0, 5)))
+	w.pruneAfter(t, 5)
 	assert.NoFileExists(t, large)
 	w.expect("a.py", "uuuu XXX HH")
 }

@@ -2,14 +2,11 @@ package attribution
 
 import (
 	"context"
-	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/workspace"
 )
 
@@ -23,20 +20,19 @@ const (
 
 // Prune deletes what the journal has held for 30 days, or for as few as two
 // while it is above 512 MiB, unless its lines still wait to be committed.
-// It records missed commits first, and works at most once a day.
-func Prune(ctx context.Context, ws workspace.Workspace, now time.Time) error {
-	stamp, dir := statePath(ws, "pruned"), ws.Journal().Dir
-	today := now.UTC().Format(time.DateOnly)
-	if last, _ := os.ReadFile(stamp); string(last) == today || !exists(dir) {
-		return nil
+// It records missed commits first, and returns the sessions whose lines it still holds uncommitted.
+func Prune(ctx context.Context, ws workspace.Workspace, now time.Time) (sessions []string, err error) {
+	dir := ws.Journal().Dir
+	if !exists(dir) {
+		return nil, nil
 	}
 	if !ws.InGit() {
-		return shrink(dir, now, func(before time.Time) error { return ws.Journal().Prune(before, nil) })
+		return nil, shrink(dir, now, func(before time.Time) error { return ws.Journal().Prune(before, nil) })
 	}
 	if err := Begin(ctx, ws); err != nil {
-		return err
+		return nil, err
 	}
-	return writing(ctx, ws, func(c *clone) error {
+	err = writing(ctx, ws, func(c *clone) error {
 		c.catchUp(ctx)
 		ledger := c.claims(ctx)
 		if err := c.flush(ctx); err != nil {
@@ -53,9 +49,12 @@ func Prune(ctx context.Context, ws workspace.Workspace, now time.Time) error {
 				stashes = append(append(stashes, ids[0]), ids[3:]...)
 			}
 		}
-		err = shrink(dir, now, func(before time.Time) error { return ledger.Prune(before, stashes) })
-		return errors.Join(err, files.WriteAtomic(stamp, []byte(today), files.PrivateFile))
+		return shrink(dir, now, func(before time.Time) (err error) {
+			sessions, err = ledger.Prune(before, stashes)
+			return err
+		})
 	})
+	return sessions, err
 }
 
 // shrink prunes with ever shorter retention until the folder fits.

@@ -2,6 +2,7 @@ package claims
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,13 +14,14 @@ import (
 )
 
 // Prune forgets what is older than a time, except marked lines that still
-// wait in the working tree or in one of the stashes. Call it after Save.
-func (l *Ledger) Prune(before time.Time, stashes []string) error {
+// wait in the working tree or in one of the stashes. It returns the sessions
+// that still have marks. Call it after Save.
+func (l *Ledger) Prune(before time.Time, stashes []string) ([]string, error) {
 	waiting := map[string]bool{}
 	for _, p := range l.head.Pending {
 		waiting[l.statePath("paths", p.Path)] = l.waits(p.Path) || l.stashed(p.Path, stashes)
 	}
-	keep := map[journal.Content]bool{}
+	keep, sessions := map[journal.Content]bool{}, map[string]bool{}
 	for _, cut := range l.head.Cut {
 		keep[cut.Content] = true
 	}
@@ -37,6 +39,11 @@ func (l *Ledger) Prune(before time.Time, stashes []string) error {
 		})
 		for _, v := range state.Versions {
 			keep[v.Content] = true
+			for _, mark := range v.Marks {
+				if mark.Kind == record.AI {
+					sessions[mark.Session] = true
+				}
+			}
 		}
 		if len(state.Versions) == 0 {
 			err = errors.Join(err, os.Remove(file))
@@ -51,7 +58,7 @@ func (l *Ledger) Prune(before time.Time, stashes []string) error {
 		}
 	}
 	clear(l.paths)
-	return errors.Join(err, l.journal.Prune(before, keep))
+	return slices.Sorted(maps.Keys(sessions)), errors.Join(err, l.journal.Prune(before, keep))
 }
 
 // waits reports whether the working tree still has a marked line of a path's latest version.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/cli/internal/share"
 	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/workspace"
@@ -46,8 +47,8 @@ func (j *Job) destination(ctx context.Context, args []string) (remote string, sh
 
 // dueOn lists the sessions that are due for a commit on a remote, and not for one that was pushed elsewhere.
 func (j *Job) dueOn(ctx context.Context, remote string) []string {
-	return slices.DeleteFunc(j.due(), func(id string) bool {
-		commit, _ := os.ReadFile(j.duePath(id))
+	return slices.DeleteFunc(recording.Due(j.Workspace), func(id string) bool {
+		commit, _ := os.ReadFile(recording.DuePath(j.Workspace, id))
 		missing, err := firstNotOn(ctx, j.Workspace, remote, string(commit))
 		return err != nil || missing != ""
 	})

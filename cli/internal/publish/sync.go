@@ -12,6 +12,7 @@ import (
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/cli/internal/share"
 	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/workspace"
@@ -81,7 +82,7 @@ func synchronize(ctx context.Context, c console.Console, o syncOptions) error {
 	}
 	var commits []string
 	sessions := job.dueOn(ctx, remote)
-	job.storeDue(ctx, job.due())
+	job.storeDue(ctx, recording.Due(job.Workspace))
 	if o.resend != "" {
 		commits, err = pushedCommits(ctx, w, remote, o.resend)
 		report(err)

@@ -14,6 +14,7 @@ import (
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/install"
 	"github.com/trace/trace/cli/internal/publish"
+	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/cli/internal/registry"
 	"github.com/trace/trace/cli/internal/share"
 	"github.com/trace/trace/evidence/controlplane"
@@ -86,6 +87,9 @@ func sharing(settings config.Config, clone workspace.Clone) string {
 
 func waiting(ctx context.Context, w workspace.Workspace) string {
 	var parts []string
+	if due := recording.Due(w); len(due) > 0 {
+		parts = append(parts, console.Count(len(due), "session")+" that a push failed to store (trace sync tries again)")
+	}
 	if remote, err := share.Remote(ctx, w); err == nil {
 		if amount := publish.Amount(share.Outbox{Workspace: w, Remote: remote}.Waiting()); amount != "" {
 			parts = append(parts, amount+" to "+remote)
