@@ -56,6 +56,10 @@ func (c *clone) record(ctx context.Context, commit *objects.Commit, from sources
 		return
 	}
 	r.notes.add(made, data)
+	// In commit-msg, the commit that a lost fact most likely concerns is still to come.
+	if !c.inHook || c.hooked != "" {
+		c.ledger.Reported()
+	}
 	c.unwritten = append(c.unwritten, commit.ID)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -143,6 +144,9 @@ func PostCommit(ctx context.Context, ws workspace.Workspace) error {
 		if !c.repo.notes.has(ctx, head.ID) {
 			c.waiting = map[string]bool{head.ID: true}
 			c.record(ctx, head, from)
+		}
+		if c.ledger != nil && c.ledger.Damaged > 0 {
+			return fmt.Errorf("a part of the journal cannot be read, so some lines of commit %.12s are unknown", head.ID)
 		}
 		return nil
 	})

@@ -108,6 +108,20 @@ func TestATornOrCorruptJournal(t *testing.T) {
 	s.Write("damaged.py", code("damaged"))
 	w.Sh(`for f in ` + traceDir + `/private/journal/facts/*; do sed -i s/damaged.py/dameged.py/ "$f"; printf '\0\377junk\n1 0000 {"time":' >> "$f"; done`)
 	w.Sh(`for f in ` + traceDir + `/private/sessions/*/session.json; do printf '{"vers' > "$f"; done`)
+	s.Write("after.py", code("after"))
+	w.Commit("After the damage")
+	assert.Equal(t, "ai", owners(w, "after.py"))
+	assert.Equal(t, "unknown", owners(w, "damaged.py"))
+	assert.Contains(t, w.Run("trace", "doctor").Stdout, "journal cannot be read")
+	goesOn(w, s)
+}
+
+func TestADamagedIndexOfTheJournalIsBuiltAgain(t *testing.T) {
+	t.Parallel()
+	w, s := recording(t)
+	w.Git("commit", "-q", "--allow-empty", "-m", "Index the journal")
+	w.Sh(`for f in ` + traceDir + `/private/attribution/claims/paths/*; do printf '{"vers' > "$f"; done`)
+	s.Write("second.py", code("second"))
 	goesOn(w, s)
 }
 

@@ -50,12 +50,14 @@ type Ledger struct {
 	git     Git
 	head    head
 	changed bool
-	paths   map[string]*lineage
-	totals  map[string]*total
-	texts   map[journal.Content]lines.Text
+	// broken means that a file of the cache did not parse, so that the head must stay away.
+	broken bool
+	paths  map[string]*lineage
+	totals map[string]*total
+	texts  map[journal.Content]lines.Text
 	// uncounted holds the paths of the facts being replayed that add to no total.
 	uncounted map[string]bool
-	// Damaged counts the facts and contents that could not be read.
+	// Damaged counts the facts and contents that could not be read. A lost fact counts until [Ledger.Reported].
 	Damaged int
 }
 
@@ -64,6 +66,8 @@ type head struct {
 	Cursor  journal.Cursor `json:"cursor"`
 	// Facts counts the facts replayed. Each file notes the last that it holds, so a cut Save is safe.
 	Facts int `json:"facts"`
+	// Lost counts the damaged facts since the last recorded commit.
+	Lost int `json:"lost,omitempty"`
 	// Pending lists the paths with marks, for a person's move of them to another file.
 	Pending []pending `json:"pending,omitempty"`
 	// Cut and Pasted are the latest blocks that calls removed and added, for a move in two calls.
@@ -126,7 +130,8 @@ func Open(dir string, j journal.Journal, git Git) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.Damaged, l.changed = damaged, len(facts)+damaged > 0
+	l.head.Lost += damaged
+	l.Damaged, l.changed = l.head.Lost, len(facts)+damaged > 0
 	touched := map[string]bool{}
 	for _, fact := range facts {
 		for _, change := range fact.Changes {
@@ -158,11 +163,16 @@ func (l *Ledger) Save() error {
 			err = errors.Join(err, workspace.WriteJSON(l.statePath("sessions", session), t))
 		}
 	}
-	if err != nil || !l.changed {
+	if err != nil || !l.changed || l.broken {
 		return err
 	}
 	l.changed = false
 	return workspace.WriteJSON(l.headPath(), l.head)
+}
+
+// Reported notes that a commit's record has allowed for the lost facts.
+func (l *Ledger) Reported() {
+	l.changed, l.head.Lost = l.changed || l.head.Lost > 0, 0
 }
 
 // Generated returns all that a session's calls added and removed.
@@ -183,6 +193,7 @@ func (l *Ledger) read(path string, v any) bool {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		// Without its head, the next run builds the whole cache again.
 		_ = os.Remove(l.headPath())
+		l.broken = true
 		l.Damaged++
 	}
 	return err == nil
