@@ -39,8 +39,11 @@ func (w Workspace) Session(id string) (Session, error) {
 	return readSession(w.SessionPath(id, sessionFile))
 }
 
-// SaveSession writes one session.
+// SaveSession writes one session, unless a later release has.
 func (w Workspace) SaveSession(session Session) error {
+	if _, err := w.Session(session.ID); errors.Is(err, ErrNewer) {
+		return err
+	}
 	return WriteJSON(w.SessionPath(session.ID, sessionFile), storedSession{Version: sessionVersion, Session: session})
 }
 

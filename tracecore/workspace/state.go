@@ -11,8 +11,11 @@ import (
 	"github.com/trace/trace/tracecore/internal/coldjson"
 )
 
-// ErrDamaged is the error of [ReadJSON] for a file that does not parse.
-var ErrDamaged = errors.New("damaged")
+// Errors of [ReadJSON], for a file that does not parse and for one of a later release.
+var (
+	ErrDamaged = errors.New("damaged")
+	ErrNewer   = errors.New("upgrade Trace")
+)
 
 // ReadJSON reads a state file into v, unless its "version" is above newest.
 func ReadJSON(path string, newest int, v any) error {
@@ -21,7 +24,7 @@ func ReadJSON(path string, newest int, v any) error {
 		return err
 	}
 	if version := gjson.GetBytes(data, "version").Int(); version > int64(newest) {
-		return fmt.Errorf("%s has version %d, and this release reads up to %d: upgrade Trace", path, version, newest)
+		return fmt.Errorf("%s has version %d, and this release reads up to %d: %w", path, version, newest, ErrNewer)
 	}
 	if err = coldjson.Unmarshal(data, v); err != nil {
 		return fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)

@@ -103,6 +103,8 @@ func TestSessionsSurviveABadNeighbour(t *testing.T) {
 	require.NoError(t, os.WriteFile(w.SessionPath("torn", "session.json"), []byte(`{"ver`), 0o600))
 	require.NoError(t, os.WriteFile(w.SessionPath("future", "session.json"), []byte(`{"version":9}`), 0o600))
 
+	require.ErrorIs(t, w.SaveSession(workspace.Session{Session: agent.Session{ID: "future"}}), workspace.ErrNewer)
+
 	sessions, err := w.Sessions()
 	require.ErrorContains(t, err, "is damaged")
 	require.ErrorContains(t, err, "upgrade Trace")

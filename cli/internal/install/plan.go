@@ -32,6 +32,8 @@ type Plan struct {
 	workspace workspace.Workspace
 	ledger    ledger
 	edits     []edit
+	// newer is set if a later release wrote the ledger, which must then stay as it is.
+	newer error
 }
 
 type edit struct {
@@ -54,8 +56,12 @@ type ledgerEntry struct {
 func NewPlan(w workspace.Workspace) *Plan {
 	plan := &Plan{workspace: w}
 	// Without a ledger, removal still takes out exactly our entries.
-	if workspace.ReadJSON(plan.ledgerPath(), ledgerVersion, &plan.ledger) != nil || plan.ledger.Files == nil {
+	err := workspace.ReadJSON(plan.ledgerPath(), ledgerVersion, &plan.ledger)
+	if err != nil || plan.ledger.Files == nil {
 		plan.ledger.Files = map[string]ledgerEntry{}
+	}
+	if errors.Is(err, workspace.ErrNewer) {
+		plan.newer = err
 	}
 	plan.ledger.Version = ledgerVersion
 	return plan
@@ -163,6 +169,9 @@ func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(cont
 func (p *Plan) Apply() error {
 	if len(p.edits) == 0 {
 		return nil
+	}
+	if p.newer != nil {
+		return p.newer
 	}
 	if err := workspace.WriteJSON(p.ledgerPath(), p.ledger); err != nil {
 		return err

@@ -57,6 +57,18 @@ func TestAVersion1LedgerRestoresTheOriginal(t *testing.T) {
 	assert.Equal(t, "traceStorage: CONTROL_PLANE\n", repo.Read(config.FileName))
 }
 
+func TestALedgerOfALaterReleaseIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	const path, ledger = ".git/chainloop-trace/private/clone/installed.json", `{"version":2}`
+	repo := gittest.New(t)
+	repo.Write(path, ledger)
+	plan := install.NewPlan(open(t, repo))
+	require.NoError(t, plan.AddSettings(install.SettingsOf(registry.All(), agent.Options{})))
+	require.ErrorContains(t, plan.Apply(), "upgrade Trace")
+	assert.Equal(t, ledger, repo.Read(path))
+	assert.Empty(t, repo.Git("status", "--porcelain"))
+}
+
 //go:embed testdata/installed-v1.json
 var ledgerV1 string
 
