@@ -62,9 +62,6 @@ type Group struct {
 // Added is the number of added lines, whoever wrote them.
 func (g Group) Added() int { return g.AIAdded + g.HumanAdded + g.UnknownAdded }
 
-// Alive is the number of added lines that the tip still has.
-func (g Group) Alive() int { return g.AIAlive + g.HumanAlive + g.UnknownAlive }
-
 // Total adds up the whole history.
 func (h *History) Total() Group {
 	if groups := h.By(""); len(groups) > 0 {

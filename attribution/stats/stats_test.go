@@ -57,7 +57,7 @@ func ExampleHistory_By() {
 	// In a program, the source is what attribution.Open returns.
 	history, _ := stats.Collect(context.Background(), canned{}, []string{"main"}, "main", nil)
 	for _, group := range history.By(stats.Agent) {
-		fmt.Println(group.Name, group.Added(), group.Alive())
+		fmt.Println(group.Name, group.Added(), group.AIAlive+group.HumanAlive+group.UnknownAlive)
 	}
 	// Output:
 	// claude-code 14 9

@@ -188,8 +188,10 @@ func (e *emitter) conversation(ctx context.Context) (read agent.Summary, err err
 			return read, fmt.Errorf("reading the transcript of session %s: %w", e.session.State.ID, err)
 		}
 	}
-	if e.entries == 0 {
+	if len(e.transcript.Sources) == 0 {
 		e.warn("No transcript was found for this session: the evidence holds no conversation.")
+	} else if e.entries == 0 {
+		e.warn("The transcript has no entry that can be read: the evidence holds no conversation.")
 	}
 	for _, text := range read.Warnings {
 		e.warn("%s", text)

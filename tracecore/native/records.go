@@ -23,7 +23,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-var errNotObject = errors.New("not a complete JSON object")
+var errNotObject = errors.New("not a complete JSON object, or nested too deeply")
 
 // Parse reads one JSON object, which may start with byte-order marks. Bytes
 // that are not UTF-8 become the replacement character.

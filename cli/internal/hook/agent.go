@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	maxPayload = 64 << 20
+	usualPayload = 128 << 10
+	maxPayload   = 64 << 20
 	// eventLimit is below the agents' own limits, so a hung git costs a log line and not a visible error.
 	eventLimit = 20 * time.Second
 )
@@ -102,8 +103,12 @@ func (h *handler) handle(ctx context.Context, args []string) error {
 
 func readPayload(stdin io.Reader) ([]byte, error) {
 	// Room that stays unused costs nothing, while growing touches new memory.
-	payload := bytes.NewBuffer(make([]byte, 0, 128<<10))
-	_, err := payload.ReadFrom(io.LimitReader(stdin, maxPayload+1))
+	payload := bytes.NewBuffer(make([]byte, 0, usualPayload+bytes.MinRead))
+	_, err := payload.ReadFrom(io.LimitReader(stdin, usualPayload))
+	if payload.Len() == usualPayload {
+		payload = bytes.NewBuffer(append(make([]byte, 0, maxPayload+2*bytes.MinRead), payload.Bytes()...))
+		_, err = payload.ReadFrom(io.LimitReader(stdin, maxPayload+1-usualPayload))
+	}
 	if payload.Len() > maxPayload {
 		// An agent that is still writing would see a broken pipe.
 		_, _ = io.CopyN(io.Discard, stdin, 16*maxPayload)

@@ -3,6 +3,8 @@ package hook
 import (
 	"context"
 	"os/exec"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/cli/internal/registry"
 	"github.com/trace/trace/evidence/collect"
+	"github.com/trace/trace/tracecore/workspace"
 )
 
 // SessionForHook is the name under which the umbrella tool runs [Session].
@@ -58,7 +61,7 @@ func streamRecorded(ctx context.Context, c console.Console, id string) error {
 	if err != nil {
 		return err
 	}
-	session, err := recording.Session(w, id)
+	session, err := recording.Session(w, wholeID(w, id))
 	if err != nil {
 		return err
 	}
@@ -66,6 +69,18 @@ func streamRecorded(ctx context.Context, c console.Console, id string) error {
 		c.Say("trace-hook: warning: %v", err)
 	}
 	return session.WriteStream(ctx, c.Stdout)
+}
+
+// wholeID completes the start of an id, as the views print it, if just one session has it.
+func wholeID(w workspace.Workspace, start string) string {
+	if _, err := w.Session(start); err == nil || start == "" {
+		return start
+	}
+	all, _ := w.Sessions() // One that does not open is reported when it is named in full.
+	if all = slices.DeleteFunc(all, func(s workspace.Session) bool { return !strings.HasPrefix(s.ID, start) }); len(all) == 1 {
+		return all[0].ID
+	}
+	return start
 }
 
 func streamTranscript(ctx context.Context, c console.Console, name, file string) error {

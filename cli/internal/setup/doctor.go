@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -127,15 +128,17 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 		one := []agent.Provider{provider}
 		info := provider.Info()
 		fix := "Run trace init --" + info.Flag + "."
-		if len(install.Installed(w, one)) == 0 {
+		plan := install.NewPlan(w)
+		err := plan.AddSettings(provider.Settings(agent.Options{Lessons: w.Config.Lessons}))
+		// A file that is too large to read may well hold our hooks.
+		if len(install.Installed(w, one)) == 0 && !errors.Is(err, files.ErrTooLarge) {
 			if len(install.Found(w, one)) > 0 {
 				checks = append(checks, check{info.Title, note("It is on this machine, but has no hooks in this checkout.", fix)})
 			}
 			continue
 		}
 		var problems []agent.Problem
-		plan := install.NewPlan(w)
-		if err := plan.AddSettings(provider.Settings(agent.Options{Lessons: w.Config.Lessons})); err != nil {
+		if err != nil {
 			problems = problem(err.Error()+".", "Correct the file.")
 		} else if stale := plan.Changed(); len(stale) > 0 {
 			problems = problem("Trace's hooks are missing or out of date in "+strings.Join(stale, ", ")+".", fix)

@@ -2,7 +2,9 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/publish"
@@ -19,7 +21,9 @@ func usableKey(c console.Console, file string) (string, error) {
 		return "", nil
 	}
 	file = c.Path(file)
-	if _, err := sign.LoadSigner(file, c.Env); err != nil {
+	if _, err := sign.LoadSigner(file, c.Env); errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("cannot sign: there is no key %s (ssh-keygen -t ed25519 makes one)", file)
+	} else if err != nil {
 		return "", fmt.Errorf("cannot sign: %w", err)
 	}
 	return file, nil
