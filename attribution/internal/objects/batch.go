@@ -132,7 +132,7 @@ func (b *Batch) read(limit int64) (string, []byte, error) {
 	}
 	id, _, _ := strings.Cut(header, " ")
 	size, err := strconv.ParseInt(header[strings.LastIndexByte(header, ' ')+1:len(header)-1], 10, 64)
-	if err != nil {
+	if err != nil || size < 0 {
 		return "", nil, fs.ErrNotExist
 	}
 	if size > limit {
