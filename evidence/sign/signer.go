@@ -39,6 +39,9 @@ import (
 // agentTimeout leaves a person time to approve, where their agent asks.
 const agentTimeout = 30 * time.Second
 
+// maxDerivationCost allows some seconds of PBKDF2, or scrypt with about 1 GiB.
+const maxDerivationCost = 10_000_000
+
 var errEncrypted = errors.New("the key is encrypted: set CHAINLOOP_SIGNING_PASSWORD, or add it to ssh-agent and name its .pub file")
 
 // Signer signs with one key.
@@ -107,7 +110,7 @@ func parsePrivate(data, password []byte) (key any, err error) {
 		}
 		key, err = ssh.ParseRawPrivateKeyWithPassphrase(pem.EncodeToMemory(block), password)
 	case block.Type == "ENCRYPTED PRIVATE KEY":
-		key, err = pkcs8.ParsePKCS8PrivateKey(block.Bytes, password)
+		key, err = decryptPKCS8(block.Bytes, password)
 	default: // cosign's keys, which are encrypted even with an empty password
 		var plain []byte
 		if plain, err = encrypted.Decrypt(block.Bytes, password); err == nil {
@@ -121,6 +124,45 @@ func parsePrivate(data, password []byte) (key any, err error) {
 		return nil, fmt.Errorf("CHAINLOOP_SIGNING_PASSWORD does not open it: %w", err)
 	}
 	return key, nil
+}
+
+// decryptPKCS8 guards a library that panics on a damaged key, and pays any cost that a key asks for.
+func decryptPKCS8(der, password []byte) (key any, err error) {
+	if derivationCost(der) > maxDerivationCost {
+		return nil, errors.New("its key derivation costs too much: encrypt it again with the usual settings")
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			key, err = nil, fmt.Errorf("the key is damaged: %v", cause)
+		}
+	}()
+	return pkcs8.ParsePKCS8PrivateKey(der, password)
+}
+
+// derivationCost returns the rounds of PBKDF2, or the product of scrypt's N, r and p.
+// It is 0 for what is no encrypted PKCS #8 key.
+func derivationCost(der []byte) float64 {
+	var key struct {
+		Encryption struct {
+			ID     asn1.ObjectIdentifier
+			Params struct {
+				KDF struct {
+					ID     asn1.ObjectIdentifier
+					Params struct {
+						Salt []byte
+						N    int64
+						R, P int64 `asn1:"optional"`
+					}
+				}
+			}
+		}
+	}
+	_, _ = asn1.Unmarshal(der, &key) // The library reports the damage.
+	params := key.Encryption.Params.KDF.Params
+	if params.P == 0 { // PBKDF2, whose optional second number is the length of the key
+		return float64(params.N)
+	}
+	return float64(params.N) * float64(max(params.R, 1)) * float64(max(params.P, 1))
 }
 
 // KeyID returns the key's fingerprint, as ssh-keygen -l prints it.
