@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -157,7 +159,20 @@ func decode(data []byte, name string) (lesson.Lesson, error) {
 	case !lesson.SafeSlug(l.Slug):
 		return l, fmt.Errorf("slug %q may hold only letters, digits, dots, hyphens and underscores", l.Slug)
 	}
-	return l, nil
+	return l, fitsJSON(l)
+}
+
+// fitsJSON refuses the values that only YAML can hold: one would fail the JSON output of all lessons.
+func fitsJSON(l lesson.Lesson) error {
+	if math.IsNaN(l.Confidence) || math.IsInf(l.Confidence, 0) {
+		return fmt.Errorf("confidence must be from 0 to 1, not %v", l.Confidence)
+	}
+	for _, at := range []time.Time{l.CreatedAt, l.UpdatedAt, l.ReviewedAt, l.ArchivedAt} {
+		if _, err := at.MarshalJSON(); err != nil {
+			return fmt.Errorf("the time %s is out of range", at.Format(time.RFC3339))
+		}
+	}
+	return nil
 }
 
 // save writes a lesson to its file, after the model of its previous text. One
