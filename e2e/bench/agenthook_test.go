@@ -38,6 +38,8 @@ func cheapHooks(b *testing.B, w tools.World, s *fakeclaude.Session) {
 	}
 }
 
+// The name of this file makes these run first: on ext4 without a journal, creating
+// a file costs more for minutes after another benchmark has deleted its 50,000.
 func BenchmarkHookSmall(b *testing.B) {
 	w := repository(b, smallRepository)
 	cheapHooks(b, w, fakeclaude.Start(w, "Work."))
