@@ -3,13 +3,14 @@ package workspace
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/internal/coldjson"
 )
+
+const maxStateSize = 256 << 20
 
 // Errors of [ReadJSON], for a file that does not parse and for one of a later release.
 var (
@@ -19,7 +20,7 @@ var (
 
 // ReadJSON reads a state file into v, unless its "version" is above newest.
 func ReadJSON(path string, newest int, v any) error {
-	data, err := os.ReadFile(path)
+	data, err := files.ReadLimited(path, maxStateSize)
 	if err != nil {
 		return err
 	}

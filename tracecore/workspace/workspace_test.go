@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/gittest"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -112,6 +113,14 @@ func TestSessionsSurviveABadNeighbour(t *testing.T) {
 	assert.Equal(t, []string{"z", "../a"}, []string{sessions[0].ID, sessions[1].ID})
 	_, err = w.Session("unknown")
 	assert.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestAHugeStateFileIsNotRead(t *testing.T) {
+	t.Parallel()
+	path := t.TempDir() + "/state.json"
+	require.NoError(t, workspace.WriteJSON(path, 1))
+	require.NoError(t, os.Truncate(path, 257<<20))
+	assert.ErrorIs(t, workspace.ReadJSON(path, 1, new(int)), files.ErrTooLarge)
 }
 
 func TestSafeName(t *testing.T) {
