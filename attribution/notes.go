@@ -31,6 +31,11 @@ type note struct {
 	record *record.Record
 }
 
+// describes reports whether a note, which may be nil, holds a record of a commit's tree.
+func (n *note) describes(commit *objects.Commit) bool {
+	return n != nil && n.record != nil && n.record.Tree == commit.Tree
+}
+
 // Note returns the stored record of a commit, given its full id, or fs.ErrNotExist. The commit itself may be gone.
 func (r *Repository) Note(ctx context.Context, commit string) ([]byte, error) {
 	if n := r.notes.of(ctx, commit); n != nil && n.data != nil {

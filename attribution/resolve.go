@@ -45,7 +45,7 @@ func (r *Repository) resolve(ctx context.Context, commit *objects.Commit) (*reso
 	if known, ok := r.resolved[commit.ID]; ok {
 		return known, nil
 	}
-	if own != nil && own.record != nil && own.record.Tree == commit.Tree {
+	if own.describes(commit) {
 		return r.complete(ctx, commit, own.record), nil
 	}
 	d, err := r.compare(ctx, commit)

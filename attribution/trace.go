@@ -172,7 +172,7 @@ func (t *tracer) passOn(ctx context.Context, s *stop, own *note) []string {
 // changedPaths lists the files that differ from the first parent's. Where a record lists them, no tree is read.
 func (r *Repository) changedPaths(ctx context.Context, parent, commit *objects.Commit, own *note) []string {
 	var paths []string
-	if own != nil && own.record != nil && own.record.Tree == commit.Tree && len(commit.Parents) == 1 {
+	if own.describes(commit) && len(commit.Parents) == 1 {
 		for _, file := range own.record.Files {
 			paths = append(paths, file.Path)
 		}
