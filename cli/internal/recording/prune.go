@@ -39,16 +39,20 @@ func Prune(ctx context.Context, w workspace.Workspace, now time.Time) error {
 	waiting := append(uncommitted, Due(w)...)
 	unpushed := sync.OnceValues(func() (map[string]bool, error) { return unpushedSessions(ctx, w) })
 	_, err := collect.Prune(w, now, func(id string) bool {
+		if journalErr != nil || slices.Contains(waiting, id) {
+			return true
+		}
 		sessions, err := unpushed()
-		return err != nil || journalErr != nil || sessions[id] || slices.Contains(waiting, id)
+		return err != nil || sessions[id]
 	})
 	return errors.Join(journalErr, err)
 }
 
 // removeLeftovers deletes the temporary files of killed writers. A session's folder goes as a whole.
 func removeLeftovers(w workspace.Workspace, now time.Time) {
+	sessions := w.Private("sessions")
 	_ = filepath.WalkDir(w.Private(), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == w.Private("sessions") {
+		if err != nil || path == sessions {
 			return fs.SkipDir
 		}
 		if strings.HasPrefix(entry.Name(), ".tmp-") {
