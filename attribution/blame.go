@@ -65,12 +65,14 @@ func (r *Repository) BlameAll(ctx context.Context, rev string, paths []string) (
 	if err != nil {
 		return nil, err
 	}
-	t, start := &tracer{repo: r, recordedOnly: paths == nil}, commit.ID
+	t := &tracer{repo: r, recordedOnly: paths == nil}
+	start := commit.ID
 	if len(paths) == 1 {
 		t.learnShortcuts(ctx, commit.ID, paths[0])
 		start = cmp.Or(t.shortcut[""], start)
 	}
-	blames, answers := make([]Blame, len(listed)), make([][]answer, len(listed))
+	blames := make([]Blame, len(listed))
+	answers := make([][]answer, len(listed))
 	for n, file := range listed {
 		text, leftOut := r.text(ctx, file.New)
 		if leftOut == objects.Missing && paths != nil {
@@ -81,7 +83,8 @@ func (r *Repository) BlameAll(ctx context.Context, rev string, paths []string) (
 			text = lines.Split(data)
 		}
 		blames[n] = Blame{Path: file.Path, Commit: commit.ID, LeftOut: cmp.Or(r.store.LeftOut(ctx, commit.Tree, file.Path), leftOut)}
-		if answers[n] = make([]answer, len(text)); blames[n].LeftOut == "" {
+		answers[n] = make([]answer, len(text))
+		if blames[n].LeftOut == "" {
 			questions := make([]question, len(text))
 			for j := range questions {
 				questions[j] = question{j, &answers[n][j]}
@@ -125,9 +128,11 @@ func (r *Repository) BlameWorkingTree(ctx context.Context, path string) (Blame, 
 	if err != nil {
 		return Blame{}, err
 	}
-	blame, text := Blame{Path: path, Commit: head.ID, LeftOut: r.store.LeftOut(ctx, head.Tree, path)}, lines.Split(data)
+	blame := Blame{Path: path, Commit: head.ID, LeftOut: r.store.LeftOut(ctx, head.Tree, path)}
+	text := lines.Split(data)
 	if objects.IsBinary(data) {
-		blame.LeftOut, text = objects.Binary, nil
+		blame.LeftOut = objects.Binary
+		text = nil
 	} else if len(data) > journal.MaxContent {
 		blame.LeftOut = objects.Oversized
 	}

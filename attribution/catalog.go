@@ -61,7 +61,8 @@ func (c *catalog) naming(name string, until int64, most int) []string {
 	wanted := tag(name)
 	for _, entry := range slices.Backward(c.Entries) {
 		if entry.Time <= until && (name == "" || strings.Contains(entry.Names, wanted)) {
-			if commits = append(commits, entry.Commit); len(commits) == most {
+			commits = append(commits, entry.Commit)
+			if len(commits) == most {
 				break
 			}
 		}

@@ -184,7 +184,7 @@ func (c *clone) catchUp(ctx context.Context) {
 			from := c.sourcesOf(ctx, commit, log)
 			from.around = true
 			// Without a config, recording is on only while a session runs.
-			from.onlyIfClaimed = !c.ws.Config.Enabled() || !exact && entry.Time == begun.Time
+			from.onlyIfClaimed = !c.ws.Config.Enabled() || (!exact && entry.Time == begun.Time)
 			c.record(ctx, commit, from)
 		}
 		delete(c.waiting, entry.New)
@@ -247,7 +247,8 @@ func (g ledgerGit) Gone(id string) (texts []lines.Text) {
 }
 
 func (g ledgerGit) Uncounted(paths []string) map[string]bool {
-	store, uncounted := g.clone.repo.store, map[string]bool{}
+	store := g.clone.repo.store
+	uncounted := map[string]bool{}
 	var untracked, ignored bytes.Buffer
 	for _, path := range paths {
 		if store.LeftOut(g.ctx, g.tree, path) != "" {

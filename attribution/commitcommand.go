@@ -56,7 +56,8 @@ func messageStyle(ctx context.Context, ws workspace.Workspace, command []string,
 	if style.Comment == "auto" {
 		// Git's own closing comment shows which character it chose.
 		rest := strings.TrimSpace(message)
-		if rest = rest[strings.LastIndexByte(rest, '\n')+1:] + "#"; !strings.Contains(";@!$%^&|:", rest[:1]) {
+		rest = rest[strings.LastIndexByte(rest, '\n')+1:] + "#"
+		if !strings.Contains(";@!$%^&|:", rest[:1]) {
 			rest = "#"
 		}
 		style.Comment = rest[:1]

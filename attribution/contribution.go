@@ -50,7 +50,8 @@ func (r *Repository) contributionOf(ctx context.Context, session string, tip *ob
 			since = min(since, first.record.Time)
 		}
 		var ids []string
-		if ids, err = r.list(ctx, fmt.Sprintf("--max-age=%d", max(1, since-24*3600)), tip.ID); err == nil {
+		ids, err = r.list(ctx, fmt.Sprintf("--max-age=%d", max(1, since-24*3600)), tip.ID)
+		if err == nil {
 			err = r.each(ctx, ids, func(commit *objects.Commit) error {
 				if commit.Committer.Time+clockSlack < since && len(c.commits) == 0 {
 					return nil
@@ -175,24 +176,30 @@ func (c *contribution) shareOf(owner Owner, own bool) share {
 func (c *contribution) at(blobOf func(path string) string) (changes stream.Changes, unknown int) {
 	changes.Commits = append([]stream.CommitRef{}, c.commits...)
 	code := &changes.Code
-	code.GeneratedAdded, code.GeneratedRemoved = c.generated.Added, c.generated.Removed
+	code.GeneratedAdded = c.generated.Added
+	code.GeneratedRemoved = c.generated.Removed
 	for _, path := range slices.Sorted(maps.Keys(c.files)) {
-		file, blob := *c.files[path], blobOf(path)
+		file := *c.files[path]
+		blob := blobOf(path)
 		if blob == "" && file.Status == "created" {
 			continue
 		}
 		unknown += place(&file, c.shares[version(path, blob)])
 		switch {
 		case blob == "":
-			file.Status, code.FilesDeleted = "deleted", code.FilesDeleted+1
+			file.Status = "deleted"
+			code.FilesDeleted++
 		case file.Status == "created":
 			code.FilesCreated++
 		default:
 			code.FilesModified++
 		}
-		code.Added, code.Removed = code.Added+file.Added, code.Removed+file.Removed
-		code.AIAdded, code.AIRemoved = code.AIAdded+file.AIAdded, code.AIRemoved+file.AIRemoved
-		code.HumanAdded, code.HumanRemoved = code.HumanAdded+file.HumanAdded, code.HumanRemoved+file.HumanRemoved
+		code.Added += file.Added
+		code.Removed += file.Removed
+		code.AIAdded += file.AIAdded
+		code.AIRemoved += file.AIRemoved
+		code.HumanAdded += file.HumanAdded
+		code.HumanRemoved += file.HumanRemoved
 		code.Files = append(code.Files, file)
 	}
 	return changes, unknown
@@ -204,7 +211,8 @@ func place(file *stream.FileChange, shares []share) (unknown int) {
 		kind := string(Human)
 		switch s {
 		case byAgent:
-			kind, file.AIAdded = string(AI), file.AIAdded+1
+			kind = string(AI)
+			file.AIAdded++
 		case byPerson, byLaterPerson:
 			file.HumanAdded++
 		case byUnknown:
@@ -219,7 +227,8 @@ func place(file *stream.FileChange, shares []share) (unknown int) {
 			file.Ranges = append(file.Ranges, stream.LineRange{Start: i + 1, End: i + 1, Attribution: kind})
 		}
 	}
-	file.Added, file.Removed = file.AIAdded+file.HumanAdded, file.AIRemoved+file.HumanRemoved
+	file.Added = file.AIAdded + file.HumanAdded
+	file.Removed = file.AIRemoved + file.HumanRemoved
 	if file.AIAdded+file.AIRemoved > 0 {
 		file.Attribution = string(AI)
 	} else if file.Added+file.Removed > 0 {

@@ -34,15 +34,17 @@ type sketch struct {
 // fill takes what the sketch lacks from another of the same blob.
 func (k *sketch) fill(other *sketch) {
 	if k.sums == nil {
-		k.sums, k.owners = make(lines.Text, len(other.sums)), make([]*Owner, len(other.sums))
+		k.sums = make(lines.Text, len(other.sums))
+		k.owners = make([]*Owner, len(other.sums))
 	}
 	for i := range min(len(k.sums), len(other.sums)) {
-		k.sums[i], k.owners[i] = cmp.Or(k.sums[i], other.sums[i]), cmp.Or(k.owners[i], other.owners[i])
+		k.sums[i] = cmp.Or(k.sums[i], other.sums[i])
+		k.owners[i] = cmp.Or(k.owners[i], other.owners[i])
 	}
 }
 
 func (k *sketch) leadsBackTo(place int) {
-	if k.loop == 0 || 0 < place && place < k.loop {
+	if k.loop == 0 || (0 < place && place < k.loop) {
 		k.loop = place
 	}
 }
@@ -64,7 +66,7 @@ type search struct {
 // recallFromRecords gives open lines the owners that they have in other records, whose commits may be gone.
 func (r *Repository) recallFromRecords(ctx context.Context, d *draft, reach int, rewrite bool) {
 	for _, f := range d.files {
-		if len(f.open) == 0 && (!rewrite || len(f.removed) == 0) || r.notes.index(ctx).predates(d.commit.Committer.Time) {
+		if (len(f.open) == 0 && (!rewrite || len(f.removed) == 0)) || r.notes.index(ctx).predates(d.commit.Committer.Time) {
 			continue
 		}
 		s := search{repo: r, draft: d, file: f, reach: reach, budget: maxRebuilt, sketches: map[record.Source]*sketch{}, sought: slices.Clone(f.open)}
@@ -119,7 +121,8 @@ func (s *search) try(ctx context.Context, candidates []record.File) {
 		grew = false
 		for _, file := range slices.Backward(candidates) {
 			if !holds[file.Blob] && (file.Blob == f.New || holds[file.Old] || mentions(file, wanted)) {
-				holds[file.Blob], grew = true, true
+				holds[file.Blob] = true
+				grew = true
 			}
 		}
 	}
@@ -159,7 +162,8 @@ func (s *search) match(file record.File, known *sketch) {
 		return
 	}
 	if s.new == nil {
-		s.old, s.new = f.old.Sums(), f.new.Sums()
+		s.old = f.old.Sums()
+		s.new = f.new.Sums()
 	}
 	mapping := lines.Diff(known.sums, s.new)
 	if file.Blob != f.New {
@@ -181,7 +185,8 @@ func (s *search) match(file record.File, known *sketch) {
 	}
 	for _, j := range found {
 		if owner := known.owners[mapping[j]]; owner != nil && f.owners[j].Kind == "" && (owner.Kind != Unknown || !s.draft.deriving) {
-			f.owners[j], s.draft.recalled = *owner, true
+			f.owners[j] = *owner
+			s.draft.recalled = true
 		}
 	}
 	f.settle()
@@ -204,7 +209,8 @@ func (f *draftFile) dropCopies(toNew, toOld lines.Mapping) {
 
 // rebuild applies a record's entry to the sketches of its sources.
 func (s *search) rebuild(ctx context.Context, file record.File) *sketch {
-	if s.budget -= file.Lines + 1000; s.budget < 0 {
+	s.budget -= file.Lines + 1000
+	if s.budget < 0 {
 		return &sketch{}
 	}
 	s.chain = append(s.chain, record.Source{Path: file.Path, Blob: file.Blob})
@@ -217,7 +223,7 @@ func (s *search) rebuild(ctx context.Context, file record.File) *sketch {
 		}
 		source := sources[kept.Source]
 		built.leadsBackTo(source.loop)
-		built.later = built.later || source.later || kept.Source.Blob == s.file.New && file.Blob != s.file.New
+		built.later = built.later || source.later || (kept.Source.Blob == s.file.New && file.Blob != s.file.New)
 		if kept.From <= len(source.sums) {
 			copy(built.sums[kept.Start-1:kept.End], source.sums[kept.From-1:])
 			copy(built.owners[kept.Start-1:kept.End], source.owners[kept.From-1:])
@@ -260,8 +266,10 @@ func (s *search) fillFromRecords(ctx context.Context, known *sketch, at record.S
 			continue
 		}
 		built := s.rebuild(ctx, file)
-		if known.fill(built); built.loop == 0 {
-			known.later, known.loop = built.later, 0
+		known.fill(built)
+		if built.loop == 0 {
+			known.later = built.later
+			known.loop = 0
 			return true
 		}
 		known.leadsBackTo(built.loop)
@@ -271,12 +279,14 @@ func (s *search) fillFromRecords(ctx context.Context, known *sketch, at record.S
 
 // recallRemovers finds the removed lines that another record saw an agent remove at the same place.
 func (s *search) recallRemovers(candidates []record.File) {
-	f, by := s.file, map[string]Owner{}
+	f := s.file
+	by := map[string]Owner{}
 	for _, file := range candidates {
 		sums := file.RemovedSums
 		for _, span := range file.Removed {
 			for n := 0; span.Kind == AI && n < 2*span.Len(); n++ {
-				by[string(sums[:lines.SumSize])], sums = span.Owner, sums[lines.SumSize:]
+				by[string(sums[:lines.SumSize])] = span.Owner
+				sums = sums[lines.SumSize:]
 			}
 		}
 	}

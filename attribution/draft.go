@@ -84,7 +84,8 @@ func (r *Repository) startDraft(ctx context.Context, commit *objects.Commit, old
 		if change.New == "" {
 			tree = oldTree
 		}
-		file, oldReason := &draftFile{Change: change}, ""
+		file := &draftFile{Change: change}
+		oldReason := ""
 		reason := r.store.LeftOut(ctx, tree, change.Path)
 		if reason == "" {
 			file.new, reason = r.text(ctx, change.New)
@@ -114,8 +115,11 @@ func (d *draft) carry() {
 	}
 	for n, carried := range lines.Carry(pairs) {
 		f := d.files[n]
-		f.from, f.owners, f.removers = make([]origin, len(f.new)), make(claims.Marks, len(f.new)), make(claims.Marks, len(f.old))
-		if f.open = carried.Fresh(); len(d.commit.Parents) < 2 {
+		f.from = make([]origin, len(f.new))
+		f.owners = make(claims.Marks, len(f.new))
+		f.removers = make(claims.Marks, len(f.old))
+		f.open = carried.Fresh()
+		if len(d.commit.Parents) < 2 {
 			f.removed = carried.Removed()
 		}
 		for j, o := range carried.Origins {
@@ -148,7 +152,8 @@ func (r *Repository) matchTree(ctx context.Context, d *draft, tree string, all b
 		return nil
 	}
 	changes, err := r.store.Diff(ctx, tree, d.commit.Tree)
-	if all = all && len(changes) <= mostFiles; !all {
+	all = all && len(changes) <= mostFiles
+	if !all {
 		changes = slices.DeleteFunc(changes, func(c objects.Change) bool { return targets[c.Path] == nil && c.New != "" })
 	}
 	pairs := make([]lines.Pair, len(changes))
@@ -231,7 +236,8 @@ func (f *draftFile) sums() []record.Sums {
 		if j != previous+1 {
 			sums = append(sums, record.Sums{Start: j + 1})
 		}
-		sums[len(sums)-1].Data, previous = append(sums[len(sums)-1].Data, lines.Sum(key)...), j
+		sums[len(sums)-1].Data = append(sums[len(sums)-1].Data, lines.Sum(key)...)
+		previous = j
 	}
 	return sums
 }

@@ -31,7 +31,7 @@ func (c *clone) record(ctx context.Context, commit *objects.Commit, from sources
 		r.warn("commit %.12s cannot be recorded, so its lines are unknown", commit.ID)
 		return
 	}
-	if claimed := c.explain(ctx, d, from, true); from.onlyIfClaimed && !claimed || ctx.Err() != nil {
+	if claimed := c.explain(ctx, d, from, true); (from.onlyIfClaimed && !claimed) || ctx.Err() != nil {
 		return
 	}
 	rest := Human
@@ -118,16 +118,19 @@ func (d *draft) applyClaims(ledger *claims.Ledger, spend bool) (claimed bool) {
 	}
 	for _, f := range d.files {
 		f.found = ledger.Find(f.Path, f.new, f.open, d.commit.Committer.Time, changed)
-		if f.reconcile(ledger); len(d.commit.Parents) == 1 {
+		f.reconcile(ledger)
+		if len(d.commit.Parents) == 1 {
 			f.reopenRewritten()
 		}
 		for _, j := range f.open {
 			if claims.Claimed(f.found.Marks[j]) {
-				f.owners[j], claimed = f.found.Marks[j], true
+				f.owners[j] = f.found.Marks[j]
+				claimed = true
 			}
 		}
 		d.keepMoved(f)
-		if f.settle(); f.found.Blind {
+		f.settle()
+		if f.found.Blind {
 			f.suspect = slices.Clone(f.open)
 		} else if slices.Contains(f.found.Made, d.commit.ID) {
 			// With the hooks off, nothing saw what a call wrote, committed and then changed again.
@@ -170,7 +173,8 @@ func (d *draft) keepMoved(f *draftFile) {
 func (r *Repository) recallCommit(ctx context.Context, d *draft, source *objects.Commit, tie kinship) {
 	realOpen := false
 	for _, f := range d.files {
-		if r.recallFile(ctx, d, f, source.ID, f.Path, tie); tie != atHand {
+		r.recallFile(ctx, d, f, source.ID, f.Path, tie)
+		if tie != atHand {
 			r.recallMoved(ctx, d, f, source.ID)
 		}
 		realOpen = realOpen || f.new.CountReal(f.open) > 0
@@ -179,9 +183,10 @@ func (r *Repository) recallCommit(ctx context.Context, d *draft, source *objects
 		return
 	}
 	// What is left may have been renamed or moved since.
-	t, answers := &tracer{repo: r, steps: maxSteps}, map[*Owner]*answer{}
+	t := &tracer{repo: r, steps: maxSteps}
+	answers := map[*Owner]*answer{}
 	_ = r.matchTree(ctx, d, source.Tree, true, func(f *draftFile, j int, from origin) { // What is missing explains nothing.
-		if from.source.Path != f.Path || tie == madeFrom && lines.Real(f.new[j]) && !f.keeps(ctx, r, from) {
+		if from.source.Path != f.Path || (tie == madeFrom && lines.Real(f.new[j]) && !f.keeps(ctx, r, from)) {
 			answers[&f.owners[j]] = &answer{}
 			t.ask(ctx, source.ID, from.source.Path, from.source.Blob, question{from.line, answers[&f.owners[j]]})
 		}
@@ -191,7 +196,8 @@ func (r *Repository) recallCommit(ctx context.Context, d *draft, source *objects
 
 // recallMoved seeks the lines that the journal saw leave a file in that file of another commit.
 func (r *Repository) recallMoved(ctx context.Context, d *draft, f *draftFile, commit string) {
-	t, answers := &tracer{repo: r, steps: maxSteps}, map[*Owner]*answer{}
+	t := &tracer{repo: r, steps: maxSteps}
+	answers := map[*Owner]*answer{}
 	for _, j := range f.open {
 		if path := f.found.MovedFrom(j); path != "" && lines.Real(f.new[j]) {
 			blob := r.blobAt(ctx, commit, path)
@@ -218,7 +224,7 @@ func (r *Repository) recallFile(ctx context.Context, d *draft, f *draftFile, com
 		return
 	}
 	blob := r.blobAt(ctx, commit, path)
-	if blob == "" || blob == f.Old || tie == atHand && f.compared[blob] {
+	if blob == "" || blob == f.Old || (tie == atHand && f.compared[blob]) {
 		return
 	}
 	if f.compared == nil {
@@ -237,7 +243,7 @@ func (r *Repository) recallFile(ctx context.Context, d *draft, f *draftFile, com
 	// One or two equal lines are chance, unless they are the whole change.
 	real := f.new.CountReal(found)
 	few := tie != madeFrom && blob != f.New && real < lines.MinMove
-	if few && (real == 0 || tie == atHand && len(found) < len(f.open)) {
+	if few && (real == 0 || (tie == atHand && len(found) < len(f.open))) {
 		f.suspectWhole(known, mapping)
 		return
 	}
@@ -245,7 +251,8 @@ func (r *Repository) recallFile(ctx context.Context, d *draft, f *draftFile, com
 		f.suspect = append(f.suspect, found...) // Two people may well add the same import.
 		return
 	}
-	t, answers := &tracer{repo: r, steps: maxSteps}, map[*Owner]*answer{}
+	t := &tracer{repo: r, steps: maxSteps}
+	answers := map[*Owner]*answer{}
 	for _, j := range found {
 		answers[&f.owners[j]] = &answer{}
 		t.ask(ctx, commit, path, blob, question{mapping[j], answers[&f.owners[j]]})
@@ -264,7 +271,8 @@ func (f *draftFile) suspectWhole(known lines.Text, mapping lines.Mapping) {
 func (d *draft) adopt(ctx context.Context, t *tracer, answers map[*Owner]*answer) {
 	failed := t.run(ctx) != nil
 	for owner, a := range answers {
-		if *owner = a.owner; failed {
+		*owner = a.owner
+		if failed {
 			owner.Kind = cmp.Or(owner.Kind, Unknown)
 		}
 	}

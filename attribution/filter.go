@@ -30,7 +30,8 @@ func Filter(ctx context.Context, ws workspace.Workspace, rev string, in io.Reade
 		case ws.InGit() && next.Type == stream.ChangesType:
 		case ws.InGit() && next.Type == stream.EndType:
 			// Only the end of the input shows that the stream is whole.
-			if _, err = reader.Next(); errors.Is(err, io.EOF) {
+			_, err = reader.Next()
+			if errors.Is(err, io.EOF) {
 				return describe(ctx, ws, cmp.Or(rev, "HEAD"), reader.Header.Session, writer)
 			}
 		default:
@@ -52,7 +53,8 @@ func describe(ctx context.Context, ws workspace.Workspace, rev, session string, 
 	defer r.Close()
 	tip := &objects.Commit{}
 	if described.Head != nil {
-		if tip, err = r.store.Commit(ctx, described.Head.ID); err != nil {
+		tip, err = r.store.Commit(ctx, described.Head.ID)
+		if err != nil {
 			return err
 		}
 	}

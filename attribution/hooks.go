@@ -107,7 +107,8 @@ func (c *clone) stagedSessions(ctx context.Context, command []string, message st
 	near := c.operationSources(ctx)
 	var kept []string
 	if head.ID != "" && isAmend(c.ws.Env, command, head) {
-		next.Parents, near = head.Parents, append(near, head.ID)
+		next.Parents = head.Parents
+		near = append(near, head.ID)
 		if n := c.repo.notes.of(ctx, head.ID); n == nil || n.record == nil {
 			kept = trailer.Sessions(head.Message)
 		}
@@ -119,7 +120,8 @@ func (c *clone) stagedSessions(ctx context.Context, command []string, message st
 		return kept, err
 	}
 	from := c.sourcesOf(ctx, next, c.log(ctx))
-	if from.near = append(near, from.near...); len(near) > 0 {
+	from.near = append(near, from.near...)
+	if len(near) > 0 {
 		err = workspace.WriteJSON(c.handoverPath(), handover{stateVersion, tree, near})
 	}
 	c.explain(ctx, d, from, false)
@@ -133,10 +135,12 @@ func PostCommit(ctx context.Context, ws workspace.Workspace) error {
 		if err != nil || head.ID == "" {
 			return err
 		}
-		c.inHook, c.hooked = true, head.ID
+		c.inHook = true
+		c.hooked = head.ID
 		c.catchUp(ctx)
 		from := c.sourcesOf(ctx, head, c.log(ctx))
-		from.near, from.around = append(c.operationSources(ctx), from.near...), true
+		from.near = append(c.operationSources(ctx), from.near...)
+		from.around = true
 		var handed handover
 		if workspace.ReadJSON(c.handoverPath(), stateVersion, &handed) == nil && os.Remove(c.handoverPath()) == nil && handed.Tree == head.Tree {
 			from.near = append(handed.Near, from.near...)

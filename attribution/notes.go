@@ -77,7 +77,8 @@ func (n *notes) open(ctx context.Context) {
 	}
 	n.opened = true
 	if commit, err := n.repo.store.CommitAt(ctx, record.NotesRef); err == nil {
-		n.tip, n.tree = commit.ID, commit.Tree
+		n.tip = commit.ID
+		n.tree = commit.Tree
 	}
 }
 
@@ -171,7 +172,7 @@ func (n *notes) write(ctx context.Context, commits []string, by objects.Signatur
 		}
 		unlocked := n.repo.clone.removeStaleLock()
 		tip, tipErr := n.repo.store.Resolve(ctx, record.NotesRef)
-		if tipErr != nil && !errors.Is(tipErr, fs.ErrNotExist) || tip == n.tip && !unlocked {
+		if (tipErr != nil && !errors.Is(tipErr, fs.ErrNotExist)) || (tip == n.tip && !unlocked) {
 			break
 		}
 		n.tip = tip

@@ -37,7 +37,7 @@ func parseUpdates(text string) []update {
 			continue
 		}
 		u := update{fields[0], fields[n-3], fields[n-2], fields[n-1]}
-		if u.rev != "HEAD" && !strings.HasPrefix(u.rev, "refs/") || n > 4 {
+		if (u.rev != "HEAD" && !strings.HasPrefix(u.rev, "refs/")) || n > 4 {
 			u.rev = u.local
 		}
 		updates = append(updates, u)
@@ -66,7 +66,8 @@ func PrePush(ctx context.Context, ws workspace.Workspace, remote string, updates
 
 // knownTo returns the rev-list arguments that leave out what the remote had before the push.
 func (c *clone) knownTo(ctx context.Context, remote string, updates []update) []string {
-	known, tips := []string{"--not"}, []string{}
+	known := []string{"--not"}
+	tips := []string{}
 	for _, u := range updates {
 		if id, err := c.repo.store.Resolve(ctx, u.remote); err == nil && objects.IsID(u.remote) {
 			tips = append(tips, id)
@@ -84,7 +85,9 @@ func (c *clone) push(ctx context.Context, remote string, updates []update) (Push
 	r := c.repo
 	known := c.knownTo(ctx, remote, updates)
 	var push Push
-	seen, revs, weights := map[string]bool{}, map[string]string{}, map[string]int{}
+	seen := map[string]bool{}
+	revs := map[string]string{}
+	weights := map[string]int{}
 	for _, u := range updates {
 		tip, err := r.store.Resolve(ctx, u.local)
 		if err != nil {
@@ -96,7 +99,8 @@ func (c *clone) push(ctx context.Context, remote string, updates []update) (Push
 		}
 		for _, id := range ids {
 			if !seen[id] {
-				seen[id], push.Commits = true, append(push.Commits, id)
+				seen[id] = true
+				push.Commits = append(push.Commits, id)
 			}
 		}
 		touched, err := c.sessionsTouched(ctx, ids)
@@ -106,7 +110,8 @@ func (c *clone) push(ctx context.Context, remote string, updates []update) (Push
 		// Of several refs, the one with most of a session's work speaks for it.
 		for session, weight := range touched {
 			if weight > weights[session] {
-				revs[session], weights[session] = u.rev, weight
+				revs[session] = u.rev
+				weights[session] = weight
 			}
 		}
 	}
@@ -118,11 +123,13 @@ func (c *clone) push(ctx context.Context, remote string, updates []update) (Push
 
 // sessionsTouched counts, for each session, its commits and the lines of them that these commits remove.
 func (c *clone) sessionsTouched(ctx context.Context, ids []string) (map[string]int, error) {
-	r, touched := c.repo, map[string]int{}
+	r := c.repo
+	touched := map[string]int{}
 	t := &tracer{repo: r, recordedOnly: true}
 	var removed []map[int]*answer
 	err := r.each(ctx, ids, func(commit *objects.Commit) error {
-		if c.adopt(ctx, []*objects.Commit{commit}); r.notes.index(ctx).predates(commit.Committer.Time) {
+		c.adopt(ctx, []*objects.Commit{commit})
+		if r.notes.index(ctx).predates(commit.Committer.Time) {
 			return nil
 		}
 		resolved, err := r.resolve(ctx, commit)

@@ -15,7 +15,8 @@ func (f *draftFile) reconcile(ledger *claims.Ledger) {
 	if len(unchanged) == 0 || f.Old == "" {
 		return
 	}
-	rewritten, removed := map[string][]int{}, map[string][]int{}
+	rewritten := map[string][]int{}
+	removed := map[string][]int{}
 	for j, key := range f.new {
 		if f.kept(j) && f.from[j].source.Blob == f.Old && claims.Claimed(f.found.Marks[j]) {
 			rewritten[key] = append(rewritten[key], j)
@@ -31,14 +32,16 @@ func (f *draftFile) reconcile(ledger *claims.Ledger) {
 	var back []int
 	for _, j := range unchanged {
 		// After a reset or a pick, lines whose marks are spent are new again, and so are the brackets among them.
-		key, first := f.new[j], f.found.Marks[j].Kind == "" && !f.besideNew(j, Owner{})
-		if n := slices.IndexFunc(rewritten[key], func(k int) bool { return watched && first || f.slides(j, k) }); n >= 0 {
+		key := f.new[j]
+		first := f.found.Marks[j].Kind == "" && !f.besideNew(j, Owner{})
+		if n := slices.IndexFunc(rewritten[key], func(k int) bool { return (watched && first) || f.slides(j, k) }); n >= 0 {
 			k := rewritten[key][n]
 			rewritten[key] = slices.Delete(rewritten[key], n, n+1)
 			f.from[j], f.from[k], f.open = f.from[k], origin{}, append(f.open, k)
 		} else if watched && first && len(removed[key]) > 0 {
 			f.from[j] = origin{record.Source{Path: f.Path, Blob: f.Old}, removed[key][0]}
-			back, removed[key] = append(back, removed[key][0]), removed[key][1:]
+			back = append(back, removed[key][0])
+			removed[key] = removed[key][1:]
 		}
 	}
 	slices.Sort(back)
@@ -64,7 +67,9 @@ func (f *draftFile) reopenRewritten() {
 	}
 	for _, j := range rewritten {
 		if i := f.from[j].line; users[i] == 1 {
-			f.from[j], f.open, f.removed = origin{}, append(f.open, j), append(f.removed, i)
+			f.from[j] = origin{}
+			f.open = append(f.open, j)
+			f.removed = append(f.removed, i)
 		}
 	}
 	slices.Sort(f.open)

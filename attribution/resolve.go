@@ -51,7 +51,8 @@ func (r *Repository) resolve(ctx context.Context, commit *objects.Commit) (*reso
 	d, err := r.compare(ctx, commit)
 	if errors.Is(err, fs.ErrNotExist) {
 		r.warn("the history before commit %.12s is missing from this clone, so older lines are unknown", commit.ID)
-		d, err = &draft{commit: commit}, nil
+		d = &draft{commit: commit}
+		err = nil
 	}
 	if err != nil {
 		return nil, err
@@ -85,16 +86,22 @@ func (r *Repository) complete(ctx context.Context, commit *objects.Commit, own *
 	}
 	for _, f := range d.files {
 		file, _ := own.File(f.Path)
-		f.owners, f.open, f.removed = claims.Expand(file.Added, len(f.new)), nil, nil
+		f.owners = claims.Expand(file.Added, len(f.new))
+		f.open = nil
+		f.removed = nil
 		for j, owner := range f.owners {
 			if owner.Kind == Unknown && file.Lines == len(f.new) {
-				f.owners[j], f.from[j], f.open = Owner{}, origin{}, append(f.open, j)
+				f.owners[j] = Owner{}
+				f.from[j] = origin{}
+				f.open = append(f.open, j)
 			}
 		}
 	}
 	d.deriving = true
-	if r.recallFromRecords(ctx, d, deriveReach, true); d.recalled {
-		filled, found := *own, d.finish(Unknown)
+	r.recallFromRecords(ctx, d, deriveReach, true)
+	if d.recalled {
+		filled := *own
+		found := d.finish(Unknown)
 		filled.Files = slices.Clone(own.Files)
 		for n, file := range filled.Files {
 			if better, ok := found.File(file.Path); ok && better.Lines == file.Lines {

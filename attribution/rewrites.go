@@ -31,7 +31,7 @@ func (r *Repository) Rewrites(ctx context.Context, revs []string) ([]Rewrite, er
 	err := r.Walk(ctx, revs, func(commit Commit) error {
 		for _, file := range commit.Record.Files {
 			file.Removed = slices.DeleteFunc(slices.Clone(file.Removed), func(span record.Span) bool {
-				return span.Kind == AI || span.Kind == Unknown && !strings.HasPrefix(commit.Subject, "Revert ")
+				return span.Kind == AI || (span.Kind == Unknown && !strings.HasPrefix(commit.Subject, "Revert "))
 			})
 			if len(file.Removed) > 0 {
 				suspects = append(suspects, suspect{commit.ID, file, t.askRemoved(ctx, commit.Parents, file)})
@@ -50,10 +50,12 @@ func (r *Repository) Rewrites(ctx context.Context, revs []string) ([]Rewrite, er
 				byAgent = append(byAgent, i)
 			}
 		}
-		if slices.Sort(byAgent); len(byAgent) == 0 {
+		slices.Sort(byAgent)
+		if len(byAgent) == 0 {
 			continue
 		}
-		old, new := r.rawLines(ctx, s.file.Old), r.rawLines(ctx, s.file.Blob)
+		old := r.rawLines(ctx, s.file.Old)
+		new := r.rawLines(ctx, s.file.Blob)
 		for _, block := range lines.Blocks(byAgent) {
 			before := strings.Join(old[min(len(old), block[0]):min(len(old), block[0]+len(block))], "")
 			if line, after := replacement(s.file, block[0]+1, new); lines.Real(before) {
@@ -74,7 +76,8 @@ func replacement(file record.File, oldLine int, new []string) (line int, text st
 	line, nearest := 1, 0
 	for _, kept := range file.Kept {
 		if end := kept.From + kept.End - kept.Start; kept.Source.Blob == file.Old && end < oldLine && end >= nearest {
-			line, nearest = kept.End+1, end
+			line = kept.End + 1
+			nearest = end
 		}
 	}
 	for n := line; n <= len(new); n++ {

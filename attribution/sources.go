@@ -30,12 +30,14 @@ type sources struct {
 func (c *clone) sourcesOf(ctx context.Context, commit *objects.Commit, log reflog.Log) sources {
 	var from sources
 	if n := len(log) - 1; n >= 0 && log[n].New == commit.ID {
-		if from.replayed = log[n].Replays(); log[n].Action == "commit" {
+		from.replayed = log[n].Replays()
+		if log[n].Action == "commit" {
 			log = log[:n]
 		}
 	}
 	near, far, rebased := log.Sources()
-	from.near, from.far = slices.Concat(c.originals(ctx, commit, rebased), c.namedIn(ctx, commit.Message), near), far
+	from.near = slices.Concat(c.originals(ctx, commit, rebased), c.namedIn(ctx, commit.Message), near)
+	from.far = far
 	from.undone = log.Undone()
 	return from
 }
@@ -47,16 +49,18 @@ func (c *clone) originals(ctx context.Context, commit *objects.Commit, tip strin
 	best := 0
 	for id := tip; id != "" && len(passed) < reach; {
 		old, err := c.repo.store.Commit(ctx, id)
-		if err != nil || len(old.Parents) == 0 && old.Author != commit.Author {
+		if err != nil || (len(old.Parents) == 0 && old.Author != commit.Author) {
 			break
 		}
 		passed = append(passed, id)
 		if old.Author == commit.Author {
-			if best = len(passed); old.Subject() == commit.Subject() {
+			best = len(passed)
+			if old.Subject() == commit.Subject() {
 				break
 			}
 		}
-		if id = ""; len(old.Parents) > 0 {
+		id = ""
+		if len(old.Parents) > 0 {
 			id = old.Parents[0]
 		}
 	}
@@ -125,7 +129,8 @@ func (c *clone) around(ctx context.Context, commit *objects.Commit) []string {
 	}
 	parents := commit.Parents
 	for n := 0; n <= ancestors && len(parents) > 0; n++ {
-		ids, parents = append(ids, parents[0]), c.parentsOf(ctx, parents[0])
+		ids = append(ids, parents[0])
+		parents = c.parentsOf(ctx, parents[0])
 	}
 	return ids
 }

@@ -13,7 +13,8 @@ func (r *Repository) Surviving(ctx context.Context, rev string, paths []string, 
 	if err != nil {
 		return nil, err
 	}
-	t, answers := &tracer{repo: r}, make([][]answer, len(paths))
+	t := &tracer{repo: r}
+	answers := make([][]answer, len(paths))
 	for n, path := range paths {
 		blob := r.blobAt(ctx, commit.ID, path)
 		text, leftOut := r.text(ctx, blob)
@@ -29,7 +30,8 @@ func (r *Repository) Surviving(ctx context.Context, rev string, paths []string, 
 	}
 	for len(t.stops) > 0 && err == nil {
 		s := t.stops[len(t.stops)-1]
-		if t.stops = t.stops[:len(t.stops)-1]; among(s.commit.ID) && len(s.files) > 0 {
+		t.stops = t.stops[:len(t.stops)-1]
+		if among(s.commit.ID) && len(s.files) > 0 {
 			err = t.visit(ctx, s)
 		}
 	}

@@ -95,7 +95,7 @@ func (t *tracer) run(ctx context.Context) error {
 	for step := 1; len(t.stops) > 0; step++ {
 		s := t.stops[len(t.stops)-1]
 		t.stops = t.stops[:len(t.stops)-1]
-		if t.steps > 0 && step > t.steps || t.recordedOnly && t.repo.notes.index(ctx).predates(s.commit.Committer.Time) {
+		if (t.steps > 0 && step > t.steps) || (t.recordedOnly && t.repo.notes.index(ctx).predates(s.commit.Committer.Time)) {
 			for _, a := range s.files {
 				settle(a.questions, answer{owner: Owner{Kind: Unknown}})
 			}
@@ -107,12 +107,14 @@ func (t *tracer) run(ctx context.Context) error {
 }
 
 func (t *tracer) visit(ctx context.Context, s *stop) error {
-	r, commit := t.repo, s.commit
+	r := t.repo
+	commit := s.commit
 	own := r.stored(ctx, commit.ID)
 	for _, path := range t.passOn(ctx, s, own) {
 		a := s.files[path]
 		if own == nil {
-			if a.questions = t.keepInPlace(ctx, commit, path, a); len(a.questions) == 0 || r.clone.waits(commit.ID) {
+			a.questions = t.keepInPlace(ctx, commit, path, a)
+			if len(a.questions) == 0 || r.clone.waits(commit.ID) {
 				continue
 			}
 			if r.notes.index(ctx).predates(commit.Committer.Time) && t.existedBefore(ctx, commit, path) {
@@ -132,7 +134,8 @@ func (t *tracer) visit(ctx context.Context, s *stop) error {
 // passOn sends the files that a parent has unchanged to that parent, and returns the other paths.
 func (t *tracer) passOn(ctx context.Context, s *stop, own *note) []string {
 	const few = 4
-	r, commit := t.repo, s.commit
+	r := t.repo
+	commit := s.commit
 	var changed []string
 	if len(s.files) > few && len(commit.Parents) > 0 {
 		if next := t.stopAt(ctx, commit.Parents[0]); next != nil {
@@ -147,7 +150,8 @@ func (t *tracer) passOn(ctx context.Context, s *stop, own *note) []string {
 			for path, a := range next.files {
 				s.add(path, a)
 			}
-			next.files, s.files = s.files, rest
+			next.files = s.files
+			s.files = rest
 		}
 	}
 	for path, a := range s.files {
@@ -199,7 +203,7 @@ func (r *Repository) blobAt(ctx context.Context, id, path string) string {
 }
 
 func (t *tracer) existedBefore(ctx context.Context, commit *objects.Commit, path string) bool {
-	return len(commit.Parents) == 0 || len(commit.Parents) == 1 && t.repo.blobAt(ctx, t.parent(commit, 0, path), path) != ""
+	return len(commit.Parents) == 0 || (len(commit.Parents) == 1 && t.repo.blobAt(ctx, t.parent(commit, 0, path), path) != "")
 }
 
 // parent skips ahead to the commit that made the parent's version of a path, where that is known.
@@ -273,11 +277,13 @@ func (t *tracer) learnShortcuts(ctx context.Context, start, path string) {
 	if err != nil {
 		return // The long way gives the same answer.
 	}
-	t.shortcut, t.shortcutPath = map[string]string{}, path
+	t.shortcut = map[string]string{}
+	t.shortcutPath = path
 	var commits []string
 	for line := range strings.Lines(out) {
 		ids := strings.Fields(line)
-		if commits = append(commits, ids[0]); len(ids) == 2 {
+		commits = append(commits, ids[0])
+		if len(ids) == 2 {
 			t.shortcut[ids[0]] = ids[1]
 		}
 	}

@@ -45,7 +45,8 @@ func (c *clone) traceWorking(ctx context.Context, head *objects.Commit, path str
 		d := &draft{commit: next}
 		for n, p := range paths {
 			f := &draftFile{Change: objects.Change{Path: p, Old: r.blobAt(ctx, head.ID, p)}, new: text}
-			if f.old, _ = r.text(ctx, f.Old); n > 0 {
+			f.old, _ = r.text(ctx, f.Old)
+			if n > 0 {
 				f.new = c.workingText(p)
 			}
 			if f.new != nil {
@@ -64,12 +65,14 @@ func (c *clone) traceWorking(ctx context.Context, head *objects.Commit, path str
 		d = draftOf(append([]string{path}, others[:min(len(others), mostOthers)]...))
 		d.files = d.files[:1]
 	}
-	f, rest := d.files[0], Unknown
+	f := d.files[0]
+	rest := Unknown
 	if c.hasState() || c.ws.Config.Enabled() {
 		rest = Human
 	}
 	from := c.sourcesOf(ctx, next, c.log(ctx))
-	from.near, from.around = append(c.operationSources(ctx), from.near...), true
+	from.near = append(c.operationSources(ctx), from.near...)
+	from.around = true
 	c.explain(ctx, d, from, false)
 	d.finish(rest)
 	t := &tracer{repo: r}

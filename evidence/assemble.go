@@ -198,7 +198,8 @@ func (a *assembly) complete() error {
 		doc.Changes = &a.changes.Code
 		for _, commit := range a.changes.Commits {
 			doc.Git.Commits = append(doc.Git.Commits, commit.ID+" "+commit.Subject)
-			doc.Git.CommitStart, doc.Git.CommitEnd = cmp.Or(doc.Git.CommitStart, commit.ID), commit.ID
+			doc.Git.CommitStart = cmp.Or(doc.Git.CommitStart, commit.ID)
+			doc.Git.CommitEnd = commit.ID
 			doc.Git.CommitCount++
 		}
 	}

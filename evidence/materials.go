@@ -57,7 +57,8 @@ func (a *assembly) addMaterial(material stream.Material) error {
 
 func (a *assembly) flushMaterial() (err error) {
 	m := a.pending
-	if a.pending = nil; m == nil || len(m.Files) == 0 {
+	a.pending = nil
+	if m == nil || len(m.Files) == 0 {
 		return nil
 	}
 	spec := Spec{
@@ -73,7 +74,8 @@ func (a *assembly) flushMaterial() (err error) {
 	file := path.Base(m.Files[0].Path)
 	name := a.materialName(slug(strings.TrimSuffix(file, path.Ext(file)), 40))
 	spec.Digest, err = a.keep(name, file, bytesOf(m.Files[0]), annotations)
-	a.digests[m.ID], a.document.Specs = spec.Digest, append(a.document.Specs, spec)
+	a.digests[m.ID] = spec.Digest
+	a.document.Specs = append(a.document.Specs, spec)
 	return err
 }
 
@@ -84,7 +86,8 @@ func (a *assembly) addSkill(m *stream.Material, spec Spec, annotations map[strin
 		a.document.Warnings = append(a.document.Warnings, fmt.Sprintf("The skill %q was left out: it has no definition.", spec.Title))
 		return nil
 	}
-	counts, stem := m.Skill, slug(spec.Title, 40)
+	counts := m.Skill
+	stem := slug(spec.Title, 40)
 	spec.Skill = &Skill{
 		Source: counts.Source, Invocations: counts.ByModel + counts.ByUser,
 		ByModel: counts.ByModel, ByUser: counts.ByUser, InSubagents: counts.InSubagents,
@@ -92,7 +95,8 @@ func (a *assembly) addSkill(m *stream.Material, spec Spec, annotations map[strin
 	name := a.materialName("skill-" + stem)
 	annotations["skill.content"] = "definition"
 	spec.Digest, err = a.keep(name, definition, bytesOf(m.Files[i]), annotations)
-	a.digests[m.ID], a.document.Specs = spec.Digest, append(a.document.Specs, spec)
+	a.digests[m.ID] = spec.Digest
+	a.document.Specs = append(a.document.Specs, spec)
 	if err != nil || counts.DefinitionOnly {
 		return err
 	}

@@ -105,7 +105,8 @@ func (e *Earlier) Shorten(in io.Reader, out io.Writer) error {
 		if current != (run{}) {
 			err = writer.Write(reusedType, e.refer(current))
 		}
-		if current = next; !held && err == nil {
+		current = next
+		if !held && err == nil {
 			err = writer.Copy(record)
 		}
 		if err != nil {

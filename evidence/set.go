@@ -65,7 +65,8 @@ func (s *Set) load() (err error) {
 	if err := s.parseStatement(); err != nil {
 		return fmt.Errorf("%s: %w", setdir.Statement, err)
 	}
-	if s.Envelope, err = readSmall(s.fsys, setdir.Envelope, 2*maxStatement); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	s.Envelope, err = readSmall(s.fsys, setdir.Envelope, 2*maxStatement)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if info, err := fs.Lstat(s.fsys, setdir.Materials); err != nil || !info.IsDir() {
@@ -76,7 +77,8 @@ func (s *Set) load() (err error) {
 		if err != nil {
 			return err
 		}
-		if s.Materials[i].Size = info.Size(); s.Size() > maxSet || m.Kind != document.Kind && info.Size() > maxMaterial {
+		s.Materials[i].Size = info.Size()
+		if s.Size() > maxSet || (m.Kind != document.Kind && info.Size() > maxMaterial) {
 			return fmt.Errorf("%s: %w", materialPath(m.Digest), files.ErrTooLarge)
 		}
 		if m.Kind == document.Kind {
@@ -125,11 +127,13 @@ func (s *Set) parseStatement() error {
 				m.Annotations[key] = text(key)
 			}
 		}
-		if s.Materials = append(s.Materials, m); m.Kind != document.Kind {
+		s.Materials = append(s.Materials, m)
+		if m.Kind != document.Kind {
 			continue
 		}
 		sessions++
-		s.session, s.ours = m, text(versionKey) == setVersion
+		s.session = m
+		s.ours = text(versionKey) == setVersion
 		s.Redacted = text(materialPrefix+"redacted") == "true" && text(materialPrefix+"redaction.skipped") == ""
 		if version := text(versionKey); version != "" && !s.ours {
 			return fmt.Errorf("the set has version %q, and this release reads %s: upgrade Trace", version, setVersion)

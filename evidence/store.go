@@ -77,7 +77,8 @@ func (a *assembly) writeMaterials(folder *materialFolder) (statement []byte, err
 		return nil, err
 	}
 	a.digest = session.Digest
-	session.Kind, session.Name = document.Kind, workflow+"-"+a.shortID()
+	session.Kind = document.Kind
+	session.Name = workflow + "-" + a.shortID()
 	session.File = session.Name + ".json"
 	return a.statement(session)
 }

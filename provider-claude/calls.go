@@ -65,7 +65,7 @@ func (l *callList) result(row row, block gjson.Result) {
 	call.Failed = block.Get("is_error").Bool()
 	exited := strings.HasPrefix(block.Get("content").Str, "Exit code ")
 	// A file tool that fails has written nothing.
-	call.Refused = call.Failed && (call.Kind == agent.FileCall || !exited && !row.permitted)
+	call.Refused = call.Failed && (call.Kind == agent.FileCall || (!exited && !row.permitted))
 	if call.Kind == agent.FileCall || call.Kind == agent.ShellCall {
 		addOutcome(&call, row.result)
 		l.ran.Add(row.at, call)

@@ -22,7 +22,7 @@ func forkPoint(ctx context.Context, transcript agent.Transcript) time.Time {
 	}
 	// What came after the first hook is the session's own, whatever the file suggests.
 	seen := transcript.Session.FirstSeen
-	if search.point.IsZero() && transcript.Session.Forked || !seen.IsZero() && seen.Before(search.point) {
+	if (search.point.IsZero() && transcript.Session.Forked) || (!seen.IsZero() && seen.Before(search.point)) {
 		return seen
 	}
 	return search.point
@@ -37,12 +37,13 @@ type forkSearch struct {
 }
 
 func (s *forkSearch) visit(_ []byte, row gjson.Result) error {
-	at, kind := native.Time(row.Get("timestamp")), row.Get("type").Str
+	at := native.Time(row.Get("timestamp"))
+	kind := row.Get("type").Str
 	// A call's row is written at once, and can overtake the earlier rows that are still queued.
 	if s.created.IsZero() && kind != "call-started" {
 		s.created = at
 	}
-	if at.IsZero() || kind != agent.User && kind != agent.Assistant {
+	if at.IsZero() || (kind != agent.User && kind != agent.Assistant) {
 		return nil
 	}
 	// A copied prompt gets the id of the fork's first prompt, but keeps that of its turn.

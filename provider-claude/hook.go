@@ -19,8 +19,10 @@ func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
 	if err != nil {
 		return event, err
 	}
-	event.Home, event.Version = env.Get("CLAUDE_PROJECT_DIR"), version(env)
-	switch event.Kind = native.HookKind(event.Name); event.Kind {
+	event.Home = env.Get("CLAUDE_PROJECT_DIR")
+	event.Version = version(env)
+	event.Kind = native.HookKind(event.Name)
+	switch event.Kind {
 	case agent.SessionStart:
 		event.Start = agent.StartReason(fields["source"].Str)
 	case agent.Prompt:
@@ -52,7 +54,7 @@ func isForeign(fields map[string]gjson.Result) bool {
 	transcript := strings.ReplaceAll(fields["transcript_path"].Str, `\`, "/")
 	inProjects := filepath.Base(filepath.Dir(filepath.Dir(transcript))) == "projects"
 	return fields["cursor_version"].Exists() || fields["conversation_id"].Exists() || fields["sessionId"].Exists() ||
-		strings.HasSuffix(transcript, "/events.jsonl") || fields["timestamp"].Exists() && !inProjects
+		strings.HasSuffix(transcript, "/events.jsonl") || (fields["timestamp"].Exists() && !inProjects)
 }
 
 // version reads AI_AGENT=claude-code_2-1-358_harness, since no payload has it.

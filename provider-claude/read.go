@@ -23,7 +23,8 @@ func (provider) Read(ctx context.Context, transcript agent.Transcript, emit func
 		touching:  map[string][]string{},
 	}
 	for _, source := range conversations(transcript.Sources) {
-		r.stream, r.skill = streamOf(source), skillRequest{}
+		r.stream = streamOf(source)
+		r.skill = skillRequest{}
 		if r.stream != agent.MainStream {
 			file, _ := native.Find(transcript.Sources, strings.TrimSuffix(source.Name, rowsSuffix)+metaSuffix)
 			meta := native.Document(file.Path)
@@ -219,7 +220,8 @@ func (r *reader) text(row row, text string) {
 		}
 	}
 	use := r.skill.use(text)
-	use.Time, use.InSubagent = row.at, r.stream != agent.MainStream
+	use.Time = row.at
+	use.InSubagent = r.stream != agent.MainStream
 	r.summary.Skills = append(r.summary.Skills, use)
 	if !row.byCall {
 		r.skill = skillRequest{}
@@ -233,7 +235,8 @@ func (r *reader) assistant(row row, content gjson.Result) {
 		if block.Get("type").Str != agent.ToolUseBlock {
 			continue
 		}
-		id, tool := native.Keep(block.Get("id")), native.Keep(block.Get("name"))
+		id := native.Keep(block.Get("id"))
+		tool := native.Keep(block.Get("name"))
 		if r.calls[id] && id != "" {
 			continue
 		}
@@ -256,7 +259,8 @@ func (r *reader) bill(id, model string, usage gjson.Result) {
 	if !usage.IsObject() || model == "<synthetic>" {
 		return
 	}
-	written, forAnHour := usage.Get("cache_creation_input_tokens").Int(), usage.Get("cache_creation.ephemeral_1h_input_tokens").Int()
+	written := usage.Get("cache_creation_input_tokens").Int()
+	forAnHour := usage.Get("cache_creation.ephemeral_1h_input_tokens").Int()
 	tokens := agent.Tokens{
 		Input:        usage.Get("input_tokens").Int(),
 		Output:       usage.Get("output_tokens").Int(),

@@ -25,7 +25,8 @@ func hooks(command string, options agent.Options) hookfile.Set {
 	tools := "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|Skill"
 	events := []string{"SessionStart", "UserPromptSubmit", "SubagentStop", "Stop", "SessionEnd"}
 	if options.Lessons {
-		tools, events = "", append(events, "SubagentStart", "PreCompact")
+		tools = ""
+		events = append(events, "SubagentStart", "PreCompact")
 	}
 	set := hookfile.Set{Agent: name}
 	for _, event := range []string{"PreToolUse", "PostToolUse", "PostToolUseFailure"} {
@@ -41,9 +42,12 @@ func hooks(command string, options agent.Options) hookfile.Set {
 // subfolder or a linked worktree, and an identical command runs once.
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
 	set := hooks(hookfile.Command(name), options)
-	shared, personal := set.File(sharedSettings), set.File(personalSettings)
-	shared.Readable, personal.Readable = readable, readable
-	personal.Personal, personal.FromPrimary = true, true
+	shared := set.File(sharedSettings)
+	personal := set.File(personalSettings)
+	shared.Readable = readable
+	personal.Readable = readable
+	personal.Personal = true
+	personal.FromPrimary = true
 	return []agent.SettingsFile{shared, personal}
 }
 
@@ -60,14 +64,17 @@ func (provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
 	if err != nil {
 		return agent.Launch{}, err
 	}
-	settings, origin := []byte(own), "--settings"
+	settings := []byte(own)
+	origin := "--settings"
 	if own != "" && !strings.HasPrefix(strings.TrimSpace(own), "{") {
 		origin = native.Abs(request.Dir, own)
-		if settings, err = files.ReadLimited(origin, hookfile.MaxSize); err != nil {
+		settings, err = files.ReadLimited(origin, hookfile.MaxSize)
+		if err != nil {
 			return agent.Launch{}, fmt.Errorf("reading the file given to --settings: %w", err)
 		}
 	}
-	if settings, err = hooks(hookfile.Quiet(request.Hook), request.Options).Add(settings); err != nil {
+	settings, err = hooks(hookfile.Quiet(request.Hook), request.Options).Add(settings)
+	if err != nil {
 		return agent.Launch{}, fmt.Errorf("%s: %w", origin, err)
 	}
 	if !readable(settings) {

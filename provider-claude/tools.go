@@ -21,7 +21,8 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 	case "Edit":
 		edit = agent.FileEdit{Path: path("file_path"), Replacements: []agent.Replacement{replacement(input)}}
 	case "MultiEdit":
-		call.Canonical, edit.Path = "Edit", path("file_path")
+		call.Canonical = "Edit"
+		edit.Path = path("file_path")
 		for _, one := range input.Get("edits").Array() {
 			edit.Replacements = append(edit.Replacements, replacement(one))
 		}
@@ -31,20 +32,26 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 		call.Canonical = "Edit"
 		edit = agent.FileEdit{Path: path("notebook_path"), Replacements: []agent.Replacement{{New: `"source": ` + string(source)}}}
 	case "Bash", "PowerShell", "Monitor":
-		call.Kind, call.Canonical = agent.ShellCall, "Bash"
-		call.Command, call.Dir = input.Get("command").Str, cwd
+		call.Kind = agent.ShellCall
+		call.Canonical = "Bash"
+		call.Command = input.Get("command").Str
+		call.Dir = cwd
 		call.Background = tool == "Monitor" || input.Get("run_in_background").Bool()
 	case "Read":
-		call.Kind, call.Path = agent.ReadCall, path("file_path")
+		call.Kind = agent.ReadCall
+		call.Path = path("file_path")
 	case "Glob", "Grep":
-		call.Kind, call.Path = agent.ReadCall, cmp.Or(path("path"), cwd)
+		call.Kind = agent.ReadCall
+		call.Path = cmp.Or(path("path"), cwd)
 	case "Skill":
 		call.Kind = agent.SkillCall
 	case "Task":
 		call.Canonical = "Agent"
 	}
 	if edit.Path != "" {
-		call.Kind, call.Path, call.Edits = agent.FileCall, edit.Path, []agent.FileEdit{edit}
+		call.Kind = agent.FileCall
+		call.Path = edit.Path
+		call.Edits = []agent.FileEdit{edit}
 	}
 	return call
 }
@@ -58,13 +65,14 @@ func addOutcome(call *agent.Call, result gjson.Result) {
 	switch call.Kind {
 	case agent.ShellCall:
 		// A slow command can be sent to the background after it began.
-		call.Background = call.Background && !call.Failed || result.Get("backgroundTaskId").Str != ""
+		call.Background = (call.Background && !call.Failed) || result.Get("backgroundTaskId").Str != ""
 	case agent.FileCall:
 		edit := &call.Edits[0]
 		edit.Original = native.Optional(result.Get("originalFile"))
 		if result.Get("userModified").Bool() {
 			// The person changed the proposal before accepting it, so the input holds their lines.
-			edit.Content, edit.Replacements = nil, nil
+			edit.Content = nil
+			edit.Replacements = nil
 		}
 	}
 }
@@ -80,7 +88,7 @@ func (provider) Unwrap(result string) (string, bool) {
 			text, marked = strings.CutPrefix(rest, "→")
 		}
 		// The copy sent to the model loses the tab after the last, empty line's number.
-		if trimmed := rest == "" && i > 0 && i == len(lines)-1; !inOrder || !marked && !trimmed {
+		if trimmed := rest == "" && i > 0 && i == len(lines)-1; !inOrder || (!marked && !trimmed) {
 			return "", false
 		}
 		lines[i] = text

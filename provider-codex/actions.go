@@ -31,7 +31,8 @@ func parseAction(payload gjson.Result) (action, bool) {
 	switch item.Get("type").Str {
 	case "CommandExecution", "exec_command_end":
 		call = agent.Call{Kind: agent.ShellCall, Tool: shellTool, Canonical: shellTool, Dir: localPath(item.Get("cwd").Str)}
-		call.Command, call.Failed = commandLine(item.Get("command")), item.Get("exit_code").Int() != 0
+		call.Command = commandLine(item.Get("command"))
+		call.Failed = item.Get("exit_code").Int() != 0
 	case "FileChange", "patch_apply_end":
 		call = agent.Call{Tool: patchTool, Failed: item.Get("success").Type == gjson.False}
 		setEdits(&call, changedFiles(item.Get("changes")))

@@ -33,7 +33,8 @@ func (provider) Info() agent.Info {
 
 // InShell goes by the call id, which a person's own "!" command lacks.
 func (provider) InShell(env tracecore.Env) (session, call string, ok bool) {
-	if call = env.Get("CODEX_TOOL_CALL_ID"); call == "" {
+	call = env.Get("CODEX_TOOL_CALL_ID")
+	if call == "" {
 		return "", "", false
 	}
 	return env.Get("CODEX_SESSION_ID"), call, true

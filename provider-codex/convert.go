@@ -50,7 +50,7 @@ func convertContent(content gjson.Result) agent.Blocks {
 	blocks := agent.Blocks{}
 	for _, part := range content.Array() {
 		text := part.Get("text").Str
-		framesImage := text == "</image>" || strings.HasPrefix(text, "<image") && strings.Index(text, ">") == len(text)-1
+		framesImage := text == "</image>" || (strings.HasPrefix(text, "<image") && strings.Index(text, ">") == len(text)-1)
 		if media := native.DataURL(part.Get("image_url").Str); media != nil {
 			blocks = append(blocks, agent.Block{Type: agent.ImageBlock, Source: media})
 		} else if !framesImage {
@@ -107,11 +107,16 @@ func (a action) messages(row row, model string) (use, result agent.Message) {
 	}
 	arguments, _ := agent.Marshal(input)
 	use = message(agent.Assistant, agent.Block{Type: agent.ToolUseBlock, ID: a.call.ID, Name: a.call.Tool, Input: arguments})
-	use.UUID, use.Body.Model, use.SourceEvent = a.call.ID, model, json.RawMessage(a.item.Get("{type,id}").Raw)
-	if use.Timestamp = native.Time(row.payload.Get("started_at_ms")); use.Timestamp.IsZero() {
+	use.UUID = a.call.ID
+	use.Body.Model = model
+	use.SourceEvent = json.RawMessage(a.item.Get("{type,id}").Raw)
+	use.Timestamp = native.Time(row.payload.Get("started_at_ms"))
+	if use.Timestamp.IsZero() {
 		use.Timestamp = row.at
 	}
 	result = message(agent.User, agent.Block{Type: agent.ToolResultBlock, ToolUseID: a.call.ID, Content: native.Text(output), IsError: a.call.Failed})
-	result.UUID, result.Timestamp, result.SourceEvent = a.call.ID+"-result", row.at, json.RawMessage(row.line)
+	result.UUID = a.call.ID + "-result"
+	result.Timestamp = row.at
+	result.SourceEvent = json.RawMessage(row.line)
 	return use, result
 }

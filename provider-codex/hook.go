@@ -19,7 +19,8 @@ func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
 	if event.Subagent != "" && !strings.Contains(filepath.Base(event.Transcript), event.Session) {
 		event.Transcript = ""
 	}
-	event.Kind, event.Home = native.HookKind(event.Name), event.Cwd
+	event.Kind = native.HookKind(event.Name)
+	event.Home = event.Cwd
 	switch event.Kind {
 	case agent.SessionStart:
 		event.Start = agent.StartReason(fields["source"].Str)
@@ -35,7 +36,8 @@ func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
 		id := cmp.Or(fields["parent_tool_use_id"].Str, fields["tool_use_id"].Str)
 		event.Call = newCall(id, fields["tool_name"].Str, fields["tool_input"], event.Cwd)
 		if fields["tool_target_is_remote"].Bool() {
-			event.Call.Kind, event.Call.Edits = agent.OtherCall, nil
+			event.Call.Kind = agent.OtherCall
+			event.Call.Edits = nil
 		}
 		if status, reported := strings.CutPrefix(fields["tool_response"].Str, "Exit code: "); reported && event.Call.Kind == agent.FileCall {
 			event.Call.Failed = !strings.HasPrefix(status, "0")

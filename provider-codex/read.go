@@ -208,7 +208,8 @@ func (r *reader) useSkill(definition, chosen string, at time.Time) {
 	if chosen != "" && filepath.IsAbs(definition) {
 		dir = native.SkillDir(definition)
 	}
-	if dir = strings.Clone(dir); dir == "" || r.skills[dir] {
+	dir = strings.Clone(dir)
+	if dir == "" || r.skills[dir] {
 		return
 	}
 	r.skills[dir] = true
@@ -228,11 +229,14 @@ func (r *reader) item(row row) error {
 		}
 		return r.keep(row)
 	}
-	m.UUID, m.Timestamp, m.SourceEvent = row.payload.Get("id").Str, row.at, json.RawMessage(row.line)
+	m.UUID = row.payload.Get("id").Str
+	m.Timestamp = row.at
+	m.SourceEvent = json.RawMessage(row.line)
 	var pasted []agent.Image
 	switch first := m.Body.Content; {
 	case m.Type == agent.Assistant:
-		m.Body.Model, r.answered = r.model, true
+		m.Body.Model = r.model
+		r.answered = true
 		if r.stream == agent.MainStream {
 			r.summary.Model = r.model
 		}

@@ -19,12 +19,15 @@ func hooks(handler hookfile.Handler, options agent.Options) hookfile.Set {
 	tools := "Bash|apply_patch"
 	events := []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStop", "Stop", "SessionEnd"}
 	if options.Lessons {
-		tools, events = "", append(events, "SubagentStart", "PreCompact")
+		tools = ""
+		events = append(events, "SubagentStart", "PreCompact")
 	}
 	set := hookfile.Set{Agent: name}
 	for _, event := range events {
 		matcher := ""
-		handler.Type, handler.StatusMessage, handler.Timeout = "command", "Trace", 30
+		handler.Type = "command"
+		handler.StatusMessage = "Trace"
+		handler.Timeout = 30
 		switch event {
 		case "PreToolUse", "PostToolUse":
 			matcher = tools
@@ -42,7 +45,8 @@ func (provider) Settings(options agent.Options) []agent.SettingsFile {
 		// This form means the same to cmd.exe and PowerShell.
 		CommandWindows: `cmd /d /c "trace-hook codex 2>NUL & exit 0"`,
 	}, options).File(settingsPath)
-	file.FromPrimary, file.Readable = true, json.Valid
+	file.FromPrimary = true
+	file.Readable = json.Valid
 	return []agent.SettingsFile{file}
 }
 
@@ -101,7 +105,8 @@ func lastOverride(args, ours []string) (at int, err error) {
 }
 
 func inlineTable(group hookfile.Group) string {
-	matcher, h := "", group.Hooks[0]
+	matcher := ""
+	h := group.Hooks[0]
 	if group.Matcher != "" {
 		matcher = "matcher=" + quote(group.Matcher) + ","
 	}

@@ -26,13 +26,17 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 	case tool == patchTool:
 		setEdits(&call, patch.Parse(command, cwd))
 	case tool == shellTool:
-		call.Kind, call.Command, call.Dir = agent.ShellCall, command, cwd
+		call.Kind = agent.ShellCall
+		call.Command = command
+		call.Dir = cwd
 		call.SkillDir = readSkill(command, cwd)
 		if text, dir, ok := heredocPatch(command, cwd); ok {
 			setEdits(&call, patch.Parse(text, dir))
 		}
 	case tool == imageTool:
-		call.Kind, call.Canonical, call.Path = agent.ReadCall, "Read", native.Abs(cwd, input.Get("path").Str)
+		call.Kind = agent.ReadCall
+		call.Canonical = "Read"
+		call.Path = native.Abs(cwd, input.Get("path").Str)
 	case strings.HasSuffix(tool, "spawn_agent"):
 		call.Canonical = "Agent"
 	case tool == "web_search":
@@ -43,7 +47,10 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 
 func setEdits(call *agent.Call, edits []agent.FileEdit) {
 	if len(edits) > 0 {
-		call.Kind, call.Canonical, call.Edits, call.Path = agent.FileCall, "Edit", edits, edits[0].Path
+		call.Kind = agent.FileCall
+		call.Canonical = "Edit"
+		call.Edits = edits
+		call.Path = edits[0].Path
 	}
 }
 
@@ -58,7 +65,8 @@ func heredocPatch(command, cwd string) (text, dir string, ok bool) {
 		if !moves || strings.ContainsAny(target, "$`~;|") {
 			return "", "", false
 		}
-		first, dir = rest, native.Abs(cwd, strings.Trim(target, ` "'`))
+		first = rest
+		dir = native.Abs(cwd, strings.Trim(target, ` "'`))
 	}
 	end := "\n" + strings.Trim(delimiter, ` "'-`)
 	text, closed := strings.CutSuffix(text, end)

@@ -7,7 +7,8 @@ import (
 
 // parseUsage makes the counts disjoint. Codex's input holds what was read from the cache or written to it.
 func parseUsage(usage gjson.Result) agent.Tokens {
-	read, written := usage.Get("cached_input_tokens").Int(), usage.Get("cache_write_input_tokens").Int()
+	read := usage.Get("cached_input_tokens").Int()
+	written := usage.Get("cache_write_input_tokens").Int()
 	return agent.Tokens{
 		Input:      max(0, usage.Get("input_tokens").Int()-read-written),
 		Output:     usage.Get("output_tokens").Int(),
@@ -32,7 +33,8 @@ func (c *counter) next(info gjson.Result) (agent.Tokens, bool) {
 	if c.seen == nil {
 		c.seen = map[agent.Tokens]bool{}
 	}
-	c.seen[total], c.total = true, total
+	c.seen[total] = true
+	c.total = total
 	// The request's own figure stays right when a counter restarts or two interleave.
 	if last := parseUsage(info.Get("last_token_usage")); last != (agent.Tokens{}) {
 		return last, true

@@ -97,7 +97,8 @@ func (j *joiner) match(key string) int {
 func (j *joiner) advance(end int) error {
 	for ; j.next < end; j.next++ {
 		step := j.steps[j.next]
-		if j.model = cmp.Or(step.model, j.model); step.kind == keptTurn {
+		j.model = cmp.Or(step.model, j.model)
+		if step.kind == keptTurn {
 			j.model = ""
 		}
 		if step.kind != keptThought {
@@ -143,14 +144,15 @@ func (j *joiner) user(line []byte, record gjson.Result) error {
 	}
 	m := j.message(agent.User, content, line)
 	// Cursor wraps what a person types, and its own notes in other tags.
-	m.IsMeta = j.stream != agent.MainStream || query == "" && strings.HasPrefix(text, "<")
+	m.IsMeta = j.stream != agent.MainStream || (query == "" && strings.HasPrefix(text, "<"))
 	m.Timestamp = promptTime(native.Between(text, "timestamp"))
 	j.at = cmp.Or(m.Timestamp, j.at)
 	return j.Message(j.stream, m, native.Pasted(content, j.at, j.Summary)...)
 }
 
 func (j *joiner) assistant(line []byte, record gjson.Result) error {
-	content, last := native.Text(record.Get("message.content").Str), unmatched
+	content := native.Text(record.Get("message.content").Str)
+	last := unmatched
 	var results []gjson.Result
 	for i, block := range record.Get("message.content").Array() {
 		switch block.Get("type").Str {
@@ -160,14 +162,16 @@ func (j *joiner) assistant(line []byte, record gjson.Result) error {
 			call := j.call(block)
 			call.ID = callID(j.stream, strconv.Itoa(j.number), strconv.Itoa(i))
 			if place := j.match(callKey(call)); place != unmatched {
-				call.ID, last = j.steps[place].id, max(last, place)
+				call.ID = j.steps[place].id
+				last = max(last, place)
 			}
 			if span, ok := j.log.results[call.ID]; ok {
 				result, err := span.Read()
 				if err != nil {
 					return err
 				}
-				results, call.Failed = append(results, result), result.Get("failed").Bool()
+				results = append(results, result)
+				call.Failed = result.Get("failed").Bool()
 			}
 			j.note(call, block.Get("input"))
 			content = append(content, agent.Block{Type: agent.ToolUseBlock, ID: call.ID, Name: cmp.Or(call.Tool, "unknown"), Input: native.Input(block.Get("input").String())})
@@ -201,7 +205,7 @@ func (j *joiner) nextThought() int {
 // note counts a call's files, skill and subagent. The transcript shows no
 // outcome, so a call counts unless a hook saw it fail or never saw it end.
 func (j *joiner) note(call agent.Call, input gjson.Result) {
-	if _, ended := j.log.results[call.ID]; call.Failed || j.log.calls[call.ID] && !ended {
+	if _, ended := j.log.results[call.ID]; call.Failed || (j.log.calls[call.ID] && !ended) {
 		return
 	}
 	j.files.Add(native.Touched(call)...)
@@ -234,7 +238,8 @@ func promptTime(text string) time.Time {
 	}
 	hours, minutes, _ := strings.Cut(cmp.Or(zone, "0"), ":")
 	offset, err := time.ParseDuration(hours + "h" + cmp.Or(minutes, "0") + "m")
-	if at = at.Add(-offset); err != nil || at.Year() < 1 || at.Year() > 9999 {
+	at = at.Add(-offset)
+	if err != nil || at.Year() < 1 || at.Year() > 9999 {
 		return time.Time{}
 	}
 	return at

@@ -64,9 +64,11 @@ func hooks(command string, options agent.Options) hookfile.Set {
 		}
 	}
 	const writing = "Write|Delete|StrReplace|ApplyPatch|Shell"
-	writers, withReads := writing, writing+"|Read" // A skill is loaded by reading it.
+	writers := writing
+	withReads := writing + "|Read" // A skill is loaded by reading it.
 	if options.Lessons {
-		writers, withReads = "", ""
+		writers = ""
+		withReads = ""
 	}
 	add("", "sessionStart", "beforeSubmitPrompt")
 	add(writers, "preToolUse")
@@ -87,7 +89,8 @@ func (p provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
 	if program < 0 || len(request.Hook) == 0 {
 		return agent.Launch{}, errors.New("only Cursor's command-line agent takes hooks for one run: use `trace run -- cursor-agent ...`, or `trace init --cursor`")
 	}
-	command, env := hookfile.Quiet(request.Hook), request.Env
+	command := hookfile.Quiet(request.Hook)
+	env := request.Env
 	if p.windows {
 		// PowerShell and cmd.exe quote a program differently, so it goes on PATH.
 		env = env.With("PATH=" + filepath.Dir(request.Hook[0]) + string(os.PathListSeparator) + env.Get("PATH"))

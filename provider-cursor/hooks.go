@@ -18,14 +18,16 @@ func (p provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error)
 		return agent.Event{}, err
 	}
 	event := agent.Event{Name: record.Get("hook_event_name").Str}
-	if event.Kind = kindOf(event.Name); event.Kind == agent.Ignored {
+	event.Kind = kindOf(event.Name)
+	if event.Kind == agent.Ignored {
 		return event, nil
 	}
 	event.Session = firstText(record, "conversation_id", "session_id")
 	event.Home = p.path("", cmp.Or(record.Get("workspace_roots.0").Str, env.Get("CURSOR_PROJECT_DIR")))
 	event.Cwd = cmp.Or(p.path(event.Home, record.Get("cwd").Str), event.Home)
 	event.Transcript = p.path("", record.Get("transcript_path").Str)
-	event.Version, event.Model = record.Get("cursor_version").Str, modelOf(record)
+	event.Version = record.Get("cursor_version").Str
+	event.Model = modelOf(record)
 	event.Subagent = record.Get("subagent_id").Str
 	if parent := record.Get("parent_conversation_id").Str; parent != "" && parent != event.Session {
 		event.Session, event.Subagent, event.Transcript = parent, cmp.Or(event.Subagent, event.Session), ""
@@ -107,7 +109,8 @@ func (p provider) detail(event *agent.Event, record gjson.Result) keptRecord {
 }
 
 func (p provider) toolUse(event *agent.Event, record gjson.Result) keptRecord {
-	tool, input := record.Get("tool_name").Str, record.Get("tool_input")
+	tool := record.Get("tool_name").Str
+	input := record.Get("tool_input")
 	call := p.describe(tool, input, event.Cwd)
 	// Cursor's id can hold a line break, and an edit shares it with its inner read.
 	call.ID = callID(tool, cmp.Or(record.Get("tool_use_id").Str, input.Raw))
@@ -121,7 +124,9 @@ func (p provider) toolUse(event *agent.Event, record gjson.Result) keptRecord {
 		return keptRecord{}
 	}
 	if event.Kind == agent.AfterTool {
-		kept.Kind, kept.Text, kept.Failed = keptResult, output, call.Failed
+		kept.Kind = keptResult
+		kept.Text = output
+		kept.Failed = call.Failed
 	}
 	return kept
 }

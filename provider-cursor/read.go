@@ -33,14 +33,16 @@ func (p provider) Read(ctx context.Context, transcript agent.Transcript, emit fu
 		if err != nil {
 			return summary, err
 		}
-		task, hook := r.tasks[firstPrompt], log.subagents[id]
+		task := r.tasks[firstPrompt]
+		hook := log.subagents[id]
 		summary.Subagents = append(summary.Subagents, agent.Subagent{ID: id, Type: cmp.Or(hook.Type, task.Type), Description: cmp.Or(hook.Text, task.Description)})
 	}
 	if max(len(log.subagents), len(r.tasks)) > len(summary.Subagents) {
 		summary.Warn("the conversations of some subagents are not available")
 	}
 
-	summary.Responses, summary.Files = log.responses, r.files.Sorted()
+	summary.Responses = log.responses
+	summary.Files = r.files.Sorted()
 	summary.Model = cmp.Or(native.MainModel(log.responses), log.model, session.Model)
 	if len(log.responses) == 0 {
 		summary.Warn("Cursor reports tokens only to the hook at the end of an interactive turn, and there was none")

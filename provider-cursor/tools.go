@@ -32,19 +32,25 @@ func (p provider) describe(tool string, input gjson.Result, cwd string) agent.Ca
 		call.Kind = agent.FileCall
 		edit.Content = cmp.Or(native.Optional(input.Get("content")), native.Optional(input.Get("contents")))
 	case "StrReplace":
-		call.Kind, call.Canonical = agent.FileCall, "Edit"
+		call.Kind = agent.FileCall
+		call.Canonical = "Edit"
 		edit.Replacements = []agent.Replacement{{Old: input.Get("old_string").Str, New: input.Get("new_string").Str, All: input.Get("replace_all").Bool()}}
 	case "Delete":
-		call.Kind, edit.Delete = agent.FileCall, true
+		call.Kind = agent.FileCall
+		edit.Delete = true
 	case "ApplyPatch":
-		call.Kind, call.Canonical = agent.FileCall, "Edit"
+		call.Kind = agent.FileCall
+		call.Canonical = "Edit"
 		call.Edits = p.patchEdits(cmp.Or(input.Str, firstText(input, "patch", "input")), cwd)
 		return call
 	case "Shell":
-		call.Kind, call.Canonical, call.Command = agent.ShellCall, "Bash", input.Get("command").Str
+		call.Kind = agent.ShellCall
+		call.Canonical = "Bash"
+		call.Command = input.Get("command").Str
 		call.Dir = cmp.Or(p.path(cwd, firstText(input, "working_directory", "cwd")), cwd)
 	case "Read":
-		call.Kind, call.SkillDir = agent.ReadCall, native.SkillDir(call.Path)
+		call.Kind = agent.ReadCall
+		call.SkillDir = native.SkillDir(call.Path)
 	case "Glob", "Grep":
 		call.Kind = agent.ReadCall
 	case "Task":
@@ -59,7 +65,8 @@ func (p provider) describe(tool string, input gjson.Result, cwd string) agent.Ca
 func (p provider) patchEdits(text, cwd string) []agent.FileEdit {
 	edits := patch.Parse(text, "")
 	for i, edit := range edits {
-		edits[i].Path, edits[i].MoveTo = p.path(cwd, edit.Path), p.path(cwd, edit.MoveTo)
+		edits[i].Path = p.path(cwd, edit.Path)
+		edits[i].MoveTo = p.path(cwd, edit.MoveTo)
 	}
 	return edits
 }

@@ -31,7 +31,8 @@ func (provider) Locate(session agent.Session, env tracecore.Env) ([]agent.Source
 	}
 	sources := []agent.Source{main}
 	// Each chat's subagents are in a folder with its id, beside the main file.
-	parents, seen := []string{chatID(main)}, map[string]bool{}
+	parents := []string{chatID(main)}
+	seen := map[string]bool{}
 	for i := 0; i < len(parents); i++ {
 		if !filepath.IsLocal(parents[i]) {
 			continue
@@ -41,7 +42,9 @@ func (provider) Locate(session agent.Session, env tracecore.Env) ([]agent.Source
 		for _, entry := range entries {
 			source := agent.Source{Name: subagentPrefix + entry.Name(), Path: filepath.Join(dir, entry.Name())}
 			if id := streamOf(source); strings.HasPrefix(filepath.Ext(source.Name), ".json") && entry.Type().IsRegular() && !seen[id] {
-				sources, parents, seen[id] = append(sources, source), append(parents, id), true
+				sources = append(sources, source)
+				parents = append(parents, id)
+				seen[id] = true
 			}
 		}
 	}
@@ -141,7 +144,8 @@ func documentRecords(decoder *json.Decoder, whole *bool) func(func(json.RawMessa
 			header[key] = value
 		}
 		first, _ := agent.Marshal(header)
-		if open, _ = decoder.Token(); open != json.Delim('[') {
+		open, _ = decoder.Token()
+		if open != json.Delim('[') {
 			*whole = false
 			return
 		}
@@ -151,7 +155,8 @@ func documentRecords(decoder *json.Decoder, whole *bool) func(func(json.RawMessa
 				*whole = end == json.Delim(']')
 				return
 			}
-			if next = nil; decoder.Decode(&next) != nil {
+			next = nil
+			if decoder.Decode(&next) != nil {
 				*whole = false
 				return
 			}

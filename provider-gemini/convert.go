@@ -38,7 +38,8 @@ func partBlocks(part gjson.Result) agent.Blocks {
 func modelBlocks(thoughts, content gjson.Result) agent.Blocks {
 	var blocks agent.Blocks
 	think := func(text string) {
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			blocks = append(blocks, agent.Block{Type: agent.ThinkingBlock, Thinking: text})
 		}
 	}
@@ -59,7 +60,8 @@ func modelBlocks(thoughts, content gjson.Result) agent.Blocks {
 // What Gemini and the hooks added to a prompt stays in source_event.
 func userBlocks(content gjson.Result, ids map[string]string) (blocks agent.Blocks, meta bool) {
 	for _, part := range parts(content) {
-		response, last := part.Get("functionResponse"), len(blocks)-1
+		response := part.Get("functionResponse")
+		last := len(blocks) - 1
 		switch {
 		case response.IsObject():
 			id := response.Get("id").Str
@@ -74,8 +76,9 @@ func userBlocks(content gjson.Result, ids map[string]string) (blocks agent.Block
 	if all == "" {
 		return blocks, false
 	}
-	typed, others := typedText(all), withoutText(blocks)
-	if typed == "" && len(others) == 0 || injected(typed) {
+	typed := typedText(all)
+	others := withoutText(blocks)
+	if (typed == "" && len(others) == 0) || injected(typed) {
 		return blocks, true
 	}
 	return append(native.Text(typed), others...), false
@@ -91,7 +94,8 @@ func typedText(prompt string) string {
 	pieces := strings.Split(prompt, "<hook_context>")
 	for i, piece := range pieces[1:] {
 		_, after, closed := strings.Cut(piece, "</hook_context>")
-		if pieces[i+1] = after; !closed {
+		pieces[i+1] = after
+		if !closed {
 			pieces[i+1] = "<hook_context>" + piece
 		}
 	}
@@ -112,7 +116,7 @@ func resultBlock(id string, response gjson.Result) agent.Block {
 		text = body.Raw
 	}
 	block := agent.Block{Type: agent.ToolResultBlock, ToolUseID: id, Content: native.Text(text)}
-	block.IsError = failure.Exists() || response.Get("name").Str == "run_shell_command" && exitedBadly(text)
+	block.IsError = failure.Exists() || (response.Get("name").Str == "run_shell_command" && exitedBadly(text))
 	for _, part := range parts(response.Get("parts")) {
 		block.Content = append(block.Content, partBlocks(part)...)
 	}

@@ -23,22 +23,27 @@ func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
 	}
 	switch event.Name {
 	case "SessionStart":
-		event.Kind, event.Start = agent.SessionStart, agent.StartReason(fields["source"].Str)
+		event.Kind = agent.SessionStart
+		event.Start = agent.StartReason(fields["source"].Str)
 		if event.Start == agent.Resume {
 			event.Transcript = "" // It names a file that is about to be deleted.
 		}
 	case "BeforeAgent":
-		event.Kind, event.Prompt = agent.Prompt, typedText(fields["prompt"].Str)
+		event.Kind = agent.Prompt
+		event.Prompt = typedText(fields["prompt"].Str)
 	case "BeforeTool", "AfterTool":
-		event.Kind, event.Call = agent.BeforeTool, newCall(fields["tool_name"].Str, fields["tool_input"], event.Cwd)
+		event.Kind = agent.BeforeTool
+		event.Call = newCall(fields["tool_name"].Str, fields["tool_input"], event.Cwd)
 		if response := fields["tool_response"]; event.Name == "AfterTool" {
-			event.Kind, event.Call.Failed = agent.AfterTool, response.Get("error").IsObject()
+			event.Kind = agent.AfterTool
+			event.Call.Failed = response.Get("error").IsObject()
 			addOutcome(&event.Call, response.Get("llmContent").Str, response.Get("returnDisplay"))
 		} else if event.Call.Kind == agent.FileCall || event.Call.Kind == agent.ShellCall {
 			event.Model = latestModel(event.Transcript)
 		}
 	case "AfterAgent":
-		event.Kind, event.Model = agent.TurnEnd, latestModel(event.Transcript)
+		event.Kind = agent.TurnEnd
+		event.Model = latestModel(event.Transcript)
 	case "SessionEnd":
 		event.Kind = agent.SessionEnd
 	}
@@ -75,7 +80,8 @@ func (provider) Encode(event agent.Event, reply agent.Reply) []byte {
 		out.Specific.Context = reply.Context
 	case agent.BeforeTool:
 		if reply.Deny != "" {
-			out.Decision, out.Reason = "deny", reply.Deny
+			out.Decision = "deny"
+			out.Reason = reply.Deny
 		}
 	}
 	return out.Encode(event.Name)

@@ -24,7 +24,9 @@ func (provider) Read(ctx context.Context, transcript agent.Transcript, emit func
 		spawned: map[string]agent.Subagent{},
 	}
 	for _, source := range chats(transcript.Sources) {
-		r.stream, r.ids, r.visited = streamOf(source), map[string]string{}, 0
+		r.stream = streamOf(source)
+		r.ids = map[string]string{}
+		r.visited = 0
 		r.index = index{final: map[string]int{}, answered: map[string]bool{}, summaries: map[string]bool{}}
 		if err := eachRecord(ctx, source, &r.summary, r.index.add); err != nil {
 			return r.summary, err
@@ -98,7 +100,8 @@ type reader struct {
 }
 
 func (r *reader) record(line []byte, record gjson.Result) error {
-	if r.visited++; r.visited > r.index.records {
+	r.visited++
+	if r.visited > r.index.records {
 		return fs.SkipAll // The file has grown since the first pass.
 	}
 	if record.Get("id").Exists() {
@@ -140,7 +143,7 @@ func (r *reader) message(line []byte, record gjson.Result) error {
 			// It is the prompt before a slash command was expanded.
 			m.Body.Content = append(native.Text(shown.Text()), withoutText(m.Body.Content)...)
 		}
-		m.IsMeta = m.IsMeta || r.index.summaries[id] || r.stream != agent.MainStream && m.Body.Content.Text() != ""
+		m.IsMeta = m.IsMeta || r.index.summaries[id] || (r.stream != agent.MainStream && m.Body.Content.Text() != "")
 		if m.IsMeta {
 			return r.write(m)
 		}
@@ -154,7 +157,8 @@ func (r *reader) write(m agent.Message, pasted ...agent.Image) error {
 }
 
 func (r *reader) assistant(m agent.Message, fields map[string]gjson.Result) error {
-	m.Type, m.Body.Model = agent.Assistant, native.Keep(fields["model"])
+	m.Type = agent.Assistant
+	m.Body.Model = native.Keep(fields["model"])
 	m.Body.Content = modelBlocks(fields["thoughts"], fields["content"])
 	if usage := fields["tokens"]; usage.IsObject() {
 		cached := usage.Get("cached").Int()

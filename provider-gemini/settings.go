@@ -95,7 +95,8 @@ func trusted(dir string, user gjson.Result, env tracecore.Env) bool {
 			covered = filepath.Dir(covered)
 		}
 		if _, inside := files.Within(files.Resolve(covered), files.Resolve(dir)); inside && len(rule.Str) > len(longest) {
-			longest, verdict = rule.Str, level.Str
+			longest = rule.Str
+			verdict = level.Str
 		}
 	}
 	return verdict == "TRUST_FOLDER" || verdict == "TRUST_PARENT"

@@ -45,14 +45,20 @@ func newCall(tool string, input gjson.Result, cwd string) agent.Call {
 			all := input.Get("allow_multiple").Bool() || input.Get("expected_replacements").Int() > 1
 			edit.Replacements = []agent.Replacement{{Old: input.Get("old_string").Str, New: input.Get("new_string").Str, All: all}}
 		}
-		call.Kind, call.Path, call.Edits = agent.FileCall, file, []agent.FileEdit{edit}
+		call.Kind = agent.FileCall
+		call.Path = file
+		call.Edits = []agent.FileEdit{edit}
 	case "Bash":
-		call.Kind, call.Command, call.Dir = agent.ShellCall, input.Get("command").Str, dir
+		call.Kind = agent.ShellCall
+		call.Command = input.Get("command").Str
+		call.Dir = dir
 		call.Background = input.Get("is_background").Bool()
 	case "Read":
-		call.Kind, call.Path = agent.ReadCall, file
+		call.Kind = agent.ReadCall
+		call.Path = file
 	case "Glob", "Grep":
-		call.Kind, call.Path = agent.ReadCall, dir
+		call.Kind = agent.ReadCall
+		call.Path = dir
 	case "Skill":
 		call.Kind = agent.SkillCall
 	}
@@ -92,7 +98,8 @@ func addOutcome(call *agent.Call, output string, display gjson.Result) {
 		edit := &call.Edits[0]
 		// A bare transcript does not say which folder a relative path starts from.
 		if path := display.Get("filePath").Str; filepath.IsAbs(path) && !filepath.IsAbs(edit.Path) {
-			edit.Path, call.Path = path, path
+			edit.Path = path
+			call.Path = path
 		}
 		if !display.Get("isNewFile").Bool() {
 			edit.Original = native.Optional(display.Get("originalContent"))
@@ -115,7 +122,8 @@ func exitedBadly(output string) bool {
 // skillDir finds the folder at the top of the listing that ends a skill's text.
 func skillDir(output string) string {
 	for line := range strings.Lines(output[max(0, strings.LastIndex(output, "<available_resources>")):]) {
-		if line = strings.TrimSpace(line); filepath.IsAbs(line) && strings.HasPrefix(output, "<activated_skill") {
+		line = strings.TrimSpace(line)
+		if filepath.IsAbs(line) && strings.HasPrefix(output, "<activated_skill") {
 			return strings.Clone(filepath.Clean(line))
 		}
 	}

@@ -71,7 +71,7 @@ func incomplete(ctx context.Context, transcript agent.Transcript, midTurn bool) 
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(x.sessions)), func(id string) bool {
 		c := x.sessions[id]
-		whole := c.exported || len(c.messages) > 0 && !c.startsLate() && (midTurn || !c.busy)
+		whole := c.exported || (len(c.messages) > 0 && !c.startsLate() && (midTurn || !c.busy))
 		return whole || !isSessionID(id)
 	}), nil
 }
@@ -101,7 +101,8 @@ func export(ctx context.Context, major int, id string, env tracecore.Env, path s
 	if err != nil {
 		return err
 	}
-	cmd.Dir, cmd.Stdout = dir, file
+	cmd.Dir = dir
+	cmd.Stdout = file
 	if err := errors.Join(cmd.Run(), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}

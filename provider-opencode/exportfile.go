@@ -87,7 +87,8 @@ func (e *exportReader) walkMessages(ctx context.Context) error {
 			return err
 		}
 		if raw := gjson.ParseBytes(value); raw.IsObject() {
-			m, end := parseMessage(raw), e.decoder.InputOffset()
+			m := parseMessage(raw)
+			end := e.decoder.InputOffset()
 			e.started = append(e.started, m.started()...)
 			e.messages = append(e.messages, exportedMessage{
 				message: message{id: strings.Clone(m.id), kind: strings.Clone(m.kind), at: m.at, completed: m.completed},

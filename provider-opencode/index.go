@@ -135,7 +135,9 @@ func (x *index) addKept(c *conversation, span native.Span, record gjson.Result) 
 }
 
 func (c *conversation) add(m message, p place) {
-	p.at, p.compaction, p.completed = m.at, m.kind == "compaction", m.completed
+	p.at = m.at
+	p.compaction = m.kind == "compaction"
+	p.completed = m.completed
 	if i, seen := c.byID[m.id]; !seen || m.id == "" {
 		c.byID[strings.Clone(m.id)] = len(c.messages)
 		c.messages = append(c.messages, p)

@@ -58,7 +58,8 @@ func withPlugin(current, dir string) (string, error) {
 		return "", errors.New(`"plugin" is not a list`)
 	}
 	link := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")}
-	if config["plugin"], err = agent.Marshal(append(plugins, link.String())); err != nil {
+	config["plugin"], err = agent.Marshal(append(plugins, link.String()))
+	if err != nil {
 		return "", err
 	}
 	out, err := agent.Marshal(config)
@@ -116,12 +117,14 @@ func command(ctx context.Context, argv []string, env tracecore.Env) (*exec.Cmd, 
 	program := argv[0]
 	if filepath.Base(program) == program {
 		var err error
-		if program, err = env.LookPath(program); err != nil {
+		program, err = env.LookPath(program)
+		if err != nil {
 			return nil, err
 		}
 	}
 	cmd := exec.CommandContext(ctx, program, argv[1:]...)
-	cmd.Env, cmd.WaitDelay = env, time.Second
+	cmd.Env = env
+	cmd.WaitDelay = time.Second
 	return cmd, nil
 }
 

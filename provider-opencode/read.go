@@ -52,12 +52,14 @@ func (provider) Read(ctx context.Context, transcript agent.Transcript, emit func
 		summary.Warn("the conversation of subagent %s is not available", id)
 	}
 
-	summary.SessionID, summary.Slug = root.id, root.info.Get("slug").Str
+	summary.SessionID = root.id
+	summary.Slug = root.info.Get("slug").Str
 	summary.AgentVersion = cmp.Or(transcript.Session.AgentVersion, root.info.Get("version").Str)
 	summary.Model = cmp.Or(native.MainModel(summary.Responses), root.info.Get("model.id").Str, transcript.Session.Model)
 	summary.Vendor = cmp.Or(r.vendors[summary.Model], root.info.Get("model.providerID").Str)
 	summary.Files = r.files.Sorted()
-	if summary.Saw(r.created); !r.created.IsZero() {
+	summary.Saw(r.created)
+	if !r.created.IsZero() {
 		summary.Started = r.created
 	}
 	return summary, nil
@@ -86,11 +88,13 @@ type reader struct {
 }
 
 func (r *reader) conversation(ctx context.Context, c *conversation, stream string) error {
-	r.stream, r.dir = stream, cmp.Or(either(c.info, "directory", "location.directory").Str, r.home)
+	r.stream = stream
+	r.dir = cmp.Or(either(c.info, "directory", "location.directory").Str, r.home)
 	if c.startsLate() {
 		r.Summary.Warn("the messages before a compaction are not available")
 	}
-	first, inherited := len(r.Summary.Responses), false
+	first := len(r.Summary.Responses)
+	inherited := false
 	for _, p := range c.messages {
 		m, err := p.read()
 		if err = cmp.Or(ctx.Err(), err); err != nil {
@@ -121,7 +125,8 @@ func (r *reader) charge(m message) {
 
 // chargeRest adds what only the session's total holds: in OpenCode 2, the request for its title.
 func (r *reader) chargeRest(c *conversation, charged []agent.Response) {
-	rest, cost := tokens(c.info.Get("tokens")), c.info.Get("cost").Float()
+	rest := tokens(c.info.Get("tokens"))
+	cost := c.info.Get("cost").Float()
 	for _, response := range charged {
 		t := response.Tokens
 		rest = rest.Plus(agent.Tokens{Input: -t.Input, Output: -t.Output, CacheRead: -t.CacheRead, CacheWrite: -t.CacheWrite})
@@ -167,7 +172,8 @@ func sequel(m message, suffix string, content agent.Blocks) agent.Message {
 
 // user separates what the person gave from what OpenCode and its plugins added.
 func (r *reader) user(m message) error {
-	typed, added := native.Text(m.raw.Get("text").Str), agent.Blocks{}
+	typed := native.Text(m.raw.Get("text").Str)
+	added := agent.Blocks{}
 	for _, part := range slices.Concat(m.parts(), m.raw.Get("files").Array()) {
 		text := native.Text(part.Get("text").Str)
 		if part.Get("synthetic").Bool() {
@@ -186,7 +192,8 @@ func (r *reader) user(m message) error {
 	first.IsMeta = inSubagent || len(typed) == 0
 	var pasted []agent.Image
 	if first.IsMeta {
-		first.Body.Content, added = append(typed, added...), nil
+		first.Body.Content = append(typed, added...)
+		added = nil
 	} else {
 		pasted = native.Pasted(typed, m.at, r.Summary)
 	}
@@ -251,7 +258,8 @@ func (r *reader) noteTool(tool toolPart, at time.Time) {
 }
 
 func (r *reader) usedSkill(skill, dir string, at time.Time, byUser bool) {
-	if dir = strings.Clone(dir); filepath.IsAbs(dir) {
+	dir = strings.Clone(dir)
+	if filepath.IsAbs(dir) {
 		r.Summary.Skills = append(r.Summary.Skills, agent.SkillUse{
 			Name:       cmp.Or(strings.Clone(skill), filepath.Base(dir)),
 			Dir:        dir,

@@ -17,30 +17,44 @@ func describe(call *agent.Call, input gjson.Result, dir string) {
 	path := native.Abs(dir, either(input, "filePath", "path").Str)
 	switch call.Tool {
 	case "write":
-		call.Kind, call.Canonical, call.Path = agent.FileCall, "Write", path
+		call.Kind = agent.FileCall
+		call.Canonical = "Write"
+		call.Path = path
 		if path != "" {
 			call.Edits = []agent.FileEdit{{Path: path, Content: native.Optional(input.Get("content"))}}
 		}
 	case "edit", "multiedit":
-		call.Kind, call.Canonical, call.Path = agent.FileCall, "Edit", path
+		call.Kind = agent.FileCall
+		call.Canonical = "Edit"
+		call.Path = path
 		if path != "" {
 			call.Edits = []agent.FileEdit{replace(path, input)}
 		}
 	case "apply_patch", "patch":
-		call.Kind, call.Canonical = agent.FileCall, "Edit"
+		call.Kind = agent.FileCall
+		call.Canonical = "Edit"
 		call.Edits = patch.Parse(input.Get("patchText").Str, dir)
 	case "bash", "shell":
-		call.Kind, call.Canonical = agent.ShellCall, "Bash"
-		call.Command, call.Dir = input.Get("command").Str, cmp.Or(native.Abs(dir, input.Get("workdir").Str), dir)
+		call.Kind = agent.ShellCall
+		call.Canonical = "Bash"
+		call.Command = input.Get("command").Str
+		call.Dir = cmp.Or(native.Abs(dir, input.Get("workdir").Str), dir)
 		call.Background = call.Background || input.Get("background").Bool()
 	case "read":
-		call.Kind, call.Canonical, call.Path = agent.ReadCall, "Read", path
+		call.Kind = agent.ReadCall
+		call.Canonical = "Read"
+		call.Path = path
 	case "glob", "list":
-		call.Kind, call.Canonical, call.Path = agent.ReadCall, "Glob", path
+		call.Kind = agent.ReadCall
+		call.Canonical = "Glob"
+		call.Path = path
 	case "grep":
-		call.Kind, call.Canonical, call.Path = agent.ReadCall, "Grep", path
+		call.Kind = agent.ReadCall
+		call.Canonical = "Grep"
+		call.Path = path
 	case "skill":
-		call.Kind, call.Canonical = agent.SkillCall, "Skill"
+		call.Kind = agent.SkillCall
+		call.Canonical = "Skill"
 	case "task", "subagent":
 		call.Canonical = "Agent"
 	case "webfetch":
@@ -55,7 +69,8 @@ func describe(call *agent.Call, input gjson.Result, dir string) {
 func replace(path string, input gjson.Result) agent.FileEdit {
 	edit := agent.FileEdit{Path: path}
 	for _, item := range append(input.Get("edits").Array(), input) {
-		old, replacement := item.Get("oldString"), item.Get("newString")
+		old := item.Get("oldString")
+		replacement := item.Get("newString")
 		switch {
 		case old.Type != gjson.String:
 		case old.Str == "": // It creates the file.

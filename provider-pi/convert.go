@@ -36,7 +36,8 @@ func (e entry) convert() (agent.Message, bool) {
 	case e.role == "user":
 		m.Body.Content = blocks(e.message.Get("content"))
 	case e.role == "assistant":
-		m.Type, m.Body.Model = agent.Assistant, e.message.Get("model").Str
+		m.Type = agent.Assistant
+		m.Body.Model = e.message.Get("model").Str
 		m.Body.Content = blocks(e.message.Get("content"))
 		if len(m.Body.Content) == 0 {
 			m.Body.Content = native.Text(e.message.Get("errorMessage").Str)
@@ -49,11 +50,14 @@ func (e entry) convert() (agent.Message, bool) {
 			IsError:   e.message.Get("isError").Bool(),
 		}}
 	case e.role == "custom", e.role == "hookMessage":
-		m.IsMeta, m.Body.Content = true, blocks(e.message.Get("content"))
+		m.IsMeta = true
+		m.Body.Content = blocks(e.message.Get("content"))
 	case e.kind == "custom_message":
-		m.IsMeta, m.Body.Content = true, blocks(e.Get("content"))
+		m.IsMeta = true
+		m.Body.Content = blocks(e.Get("content"))
 	case e.kind == "compaction", e.kind == "branch_summary":
-		m.IsMeta, m.Body.Content = true, native.Text(e.Get("summary").Str)
+		m.IsMeta = true
+		m.Body.Content = native.Text(e.Get("summary").Str)
 	default:
 		return m, false
 	}

@@ -57,7 +57,7 @@ func readObject(path string) (gjson.Result, error) {
 // nearestDecision looks at dir, then at each folder above it.
 func nearestDecision(decisions gjson.Result, dir string) (trusted, decided bool) {
 	for key, value := range decisions.ForEach {
-		if value.IsBool() && (key.Str == dir || runtime.GOOS == "windows" && strings.EqualFold(key.Str, dir)) {
+		if value.IsBool() && (key.Str == dir || (runtime.GOOS == "windows" && strings.EqualFold(key.Str, dir))) {
 			return value.Bool(), true
 		}
 	}

@@ -41,7 +41,8 @@ func selectedBranch(ctx context.Context, source agent.Source) ([]bool, error) {
 	const none = -1
 	var parents []int
 	var selected []bool
-	places, leaf := map[string]int{}, none
+	places := map[string]int{}
+	leaf := none
 	err := native.Each(ctx, source, &agent.Summary{}, func(_ []byte, record gjson.Result) error {
 		link := record.Get("parentId")
 		parent, known := places[link.Str]
@@ -52,7 +53,8 @@ func selectedBranch(ctx context.Context, source agent.Source) ([]bool, error) {
 			parent = leaf // Its parent was torn: the entry before is the likeliest.
 		}
 		// The header, and each entry of format 1, are outside the tree.
-		parents, selected = append(parents, parent), append(selected, !link.Exists())
+		parents = append(parents, parent)
+		selected = append(selected, !link.Exists())
 		if link.Exists() {
 			leaf = len(parents) - 1
 			places[native.Keep(record.Get("id"))] = leaf
@@ -93,7 +95,8 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 		return nil, nil
 	}
 	var calls []agent.Call
-	where, pending := folders{cwd: transcript.Session.Home}, pendingCalls{}
+	where := folders{cwd: transcript.Session.Home}
+	pending := pendingCalls{}
 	err := native.Since(source.Path, since, func(record gjson.Result) {
 		if record.Get("type").Str == "session" {
 			where.cwd = record.Get("cwd").Str

@@ -40,20 +40,33 @@ func (f folders) describe(call *agent.Call, input gjson.Result) {
 	call.Canonical = call.Tool
 	switch call.Tool {
 	case "write":
-		call.Kind, call.Canonical, call.Path = agent.FileCall, "Write", path
+		call.Kind = agent.FileCall
+		call.Canonical = "Write"
+		call.Path = path
 		call.Edits = []agent.FileEdit{{Path: path, Content: native.Optional(input.Get("content"))}}
 	case "edit":
-		call.Kind, call.Canonical, call.Path = agent.FileCall, "Edit", path
+		call.Kind = agent.FileCall
+		call.Canonical = "Edit"
+		call.Path = path
 		call.Edits = []agent.FileEdit{{Path: path, Replacements: replacements(input)}}
 	case "bash", "powershell":
-		call.Kind, call.Canonical = agent.ShellCall, "Bash"
-		call.Command, call.Dir = input.Get("command").Str, f.cwd
+		call.Kind = agent.ShellCall
+		call.Canonical = "Bash"
+		call.Command = input.Get("command").Str
+		call.Dir = f.cwd
 	case "read":
-		call.Kind, call.Canonical, call.Path, call.SkillDir = agent.ReadCall, "Read", path, native.SkillDir(path)
+		call.Kind = agent.ReadCall
+		call.Canonical = "Read"
+		call.Path = path
+		call.SkillDir = native.SkillDir(path)
 	case "grep":
-		call.Kind, call.Canonical, call.Path = agent.ReadCall, "Grep", path
+		call.Kind = agent.ReadCall
+		call.Canonical = "Grep"
+		call.Path = path
 	case "find", "ls":
-		call.Kind, call.Canonical, call.Path = agent.ReadCall, "Glob", path
+		call.Kind = agent.ReadCall
+		call.Canonical = "Glob"
+		call.Path = path
 	}
 	if path == "" {
 		call.Edits = nil

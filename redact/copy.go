@@ -68,7 +68,8 @@ func (s *Summary) addRule(id string) {
 // Copy redacts src into dst, on all cores and in bounded memory. After an
 // error, what was written is redacted but incomplete.
 func (r *Redactor) Copy(dst io.Writer, src io.Reader, options CopyOptions) (Summary, error) {
-	in, out := newLineReader(src), &output{dst: dst, report: options.Report}
+	in := newLineReader(src)
+	out := &output{dst: dst, report: options.Report}
 	first, err := in.firstLine()
 	if err != nil {
 		return Summary{}, err
@@ -127,7 +128,8 @@ func (r *Redactor) findInLines(text string) []span.Span {
 		if strings.ContainsAny(line, `"{[`) {
 			if inLine, ok := walker.Walk(line); ok {
 				scanText()
-				found, textStart = append(found, span.Shift(inLine, at)...), at+len(line)
+				found = append(found, span.Shift(inLine, at)...)
+				textStart = at + len(line)
 			}
 		}
 		at += len(line)
@@ -147,15 +149,18 @@ func copyPieces(out *output, in *lineReader, unfinished func(string) bool, find 
 	tail := ""
 	return ordered.Run(func() (ordered.Job[piece], error) {
 		text, err := in.nextWhile(func(batch string) bool { return len(batch) < maxPiece && unfinished(batch) })
-		before, joined := len(tail), tail+text
-		if tail = joined; len(joined) > lookBack {
+		before := len(tail)
+		joined := tail + text
+		tail = joined
+		if len(joined) > lookBack {
 			_, tail, _ = strings.Cut(joined[len(joined)-lookBack:], "\n")
 			tail = strings.Clone(tail)
 		}
 		return ordered.Job[piece]{Size: len(joined), Do: func() piece {
 			p := piece{text: joined[before:]}
 			for _, s := range span.Merge(span.Shift(find(joined), -before)) {
-				if s.Start = max(s.Start, 0); s.End > 0 {
+				s.Start = max(s.Start, 0)
+				if s.End > 0 {
 					p.found = append(p.found, s)
 				}
 			}

@@ -39,7 +39,8 @@ func (l *lineReader) next() (string, error) {
 	}
 	var pieces []string
 	for size := 0; l.err == nil; {
-		if _, l.err = l.in.Peek(1); l.err != nil {
+		_, l.err = l.in.Peek(1)
+		if l.err != nil {
 			break
 		}
 		arrived, _ := l.in.Peek(l.in.Buffered())
@@ -47,7 +48,8 @@ func (l *lineReader) next() (string, error) {
 		if end > 0 {
 			arrived = arrived[:end]
 		}
-		if size += len(arrived); size > maxLine+batchSize {
+		size += len(arrived)
+		if size > maxLine+batchSize {
 			l.err = ErrTooLong
 			break
 		}

@@ -64,7 +64,8 @@ func (r *Redactor) copyStream(out *output, in *lineReader, first string, options
 			s.structural[kind] = jsonscan.NewPaths(paths)
 		}
 	}
-	if s.spool, err = spool.New(options.SpoolDir); err != nil {
+	s.spool, err = spool.New(options.SpoolDir)
+	if err != nil {
 		return spoolError(err)
 	}
 	defer s.spool.Close()
@@ -237,6 +238,6 @@ func (s *session) withCopies(p piece) piece {
 func (s *session) copiesInValue(v jsonscan.Value) []span.Span {
 	return scan.Exempt(v.Text, slices.DeleteFunc(s.secrets.Find(v.Text), func(f span.Span) bool {
 		whole := f.End-f.Start == len(v.Text)
-		return v.Opaque && !whole || whole && s.secrets.Guessed(v.Text) && shape.NamesID(v.Key)
+		return (v.Opaque && !whole) || (whole && s.secrets.Guessed(v.Text) && shape.NamesID(v.Key))
 	}))
 }

@@ -58,5 +58,5 @@ func (e Env) LookPath(name string) (string, error) {
 }
 
 func sameVariable(a, b string) bool {
-	return a == b || runtime.GOOS == "windows" && strings.EqualFold(a, b)
+	return a == b || (runtime.GOOS == "windows" && strings.EqualFold(a, b))
 }

@@ -65,7 +65,8 @@ type Origin struct {
 // or checkout: the others are recorded, and the outcome is valid.
 func (r Recorder) Observe(ctx context.Context, home workspace.Workspace, info agent.Info, event agent.Event) (Outcome, error) {
 	o := r.observer(ctx, home)
-	o.info, o.event = info, event
+	o.info = info
+	o.event = event
 	switch kind := event.Call.Kind; {
 	case event.Kind == agent.BeforeTool && kind == agent.FileCall:
 		o.beforeFileCall()

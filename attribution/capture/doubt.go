@@ -15,8 +15,9 @@ import (
 // mayHoldASave reports whether a file that a command seems to have changed may
 // hold what a person saved while the command waited for permission, or after it ran.
 func (c *comparison) mayHoldASave(t target, now version, modified time.Time) bool {
-	opened, command := c.call.Opened, c.call.Shell.Command
-	if modified.Sub(opened) <= quickEdit || !c.began.IsZero() && c.began.Sub(opened) <= quickEdit || now.name == "" || t.Whole || command == "" {
+	opened := c.call.Opened
+	command := c.call.Shell.Command
+	if modified.Sub(opened) <= quickEdit || (!c.began.IsZero() && c.began.Sub(opened) <= quickEdit) || now.name == "" || t.Whole || command == "" {
 		return false
 	}
 	if !strings.Contains(command, path.Base(t.Path)) {
@@ -67,7 +68,8 @@ func addsForeignWords(before, after, command string) bool {
 // leaving a trace.
 func (c *comparison) atHand(brought []string) []string {
 	const stashes, ancestors = 8, 4
-	s, state := c.call.site, c.call.Shell
+	s := c.call.site
+	state := c.call.Shell
 	if state.Rest != journal.ClaimAll {
 		return c.journey.Resolved
 	}

@@ -35,14 +35,16 @@ func (o *observer) place(edits []agent.FileEdit) (placed []siteEdits) {
 		}
 		i := slices.IndexFunc(placed, func(p siteEdits) bool { return p.site == s })
 		if i < 0 {
-			i, placed = len(placed), append(placed, siteEdits{site: s})
+			i = len(placed)
+			placed = append(placed, siteEdits{site: s})
 			o.reach(s)
 		}
 		placed[i].edits = append(placed[i].edits, e)
 	}
 	for _, e := range edits {
 		from, source := o.locate(files.Resolve(e.Path))
-		to, path := from, source
+		to := from
+		path := source
 		if e.MoveTo != "" {
 			to, path = o.locate(files.Resolve(e.MoveTo))
 		}
@@ -68,10 +70,12 @@ func (o *observer) beforeFileCall() {
 }
 
 func (o *observer) afterFileCall() {
-	session, call := o.event.Session, o.event.Call
+	session := o.event.Session
+	call := o.event.Call
 	atHome := false
 	for _, p := range o.place(call.Edits) {
-		by, open := o.caller(), o.openAt(p.site, session, call.ID)
+		by := o.caller()
+		open := o.openAt(p.site, session, call.ID)
 		if open != nil {
 			by.Model = cmp.Or(by.Model, open.Model)
 			o.closeFileCall(open, by, p.edits, call.Failed)
@@ -119,7 +123,7 @@ func (o *observer) closeFileCall(call *openCall, by caller, edits []fileEdit, fa
 		for _, e := range edits {
 			now := s.read(e.path)
 			base, ok := call.base(e, now, append(slices.Clip(meanwhile), journal.Fact{Changes: changes}))
-			if !ok || failed && !s.shows(e, now) {
+			if !ok || (failed && !s.shows(e, now)) {
 				continue
 			}
 			changes = join(changes, o.changesOf(s, e, base, now))
@@ -171,7 +175,7 @@ func (s *site) shows(e fileEdit, now version) bool {
 // the result is all that the call claims, whatever else has reached the disk.
 func (o *observer) changesOf(s *site, e fileEdit, base, now version) []journal.Change {
 	moved := e.source != e.path
-	if moved && (base.name == "" || now.name == "") || !moved && base.name == now.name || e.Delete && now.name != "" {
+	if (moved && (base.name == "" || now.name == "")) || (!moved && base.name == now.name) || (e.Delete && now.name != "") {
 		return nil
 	}
 	change := journal.Change{Path: e.path, Before: o.save(s, base), Claim: journal.ClaimAll}
@@ -186,7 +190,9 @@ func (o *observer) changesOf(s *site, e fileEdit, base, now version) []journal.C
 		now = versionOf([]byte(text))
 	case !replayed:
 		wrote, replaced := edit.Texts(e.FileEdit)
-		change.Claim, change.Wrote, change.Replaced = journal.ClaimInput, o.save(s, versionOf([]byte(wrote))), o.save(s, versionOf([]byte(replaced)))
+		change.Claim = journal.ClaimInput
+		change.Wrote = o.save(s, versionOf([]byte(wrote)))
+		change.Replaced = o.save(s, versionOf([]byte(replaced)))
 	}
 	change.After = o.save(s, now)
 	if !moved {
@@ -204,7 +210,8 @@ func join(changes, more []journal.Change) []journal.Change {
 			changes = append(changes, next)
 			continue
 		}
-		if changes[i].After = next.After; changes[i].Claim != next.Claim || next.Claim == journal.ClaimInput {
+		changes[i].After = next.After
+		if changes[i].Claim != next.Claim || next.Claim == journal.ClaimInput {
 			changes[i].Claim = journal.ClaimDoubt
 		}
 	}

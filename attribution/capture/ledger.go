@@ -45,13 +45,15 @@ func (o *observer) recent(s *site, from time.Time) ledger {
 	o.ok(err)
 	days := slices.Sorted(maps.Keys(end))
 	for window := int64(8 << 10); ; window *= 4 {
-		cursor, left := maps.Clone(end), window
+		cursor := maps.Clone(end)
+		left := window
 		for _, day := range slices.Backward(days) {
 			step := min(left, end[day])
-			cursor[day], left = end[day]-step, left-step
+			cursor[day] = end[day] - step
+			left -= step
 		}
 		facts, _, _, err := s.Journal().Read(cursor)
-		if !o.ok(err) || left > 0 || len(facts) > 0 && facts[0].Time.Before(from) {
+		if !o.ok(err) || left > 0 || (len(facts) > 0 && facts[0].Time.Before(from)) {
 			return slices.DeleteFunc(facts, func(f journal.Fact) bool { return f.Root != s.Root })
 		}
 	}
@@ -70,8 +72,13 @@ func (s *site) exclusively(step func()) {
 }
 
 func (o *observer) record(s *site, by caller, fact journal.Fact) {
-	fact.Time, fact.Root = o.now.UTC(), s.Root
-	fact.Agent, fact.Session, fact.Model, fact.Call, fact.Tool = by.Agent, by.Session, by.Model, by.Call, by.Tool
+	fact.Time = o.now.UTC()
+	fact.Root = s.Root
+	fact.Agent = by.Agent
+	fact.Session = by.Session
+	fact.Model = by.Model
+	fact.Call = by.Call
+	fact.Tool = by.Tool
 	for i, change := range fact.Changes {
 		if change.Claim != journal.ClaimNone && change.After != "" && slices.Contains([]journal.Content{change.Before, change.After, change.Wrote}, journal.Unread) {
 			fact.Changes[i].Claim = journal.ClaimDoubt

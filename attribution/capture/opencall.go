@@ -160,7 +160,8 @@ func (o *observer) readCall(path string) *openCall {
 	if err := readState(path, call); errors.Is(err, fs.ErrNotExist) || !o.ok(err) {
 		return nil
 	}
-	if call.site = o.siteOf(call.Root); call.site == nil || call.site.Root != call.Root {
+	call.site = o.siteOf(call.Root)
+	if call.site == nil || call.site.Root != call.Root {
 		return nil
 	}
 	return call

@@ -31,7 +31,7 @@ func (o *observer) rebuild(p siteEdits, by caller, from time.Time) {
 func (s *site) alreadyHolds(known ledger, by caller, e fileEdit) bool {
 	for _, fact := range known {
 		if fact.Session == by.Session && slices.ContainsFunc(fact.Changes, func(c journal.Change) bool {
-			return c.Path == e.path && (e.Delete && c.After == "" || c.From == e.source || e.hasInput() && s.madeBy(e, c))
+			return c.Path == e.path && ((e.Delete && c.After == "") || c.From == e.source || (e.hasInput() && s.madeBy(e, c)))
 		}) {
 			return true
 		}
@@ -44,7 +44,8 @@ func (o *observer) committed(p siteEdits) map[string]journal.Content {
 	var paths, names []string
 	for _, e := range p.edits {
 		if e.Original == nil && len(e.Replacements) == 0 && p.site.InGit() {
-			paths, names = append(paths, e.source), append(names, "HEAD:"+e.source)
+			paths = append(paths, e.source)
+			names = append(names, "HEAD:"+e.source)
 		}
 	}
 	blobs, err := worktree.Objects(o.ctx, p.site.Git(), names)

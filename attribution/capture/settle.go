@@ -92,8 +92,8 @@ func (o *observer) settleAtEvent(call *openCall) {
 	event := o.event
 	typed := event.Kind == agent.Prompt && len(event.Finished) == 0 && event.Subagent == ""
 	over := event.Kind == agent.SessionEnd || slices.Contains(event.Finished, call.Call) ||
-		typed && (call.Running || call.Lapsed) ||
-		event.Kind == agent.SubagentEnd && call.Subagent != "" && call.Subagent == event.Subagent && !call.Running
+		(typed && (call.Running || call.Lapsed)) ||
+		(event.Kind == agent.SubagentEnd && call.Subagent != "" && call.Subagent == event.Subagent && !call.Running)
 	if event.Kind == agent.SubagentEnd && !over {
 		return
 	}
@@ -148,7 +148,8 @@ func (o *observer) settle(call *openCall) (done bool) {
 
 // recoverUnseen records the file calls of a turn that no hook saw, and reports whether the turn has any calls.
 func (o *observer) recoverUnseen(s *site, t *turn, open []*openCall) bool {
-	from, calls := t.Since.Truncate(time.Second), o.listed(s, t.Session, t.Since)
+	from := t.Since.Truncate(time.Second)
+	calls := o.listed(s, t.Session, t.Since)
 	ledgers := map[*site]ledger{}
 	for _, call := range calls {
 		seen := slices.ContainsFunc(open, func(c *openCall) bool { return c.Session == t.Session && c.Call == call.ID })
@@ -161,7 +162,8 @@ func (o *observer) recoverUnseen(s *site, t *turn, open []*openCall) bool {
 			}
 			if !ledgers[p.site].has(t.Session, call.ID) {
 				by := t.caller
-				by.Call, by.Tool = call.ID, call.Tool
+				by.Call = call.ID
+				by.Tool = call.Tool
 				o.rebuild(p, by, from)
 			}
 		}
@@ -172,7 +174,8 @@ func (o *observer) recoverUnseen(s *site, t *turn, open []*openCall) bool {
 func (o *observer) checkpoint(origin Origin) {
 	s := o.home
 	paths := s.stateFiles("")
-	calls, turns := o.openCalls(paths), o.latestTurns(paths)
+	calls := o.openCalls(paths)
+	turns := o.latestTurns(paths)
 	live := o.liveCall(calls, origin)
 	for _, call := range calls {
 		if call != live && call.site == s && o.settle(call) {
@@ -239,7 +242,7 @@ func (o *observer) liveCall(calls []*openCall, origin Origin) (live *openCall) {
 				continue
 			}
 		}
-		if live == nil || call.Shell.Commits && !live.Shell.Commits {
+		if live == nil || (call.Shell.Commits && !live.Shell.Commits) {
 			live = call
 		}
 	}

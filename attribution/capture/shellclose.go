@@ -47,7 +47,8 @@ func (o *observer) afterShellCall() {
 			}
 		}
 		if goesOn := event.Background || call.Shell.Detaches; goesOn && !call.Lapsed && len(call.Targets)+len(call.Elsewhere) > 0 {
-			call.Running, call.Shell = true, &shellState{Command: call.Shell.Command, Rest: call.Shell.Rest, Revs: call.Shell.Revs, Brought: call.Shell.Brought, Head: call.Shell.Head}
+			call.Running = true
+			call.Shell = &shellState{Command: call.Shell.Command, Rest: call.Shell.Rest, Revs: call.Shell.Revs, Brought: call.Shell.Brought, Head: call.Shell.Head}
 			o.ok(workspace.WriteJSON(call.file, call))
 		} else {
 			o.remove(call.file)
@@ -64,7 +65,8 @@ func (o *observer) closingCalls() (calls []*openCall) {
 			}
 		}
 	}
-	if add(o.home); len(calls) > 0 {
+	add(o.home)
+	if len(calls) > 0 {
 		for _, root := range calls[0].Elsewhere {
 			add(o.siteOf(root))
 		}
@@ -105,19 +107,21 @@ func (o *observer) cloneCall(call *openCall, root string) *openCall {
 // flush appends what a shell call has changed so far and no fact holds yet.
 // It claims unnamed files only with compare, which needs proof that the call ran until now.
 func (o *observer) flush(call *openCall, began time.Time, compare bool) {
-	s, state := call.site, call.Shell
+	s := call.site
+	state := call.Shell
 	c := comparison{observer: o, call: call, began: began}
 	for _, t := range call.Targets {
 		c.addNamed(t)
 	}
-	if compare = compare && state.Compared; compare {
+	compare = compare && state.Compared
+	if compare {
 		c.addUnnamed()
 	}
 	if len(c.changes) == 0 {
 		return
 	}
 	fact := journal.Fact{Compared: compare}
-	if compare || len(state.Revs) > 0 || state.Commits && state.Head != "" {
+	if compare || len(state.Revs) > 0 || (state.Commits && state.Head != "") {
 		fact.Brought = c.brought()
 		fact.Made = c.journey.Own
 	}
@@ -149,7 +153,7 @@ type comparison struct {
 func (c *comparison) addNamed(t target) {
 	s := c.call.site
 	now := s.read(t.Path)
-	if t.Gone && now.name != "" || now.name == "" && t.From != "" || now.name == t.Before && t.From == "" {
+	if (t.Gone && now.name != "") || (now.name == "" && t.From != "") || (now.name == t.Before && t.From == "") {
 		return
 	}
 	modified := s.modified(t.Path)
@@ -197,9 +201,12 @@ func (s *site) modified(rel string) time.Time {
 
 // unrecorded narrows a change to the part that came after the facts of the meantime.
 func (c *comparison) unrecorded(t target, meanwhile ledger) (journal.Change, bool) {
-	s, change := c.call.site, t.Change
+	s := c.call.site
+	change := t.Change
 	if last, _, ok := meanwhile.last(t.Path); ok {
-		change.From, change.Before, change.After = "", last.After, c.save(s, s.read(t.Path))
+		change.From = ""
+		change.Before = last.After
+		change.After = c.save(s, s.read(t.Path))
 		if t.From != "" && !t.Whole && change.Claim == journal.ClaimAll && !meanwhile.has(c.call.Session, c.call.Call) {
 			change.Claim = journal.ClaimDoubt // Its origin no longer fits into the change.
 		}
@@ -213,7 +220,9 @@ func (c *comparison) unrecorded(t target, meanwhile ledger) (journal.Change, boo
 }
 
 func (o *observer) reportGit(call *openCall) {
-	activity, state, runner := GitActivity{Workspace: call.site.Workspace}, call.Shell, call.site.Git()
+	activity := GitActivity{Workspace: call.site.Workspace}
+	state := call.Shell
+	runner := call.site.Git()
 	if state.Tracking {
 		head, err := worktree.Resolve(o.ctx, runner, []string{"HEAD"})
 		o.ok(err)

@@ -129,7 +129,8 @@ func (o *shellOpening) addStep(step shell.Step) {
 	if s == nil {
 		return
 	}
-	if o.reach(s); step.Kind == shell.Visit || !s.InGit() {
+	o.reach(s)
+	if step.Kind == shell.Visit || !s.InGit() {
 		return
 	}
 	state := o.state(s)
@@ -153,7 +154,7 @@ func (o *observer) wroteWhole(path string) bool {
 		return false
 	}
 	last, fact, _ := o.recent(s, o.now.Add(-time.Hour)).last(rel)
-	authored := last.Claim == journal.ClaimInput && last.Wrote == last.After || last.Claim == journal.ClaimAll && fact.Tool != o.event.Call.Tool
+	authored := (last.Claim == journal.ClaimInput && last.Wrote == last.After) || (last.Claim == journal.ClaimAll && fact.Tool != o.event.Call.Tool)
 	return authored && fact.Session == o.event.Session && last.Before == "" && last.After == s.read(rel).name
 }
 
@@ -166,7 +167,8 @@ func (o *shellOpening) addTarget(t plan.Target) {
 		return
 	}
 	o.reach(s)
-	rest, call := o.state(s).Rest, o.at(s)
+	rest := o.state(s).Rest
+	call := o.at(s)
 	named := target{Change: journal.Change{Path: path, Claim: t.Claim}, Gone: t.Gone, Whole: t.Fresh}
 	if t.From != "" {
 		if from, source := o.locate(t.From); from == s {
@@ -176,7 +178,7 @@ func (o *shellOpening) addTarget(t plan.Target) {
 		}
 	}
 	// Another step may write to it too. A runner's doubt covers only what the command did not write itself.
-	if !t.Gone && (rest == journal.ClaimAll || rest == journal.ClaimDoubt && named.Claim == journal.ClaimNone) {
+	if !t.Gone && (rest == journal.ClaimAll || (rest == journal.ClaimDoubt && named.Claim == journal.ClaimNone)) {
 		if carried := named.Claim == journal.ClaimNone && named.From == ""; carried {
 			rest = journal.ClaimDoubt
 		}
@@ -191,7 +193,7 @@ func (o *shellOpening) addTarget(t plan.Target) {
 
 // cloneClaim is the claim in a checkout whose files cannot be looked at yet.
 func cloneClaim(t plan.Target) journal.Claim {
-	if t.From != "" && !t.Fresh || t.Claim == journal.ClaimDoubt || t.Claim == journal.ClaimNone {
+	if (t.From != "" && !t.Fresh) || t.Claim == journal.ClaimDoubt || t.Claim == journal.ClaimNone {
 		return journal.ClaimDoubt
 	}
 	return journal.ClaimAll
@@ -199,7 +201,8 @@ func cloneClaim(t plan.Target) journal.Claim {
 
 // snapshot asks git for what the close of the call will need, and no more.
 func (o *observer) snapshot(call *openCall) {
-	s, state := call.site, call.Shell
+	s := call.site
+	state := call.Shell
 	if state.Sweeps {
 		state.Rest = cmp.Or(state.Rest, journal.ClaimNone)
 	}
@@ -212,10 +215,11 @@ func (o *observer) snapshot(call *openCall) {
 		state.Revs = nil
 	}
 	state.Tracking = o.info.SkipsGitHooks && call.runsGitHooks()
-	if len(state.Revs) > 0 || (state.Tracking || state.Commits && call.writes()) && !state.Compared {
+	if len(state.Revs) > 0 || ((state.Tracking || (state.Commits && call.writes())) && !state.Compared) {
 		ids, err := worktree.Resolve(o.ctx, s.Git(), append([]string{"HEAD"}, state.Revs...))
 		o.ok(err)
-		state.Head, state.Brought = ids[0], ids[1:]
+		state.Head = ids[0]
+		state.Brought = ids[1:]
 	}
 	if state.Tracking {
 		var err error
@@ -225,12 +229,15 @@ func (o *observer) snapshot(call *openCall) {
 }
 
 func (o *observer) saveDirty(call *openCall) {
-	s, state := call.site, call.Shell
+	s := call.site
+	state := call.Shell
 	head, dirty, err := worktree.Status(o.ctx, s.Git())
 	if !o.ok(err) {
 		return
 	}
-	state.Compared, state.Head, state.Dirty = true, head, make(map[string]dirtyFile, len(dirty))
+	state.Compared = true
+	state.Head = head
+	state.Dirty = make(map[string]dirtyFile, len(dirty))
 	state.Stashes = worktree.Stashes(o.ctx, s.Checkout, s.Git())
 	var spent budget
 	for _, entry := range dirty {
@@ -260,6 +267,7 @@ func (b *budget) read(s *site, rel string) version {
 		return version{name: journal.Unread}
 	}
 	v := s.read(rel)
-	b.files, b.bytes = b.files+1, b.bytes+len(v.text)
+	b.files++
+	b.bytes += len(v.text)
 	return v
 }

@@ -36,7 +36,8 @@ func (o *observer) siteOf(dir string) *site {
 		}
 	case err == nil:
 		var known bool
-		if s, known = o.sites[checkout.Root]; !known && o.Open != nil {
+		s, known = o.sites[checkout.Root]
+		if !known && o.Open != nil {
 			if w, ok := o.Open(o.ctx, checkout.Root); ok {
 				s = &site{w}
 			}
@@ -93,7 +94,7 @@ func versionOf(data []byte) version {
 // read returns a file as it is now. A link or a folder is no file.
 func (s *site) read(rel string) version {
 	info, err := os.Lstat(s.path(rel))
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular() {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || (err == nil && !info.Mode().IsRegular()) {
 		return version{}
 	}
 	data, err := files.ReadLimited(s.path(rel), journal.MaxContent)

@@ -19,7 +19,8 @@ const minCopyLines = 3
 
 // addUnnamed compares the working tree with the snapshot.
 func (c *comparison) addUnnamed() {
-	s, state := c.call.site, c.call.Shell
+	s := c.call.site
+	state := c.call.Shell
 	before, ok := c.candidates()
 	if !ok {
 		return
@@ -30,7 +31,7 @@ func (c *comparison) addUnnamed() {
 	var spent budget
 	var fresh []int
 	for _, path := range slices.Sorted(maps.Keys(before)) {
-		if old, wasDirty := state.Dirty[path]; !s.records(path) || wasDirty && c.untouched(path, old) {
+		if old, wasDirty := state.Dirty[path]; !s.records(path) || (wasDirty && c.untouched(path, old)) {
 			continue
 		}
 		now := spent.read(s, path)
@@ -42,7 +43,8 @@ func (c *comparison) addUnnamed() {
 			t.Claim = journal.ClaimAll
 		}
 		count := len(c.changes)
-		if c.add(t, now, s.modified(path)); len(c.changes) > count && t.Before == "" && now.text != "" {
+		c.add(t, now, s.modified(path))
+		if len(c.changes) > count && t.Before == "" && now.text != "" {
 			fresh = append(fresh, count)
 		}
 	}
@@ -62,7 +64,8 @@ func (c *comparison) untouched(path string, old dirtyFile) bool {
 // content before it. A file that equals HEAD now, and that no commit of the
 // call changed, was put there by git.
 func (c *comparison) candidates() (map[string]journal.Content, bool) {
-	s, state := c.call.site, c.call.Shell
+	s := c.call.site
+	state := c.call.Shell
 	head, dirty, err := worktree.Status(c.ctx, s.Git())
 	if !c.ok(err) || !c.travel(head) {
 		return nil, false
@@ -73,7 +76,8 @@ func (c *comparison) candidates() (map[string]journal.Content, bool) {
 	}
 	var committed map[string]bool
 	if len(c.journey.Own) > 0 {
-		if committed, err = worktree.Touched(c.ctx, s.Git(), c.journey.Own); !c.ok(err) {
+		committed, err = worktree.Touched(c.ctx, s.Git(), c.journey.Own)
+		if !c.ok(err) {
 			return nil, false
 		}
 	}
@@ -89,7 +93,7 @@ func (c *comparison) candidates() (map[string]journal.Content, bool) {
 		}
 	}
 	for path, old := range state.Dirty {
-		if _, listed := before[path]; listed || committed[path] || old.Content != "" && s.stat(path) == (dirtyFile{}) {
+		if _, listed := before[path]; listed || committed[path] || (old.Content != "" && s.stat(path) == (dirtyFile{})) {
 			before[path] = old.Content
 		}
 	}
@@ -104,24 +108,30 @@ func (c *comparison) travel(head string) bool {
 
 // findOrigins turns the new files that equal another file of before the call into copies or moves.
 func (c *comparison) findOrigins(fresh []int) {
-	s, state := c.call.site, c.call.Shell
+	s := c.call.site
+	state := c.call.Shell
 	origins := map[journal.Content]string{}
 	for _, path := range slices.Sorted(maps.Keys(state.Dirty)) {
 		origins[state.Dirty[path].Content] = path
 	}
-	changed, deleted := map[string]bool{}, map[string]int{}
+	changed := map[string]bool{}
+	deleted := map[string]int{}
 	for i, t := range c.changes {
-		if changed[t.Path] = true; t.From == "" {
+		changed[t.Path] = true
+		if t.From == "" {
 			origins[t.Before] = t.Path
 		}
 		if t.After == "" {
 			deleted[t.Path] = i
 		}
 	}
-	blobs, long, wanted := map[int]string{}, map[int]bool{}, map[string]bool{}
+	blobs := map[int]string{}
+	long := map[int]bool{}
+	wanted := map[string]bool{}
 	for _, i := range fresh {
 		text := s.load(c.changes[i].After).text
-		blobs[i], long[i] = blobID(text, len(state.Head)), strings.Count(text, "\n") >= minCopyLines
+		blobs[i] = blobID(text, len(state.Head))
+		long[i] = strings.Count(text, "\n") >= minCopyLines
 		if long[i] {
 			wanted[blobs[i]] = true
 		}
@@ -139,7 +149,9 @@ func (c *comparison) findOrigins(fresh []int) {
 		for _, name := range []journal.Content{journal.GitBlob(blobs[i]), t.After} {
 			gone, moved := deleted[origins[name]]
 			if origins[name] != "" && (moved || long[i]) {
-				t.From, t.Before, t.Claim = origins[name], name, journal.ClaimNone
+				t.From = origins[name]
+				t.Before = name
+				t.Claim = journal.ClaimNone
 			}
 			if moved {
 				c.changes[gone].Claim = journal.ClaimNone
@@ -160,11 +172,12 @@ func blobID(text string, length int) string {
 
 // brought lists the commits from which git may have put lines into the working tree during the call.
 func (c *comparison) brought() []string {
-	s, state := c.call.site, c.call.Shell
+	s := c.call.site
+	state := c.call.Shell
 	revs := slices.Concat([]string{"HEAD"}, worktree.Underway(s.Checkout))
 	for i, rev := range state.Revs {
 		// Names that count from HEAD or the newest stash meant something only before the call.
-		if i >= len(state.Brought) || state.Brought[i] == "" || !strings.HasPrefix(rev, "HEAD") && !strings.HasPrefix(rev, "stash") {
+		if i >= len(state.Brought) || state.Brought[i] == "" || (!strings.HasPrefix(rev, "HEAD") && !strings.HasPrefix(rev, "stash")) {
 			revs = append(revs, rev)
 		}
 	}
@@ -177,7 +190,8 @@ func (c *comparison) brought() []string {
 		}
 	}
 	ids, err := worktree.Resolve(c.ctx, s.Git(), revs)
-	if c.ok(err); c.journey == nil {
+	c.ok(err)
+	if c.journey == nil {
 		c.travel(ids[0])
 	}
 	commits := slices.DeleteFunc(ids[1:], func(id string) bool { return slices.Contains(c.journey.Made, id) })

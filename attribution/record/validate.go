@@ -21,7 +21,8 @@ const (
 
 // NewOwner returns the owner for a call, with its names made fit for a record.
 func NewOwner(session, agent, model, call string) Owner {
-	if session = cleanName(session); session == "" {
+	session = cleanName(session)
+	if session == "" {
 		return Owner{Kind: Unknown}
 	}
 	return Owner{Kind: AI, Session: session, Agent: cleanName(agent), Model: cleanName(model), Call: cleanName(call)}
@@ -58,7 +59,7 @@ func (r Record) validate() error {
 		return errors.New("it names no commit and tree")
 	}
 	for i, file := range r.Files {
-		if !validPath(file.Path) || i > 0 && r.Files[i-1].Path >= file.Path {
+		if !validPath(file.Path) || (i > 0 && r.Files[i-1].Path >= file.Path) {
 			return fmt.Errorf("the path %.80q is not valid, or is out of order", file.Path)
 		}
 		if err := errors.Join(file.validateRanges(), file.validateSums()); err != nil {
@@ -79,19 +80,21 @@ func (r Record) validate() error {
 }
 
 func (f File) validateRanges() error {
-	if f.Old != "" && !validID(f.Old) || f.Blob != "" && !validID(f.Blob) || f.Blob == "" && f.Lines != 0 || f.Lines > maxLines {
+	if (f.Old != "" && !validID(f.Old)) || (f.Blob != "" && !validID(f.Blob)) || (f.Blob == "" && f.Lines != 0) || f.Lines > maxLines {
 		return errors.New("its blobs are not valid")
 	}
 	next := 1
 	for kept, added := f.Kept, f.Added; len(kept)+len(added) > 0; {
 		switch {
 		case len(added) > 0 && added[0].Start == next && added[0].End >= next && added[0].End <= f.Lines:
-			next, added = added[0].End+1, added[1:]
+			next = added[0].End + 1
+			added = added[1:]
 		case len(kept) > 0 && kept[0].Start == next && kept[0].End >= next && kept[0].End <= f.Lines:
 			if k := kept[0]; k.From < 1 || k.From > maxLines || k.Source.Parent < 0 || !validPath(k.Source.Path) || !validID(k.Source.Blob) {
 				return errors.New("a source is not valid")
 			}
-			next, kept = kept[0].End+1, kept[1:]
+			next = kept[0].End + 1
+			kept = kept[1:]
 		default:
 			return errors.New("its ranges overlap or leave a gap")
 		}
@@ -108,7 +111,8 @@ func (f File) validateSums() error {
 		if span.Start <= last || span.End < span.Start || span.End > maxLines {
 			return errors.New("its removed ranges overlap")
 		}
-		if last = span.End; span.Kind == AI {
+		last = span.End
+		if span.Kind == AI {
 			byAgents += span.Len()
 		}
 	}

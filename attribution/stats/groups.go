@@ -184,12 +184,18 @@ func (t tally) group(name string, commit int) *Group {
 }
 
 func (g *Group) addLines(row Row) {
-	added, removed, alive := &g.UnknownAdded, &g.UnknownRemoved, &g.UnknownAlive
+	added := &g.UnknownAdded
+	removed := &g.UnknownRemoved
+	alive := &g.UnknownAlive
 	switch row.Owner.Kind {
 	case record.AI:
-		added, removed, alive = &g.AIAdded, &g.AIRemoved, &g.AIAlive
+		added = &g.AIAdded
+		removed = &g.AIRemoved
+		alive = &g.AIAlive
 	case record.Human:
-		added, removed, alive = &g.HumanAdded, &g.HumanRemoved, &g.HumanAlive
+		added = &g.HumanAdded
+		removed = &g.HumanRemoved
+		alive = &g.HumanAlive
 	}
 	*added += row.Added
 	*removed += row.Removed

@@ -86,7 +86,8 @@ func Collect(ctx context.Context, source Source, revs []string, tip string, prog
 		commits: map[string]int{}, rows: map[rowKey]int{}, leftOut: map[string]record.LeftOut{}, paths: map[string]bool{},
 	}
 	err := source.Walk(ctx, revs, func(commit attribution.Commit) error {
-		if c.addCommit(commit); progress != nil {
+		c.addCommit(commit)
+		if progress != nil {
 			progress(len(c.Commits))
 		}
 		return nil
@@ -153,7 +154,8 @@ func (c *collector) row(commit int, path string, owner record.Owner) *Row {
 	key := rowKey{commit, path, owner}
 	i, ok := c.rows[key]
 	if !ok {
-		i, c.rows[key] = len(c.Rows), len(c.Rows)
+		i = len(c.Rows)
+		c.rows[key] = len(c.Rows)
 		c.Rows = append(c.Rows, Row{Commit: commit, Path: path, Owner: owner})
 	}
 	return &c.Rows[i]

@@ -71,7 +71,9 @@ func (s *scratch) run(program string, args ...string) string {
 	}
 	var stderr bytes.Buffer
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = s.project, s.environment(), &stderr
+	cmd.Dir = s.project
+	cmd.Env = s.environment()
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		s.fail(fmt.Errorf("%s: %w\n%s%s", cmd, err, out, &stderr))
@@ -95,7 +97,8 @@ func (s *scratch) save(path, text string, mode int) {
 	}
 	s.fail(os.MkdirAll(filepath.Dir(path), 0o755))
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o600)
-	if s.fail(err); err == nil {
+	s.fail(err)
+	if err == nil {
 		_, err = file.WriteString(text)
 		s.fail(cmp.Or(err, file.Close()))
 	}

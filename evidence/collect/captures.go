@@ -94,14 +94,16 @@ func (e *emitter) capture(file captureFile, touched func() []string) error {
 		meta, _ := files.ReadLimited(path+metaSuffix, maxLocalSource)
 		text, _ := content.Decode(meta)
 		parseHeader(text).describe(&material)
-		if material.Kind = kindDocument; isSVG || content.ImageExtension(data) != "" {
+		material.Kind = kindDocument
+		if isSVG || content.ImageExtension(data) != "" {
 			material.Kind = kindImage
 		}
 		originals = []string{stored.Text}
 	} else if originals = e.textCapture(&material, &stored, touched); originals == nil {
 		return nil
 	}
-	material.ID, material.Files = e.nextID(), []stream.MaterialFile{stored}
+	material.ID = e.nextID()
+	material.Files = []stream.MaterialFile{stored}
 	for _, text := range originals {
 		e.copies.AddText(material.ID, text)
 	}
@@ -127,7 +129,9 @@ func (e *emitter) textCapture(material *stream.Material, file *stream.MaterialFi
 	source, form := content.Decode(data)
 	switch empty := strings.TrimSpace(body) == ""; {
 	case err == nil && strings.TrimSpace(source) != "":
-		body, originals, material.CapturedAt = source, []string{source}, modified.UTC()
+		body = source
+		originals = []string{source}
+		material.CapturedAt = modified.UTC()
 		file.Readable += content.Readable(data, form)
 	case empty && material.URI != "":
 		e.warn("The capture %q was left out: its source %s.", file.Path, whyUnread(err))
@@ -137,7 +141,8 @@ func (e *emitter) textCapture(material *stream.Material, file *stream.MaterialFi
 	}
 	file.Text = front + body
 	if isHTML(body) {
-		file.Path, file.Text = strings.TrimSuffix(file.Path, filepath.Ext(file.Path))+".html", body
+		file.Path = strings.TrimSuffix(file.Path, filepath.Ext(file.Path)) + ".html"
+		file.Text = body
 	}
 	return originals
 }
@@ -205,10 +210,11 @@ func holdsHome(dir, home string) bool {
 func localPath(uri, root, home string) (string, bool) {
 	if strings.HasPrefix(strings.ToLower(uri), "file:") {
 		parsed, err := url.Parse(uri)
-		if err != nil || parsed.Host != "" && parsed.Host != "localhost" {
+		if err != nil || (parsed.Host != "" && parsed.Host != "localhost") {
 			return "", false
 		}
-		if uri = parsed.Path; filepath.VolumeName(strings.TrimPrefix(uri, "/")) != "" {
+		uri = parsed.Path
+		if filepath.VolumeName(strings.TrimPrefix(uri, "/")) != "" {
 			uri = uri[1:]
 		}
 	}

@@ -66,7 +66,8 @@ func (s Session) follow(source agent.Source, depth comparison) error {
 	path := s.path(copyDir, source.Name)
 	var held int64
 	if ours, err := os.Stat(path); err == nil {
-		if held = ours.Size(); held == theirs.Size() {
+		held = ours.Size()
+		if held == theirs.Size() {
 			if ours.ModTime().Equal(theirs.ModTime()) && depth == compareEnds {
 				return nil
 			}
@@ -95,7 +96,8 @@ func (s Session) replaceCopy(source agent.Source, theirs fs.FileInfo, held int64
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	fresh, path := filepath.Join(scratch, "copy"), s.path(copyDir, source.Name)
+	fresh := filepath.Join(scratch, "copy")
+	path := s.path(copyDir, source.Name)
 	if err := appendRange(fresh, source.Path, 0, theirs.Size(), theirs.ModTime()); err != nil {
 		return err
 	}
@@ -128,7 +130,8 @@ func samePrefix(a, b string, size int64, depth comparison) (bool, error) {
 		chunk = min(size, 256<<10)
 		step = chunk
 	}
-	x, y := make([]byte, chunk), make([]byte, chunk)
+	x := make([]byte, chunk)
+	y := make([]byte, chunk)
 	for offset := int64(0); ; offset = min(offset+step, size-chunk) {
 		_, errA := first.ReadAt(x, offset)
 		_, errB := second.ReadAt(y, offset)

@@ -44,7 +44,8 @@ func parseHeader(text string) header {
 			continue
 		}
 		name, value, found := strings.Cut(trimmed, ":")
-		if key = ""; found {
+		key = ""
+		if found {
 			key = strings.ToLower(strings.TrimSpace(name))
 			fields[key] = []string{strings.TrimSpace(value)}
 		}
@@ -92,5 +93,7 @@ func (h header) describe(material *stream.Material) {
 	if role := strings.ToLower(h["role"]); slices.Contains([]string{"task", "spec", "plan", "reference"}, role) {
 		material.Role = role
 	}
-	material.Title, material.Description, material.URI = h["title"], h["description"], h["uri"]
+	material.Title = h["title"]
+	material.Description = h["description"]
+	material.URI = h["uri"]
 }

@@ -93,7 +93,7 @@ func (s Session) listSkill(dir string) (skillFolder, error) {
 			return err
 		case folder.DefinitionOnly:
 			return fs.SkipAll
-		case entry.IsDir() && (isToolState(entry.Name()) && path != folder.dir || path == s.Workspace.Dir):
+		case entry.IsDir() && ((isToolState(entry.Name()) && path != folder.dir) || path == s.Workspace.Dir):
 			return fs.SkipDir
 		}
 		file, ok := skillFileAt(folder.dir, path)
@@ -105,7 +105,8 @@ func (s Session) listSkill(dir string) (skillFolder, error) {
 		folder.DefinitionOnly = total > maxSkillBytes || file.Size > maxFile || visited > maxSkillFiles
 		return nil
 	})
-	if folder.DefinitionOnly = folder.DefinitionOnly || err != nil; folder.DefinitionOnly {
+	folder.DefinitionOnly = folder.DefinitionOnly || err != nil
+	if folder.DefinitionOnly {
 		folder.Files = []skillFile{definition}
 	}
 	return folder, nil
@@ -184,7 +185,8 @@ func (s Session) snapshotNewSkills(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		spans, wanted = append(spans, part), wanted || mentioned
+		spans = append(spans, part)
+		wanted = wanted || mentioned
 		cursor.Offsets[source.Name] = part.end
 	}
 	if !slices.ContainsFunc(spans, func(part span) bool { return part.end > part.start }) {

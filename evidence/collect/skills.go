@@ -29,13 +29,15 @@ func countSkills(uses []agent.SkillUse, start time.Time) []usedSkill {
 		if use.Dir == "" {
 			continue
 		}
-		dir, at := filepath.Clean(use.Dir), use.Time.UTC()
+		dir := filepath.Clean(use.Dir)
+		at := use.Time.UTC()
 		if at.IsZero() {
 			at = start
 		}
 		i := slices.IndexFunc(skills, func(skill usedSkill) bool { return skill.dir == dir })
 		if i < 0 {
-			i, skills = len(skills), append(skills, usedSkill{name: cmp.Or(use.Name, filepath.Base(dir)), dir: dir, first: at})
+			i = len(skills)
+			skills = append(skills, usedSkill{name: cmp.Or(use.Name, filepath.Base(dir)), dir: dir, first: at})
 		}
 		skill := &skills[i]
 		if at.Before(skill.first) {

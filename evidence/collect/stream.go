@@ -43,7 +43,8 @@ func (s Session) WriteStream(ctx context.Context, w io.Writer) error {
 		if s.keepCaptures() != nil {
 			e.warn("The spec folder could not be read: captures may be missing.")
 		}
-		if captures, err = s.chooseCaptures(e.warn); err != nil {
+		captures, err = s.chooseCaptures(e.warn)
+		if err != nil {
 			return err
 		}
 		e.transcript, err = s.copied()
@@ -73,7 +74,8 @@ func WriteTranscript(ctx context.Context, w io.Writer, provider agent.Provider, 
 		return fmt.Errorf("%s: %w: name the session's transcript file", file, files.ErrNotRegular)
 	}
 	transcript := agent.Transcript{Session: agent.Session{Transcript: file}}
-	if transcript.Sources, err = provider.Locate(transcript.Session, env); err != nil {
+	transcript.Sources, err = provider.Locate(transcript.Session, env)
+	if err != nil {
 		return err
 	}
 	id, err := sessionID(ctx, provider, transcript, env)
@@ -184,7 +186,8 @@ func (e *emitter) write(ctx context.Context, captures []captureFile) error {
 
 func (e *emitter) conversation(ctx context.Context) (read agent.Summary, err error) {
 	if len(e.transcript.Sources) > 0 {
-		if read, err = e.session.Provider.Read(ctx, e.transcript, e.entry); err != nil {
+		read, err = e.session.Provider.Read(ctx, e.transcript, e.entry)
+		if err != nil {
 			return read, fmt.Errorf("reading the transcript of session %s: %w", e.session.State.ID, err)
 		}
 	}

@@ -66,7 +66,8 @@ func models(read agent.Summary, fromHooks string) stream.Model {
 			model.Primary = name
 		}
 	}
-	if model.Primary = cmp.Or(model.Primary, read.Model, fromHooks); model.Primary != "" {
+	model.Primary = cmp.Or(model.Primary, read.Model, fromHooks)
+	if model.Primary != "" {
 		inMain[model.Primary]++
 	}
 	model.Used = slices.Sorted(maps.Keys(inMain))

@@ -50,7 +50,8 @@ func (a *attestation) run(ctx context.Context, size int64, args ...string) (stat
 
 // attest returns a receipt for each set or none, and the index of a set that the CLI refused, or -1.
 func (a *attestation) attest(ctx context.Context, sets []queuedSet) (receipts []Receipt, refused int, err error) {
-	a.scratch, a.names = a.ws.Private("upload-scratch"), nil
+	a.scratch = a.ws.Private("upload-scratch")
+	a.names = nil
 	if err := errors.Join(os.RemoveAll(a.scratch), os.MkdirAll(a.scratch, files.PrivateDir)); err != nil {
 		return nil, -1, err
 	}
@@ -88,7 +89,8 @@ func (a *attestation) attest(ctx context.Context, sets []queuedSet) (receipts []
 	}
 	base, _, linked := strings.Cut(pushed.ViewURL, "/workflow-runs/")
 	for i := range added {
-		if added[i].Digest = pushed.Digest; linked {
+		added[i].Digest = pushed.Digest
+		if linked {
 			added[i].Link = base + "/sessions/" + url.PathEscape(added[i].Session)
 		}
 	}
@@ -113,7 +115,8 @@ func (a *attestation) initArgs() []string {
 func (a *attestation) addSet(ctx context.Context, set *evidence.Set) (warnings []string, err error) {
 	var session evidence.Material
 	for _, m := range set.Materials {
-		if m.Name = a.uniqueName(m.Name); m.Kind == document.Kind {
+		m.Name = a.uniqueName(m.Name)
+		if m.Kind == document.Kind {
 			session = m
 			continue
 		}

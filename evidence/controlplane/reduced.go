@@ -91,7 +91,8 @@ type (
 
 // forAugust drops the human ranges too, since a range with no attribution reads as AI.
 func forAugust(doc evidence.Document) augustDocument {
-	doc.Specs, doc.Session.Mode = nil, ""
+	doc.Specs = nil
+	doc.Session.Mode = ""
 	old := augustDocument{Document: doc}
 	if doc.Changes == nil {
 		return old

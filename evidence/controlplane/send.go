@@ -70,7 +70,8 @@ func Send(ctx context.Context, ws workspace.Workspace, options Options) (receipt
 	}
 	for _, target := range targets {
 		sent, sendErr := sendTo(ctx, &attestation{ws: ws, target: target, options: options}, sets[target])
-		receipts, err = append(receipts, sent...), errors.Join(err, sendErr)
+		receipts = append(receipts, sent...)
+		err = errors.Join(err, sendErr)
 	}
 	return receipts, err
 }

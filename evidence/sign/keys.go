@@ -95,7 +95,8 @@ func parsePEM(data []byte) (keys []Key, err error) {
 
 func eachLine(data []byte, parse func(line string) error) error {
 	for i, line := range strings.Split(string(data), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		if err := parse(line); err != nil {
@@ -137,7 +138,8 @@ func (k *Key) apply(options []string) (usable bool, err error) {
 	usable = true
 	for _, option := range options {
 		name, value, _ := strings.Cut(option, "=")
-		switch value = strings.Trim(value, `"`); strings.ToLower(name) {
+		value = strings.Trim(value, `"`)
+		switch strings.ToLower(name) {
 		case "cert-authority":
 			usable = false
 		case "namespaces":
@@ -165,9 +167,11 @@ func allowsUs(patterns string) bool {
 		if negated && isTrace {
 			return false
 		}
-		git, trace, notGit = git || isGit, trace || isTrace, notGit || negated && isGit
+		git = git || isGit
+		trace = trace || isTrace
+		notGit = notGit || (negated && isGit)
 	}
-	return trace || git && !notGit
+	return trace || (git && !notGit)
 }
 
 func parseTime(value string) (time.Time, error) {

@@ -35,7 +35,8 @@ func parsePrivate(data, password []byte) (key any, err error) {
 		key, err = decryptPKCS8(block.Bytes, password)
 	default: // cosign's keys, which are encrypted even with an empty password
 		var plain []byte
-		if plain, err = encrypted.Decrypt(block.Bytes, password); err == nil {
+		plain, err = encrypted.Decrypt(block.Bytes, password)
+		if err == nil {
 			key, err = x509.ParsePKCS8PrivateKey(plain)
 		}
 	}
@@ -55,7 +56,8 @@ func decryptPKCS8(der, password []byte) (key any, err error) {
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			key, err = nil, fmt.Errorf("the key is damaged: %v", cause)
+			key = nil
+			err = fmt.Errorf("the key is damaged: %v", cause)
 		}
 	}()
 	return pkcs8.ParsePKCS8PrivateKey(der, password)

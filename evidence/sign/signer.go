@@ -70,7 +70,8 @@ func (s *Signer) load(data []byte, password string) error {
 	}
 	key, err := parsePrivate(data, []byte(password))
 	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
-		if s.public = locked.PublicKey; s.public == nil || s.socket == "" {
+		s.public = locked.PublicKey
+		if s.public == nil || s.socket == "" {
 			return errEncrypted
 		}
 		return supported(s.public)
@@ -103,7 +104,8 @@ func (s *Signer) Sign(ctx context.Context, statement []byte) ([]byte, error) {
 		if err := ssh.Unmarshal(signed.Blob, &pair); err != nil {
 			return nil, err
 		}
-		if signature, err = asn1.Marshal(pair); err != nil {
+		signature, err = asn1.Marshal(pair)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -118,9 +120,11 @@ func (s *Signer) Sign(ctx context.Context, statement []byte) ([]byte, error) {
 }
 
 func (s *Signer) sign(ctx context.Context, message []byte) (*ssh.Signature, error) {
-	algorithm, flags := s.public.Type(), sshagent.SignatureFlags(0)
+	algorithm := s.public.Type()
+	flags := sshagent.SignatureFlags(0)
 	if algorithm == ssh.KeyAlgoRSA {
-		algorithm, flags = ssh.KeyAlgoRSASHA256, sshagent.SignatureFlagRsaSha256
+		algorithm = ssh.KeyAlgoRSASHA256
+		flags = sshagent.SignatureFlagRsaSha256
 	}
 	if s.private != nil {
 		return s.private.SignWithAlgorithm(rand.Reader, message, algorithm)

@@ -65,7 +65,8 @@ func (v *Verifier) Verify(envelope []byte, at time.Time) (Verified, error) {
 	if err != nil || parsed.PayloadType != in_toto.PayloadType {
 		return Verified{}, errors.New("the envelope holds no in-toto statement")
 	}
-	message, failure := dsse.PAE(parsed.PayloadType, statement), ErrUnsigned
+	message := dsse.PAE(parsed.PayloadType, statement)
+	failure := ErrUnsigned
 	for _, signature := range parsed.Signatures {
 		if errors.Is(failure, ErrUnsigned) {
 			failure = fmt.Errorf("%w: its key is %.60q", ErrUnknownKey, signature.KeyID)

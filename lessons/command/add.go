@@ -37,7 +37,7 @@ func (r *run) add() error {
 	var items []intake.Item
 	var err error
 	switch given := r.flags.Changed("json"); {
-	case given && (*file != "" || *interactive) || *file != "" && *interactive:
+	case (given && (*file != "" || *interactive)) || (*file != "" && *interactive):
 		return usagef("give only one of --json, --file and --interactive")
 	case given:
 		items, err = intake.Items([]byte(*inline))
@@ -53,8 +53,10 @@ func (r *run) add() error {
 		return fmt.Errorf("the input holds %s: use `%s import` for a list", counted(len(items), "lesson"), r.Name)
 	}
 	return r.change(func(library *store.Library) ([]*lesson.Lesson, error) {
-		faults, repeats := items[0].Faults, duplicate(library, items[0])
-		if faults.If(repeats != "", "%s", repeats); len(faults) > 0 {
+		faults := items[0].Faults
+		repeats := duplicate(library, items[0])
+		faults.If(repeats != "", "%s", repeats)
+		if len(faults) > 0 {
 			return nil, refusal("the lesson", faults)
 		}
 		l := r.admit(library, items[0].Lesson, *team)
@@ -66,7 +68,8 @@ func (r *run) add() error {
 }
 
 func (r *run) ask() []byte {
-	answers, lines := map[string]string{}, bufio.NewScanner(r.Stdin)
+	answers := map[string]string{}
+	lines := bufio.NewScanner(r.Stdin)
 	for _, question := range []string{
 		"summary (one line)", "problem (what went wrong)", "solution (what to do)",
 		"tool (such as Bash)", "trigger (such as git stash)", "tags (such as tool:git)", "type (hint or guard)",
@@ -113,8 +116,8 @@ func duplicate(library *store.Library, item intake.Item) string {
 		return fmt.Sprintf("duplicate of %s, which has the same id", known.Slug)
 	}
 	// Entries of a manifest may differ in no more than their paths or tools.
-	if same := library.Same(l); same != nil && (!item.Verbatim || same.Text() == l.Text() &&
-		slices.Equal(same.PathPatterns, l.PathPatterns) && slices.Equal(same.ToolNames, l.ToolNames)) {
+	if same := library.Same(l); same != nil && (!item.Verbatim || (same.Text() == l.Text() &&
+		slices.Equal(same.PathPatterns, l.PathPatterns) && slices.Equal(same.ToolNames, l.ToolNames))) {
 		return fmt.Sprintf("duplicate of %s (%s), which has the same content", same.Slug, same.Status)
 	}
 	if alike := library.Alike(l); alike != nil && !item.Verbatim {
@@ -137,7 +140,8 @@ func (r *run) admit(library *store.Library, l lesson.Lesson, team bool) *lesson.
 // resolveScope turns "project" and a folder's path into a project id.
 func (r *run) resolveScope(l *lesson.Lesson) {
 	if l.Scope == "project" {
-		if l.Scope = r.checkout().Primary; l.Scope == "" {
+		l.Scope = r.checkout().Primary
+		if l.Scope == "" {
 			l.Scope = r.Dir
 		}
 	}

@@ -140,7 +140,8 @@ func (r *run) dispatch(args []string) error {
 	if at < 0 {
 		return usagef("there is no command %q", name)
 	}
-	r.spec, r.args = all[at], args[1:]
+	r.spec = all[at]
+	r.args = args[1:]
 	r.flags = pflag.NewFlagSet(name, pflag.ContinueOnError)
 	r.flags.SetOutput(io.Discard)
 	return r.spec.do(r)

@@ -61,7 +61,8 @@ func (r *run) request(input wire.Input) serve.Request {
 	request := serve.Request{Event: input.Event, Agent: agent.Info{LateContext: input.Late}, Env: r.Env}
 	if input.Event.Cwd != "" {
 		checkout, _ := git.Find(r.absolute(input.Event.Cwd)) // outside one, there are no team lessons
-		request.Root, request.Primary = checkout.Root, checkout.Primary
+		request.Root = checkout.Root
+		request.Primary = checkout.Primary
 	}
 	if input.Platform != wire.Claude {
 		return request
@@ -112,7 +113,8 @@ func (r *run) beforeCompact(request serve.Request) (string, error) {
 		}
 		return nil
 	})
-	only, stop := r.Env.Get("LESSONS_HANDOFF_ONLY") == "1", r.Env.Get("LESSONS_PRECOMPACT_HANDOFF") == "1"
+	only := r.Env.Get("LESSONS_HANDOFF_ONLY") == "1"
+	stop := r.Env.Get("LESSONS_PRECOMPACT_HANDOFF") == "1"
 	if !only && !stop {
 		return conversation.Banner() + "\n", nil
 	}

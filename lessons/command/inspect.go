@@ -39,7 +39,8 @@ func (r *run) list() error {
 		*lesson.Lesson
 		Fired int64 `json:"fired"`
 	}
-	library, rows := r.read(), []row{}
+	library := r.read()
+	rows := []row{}
 	for _, l := range library.With(statuses...) {
 		rows = append(rows, row{l, seen.Tally{DataDir: library.Paths.Data}.Count(l.Slug)})
 	}
@@ -99,15 +100,17 @@ func (r *run) test() error {
 	}
 	action := &match.Action{Tools: []string{"Bash"}, Command: cmp.Or(*command, strings.Join(r.args, " ")), Content: *content}
 	switch {
-	case action.Command != "" && *path != "" || action.Command+*path+*tool == "":
+	case (action.Command != "" && *path != "") || action.Command+*path+*tool == "":
 		return usagef("give either a command or --path")
 	case *path != "":
-		action.Tools, action.Path = []string{"Read", "Edit", "Write"}, filepath.ToSlash(r.absolute(*path))
+		action.Tools = []string{"Read", "Edit", "Write"}
+		action.Path = filepath.ToSlash(r.absolute(*path))
 	}
 	if *tool != "" {
 		action.Tools = []string{*tool}
 	}
-	library, checkout := r.library(), r.checkout()
+	library := r.library()
+	checkout := r.checkout()
 	all, err := index.Sources{Paths: library.Paths, Team: library.Team, Root: checkout.Root, Env: r.Env}.Read()
 	if err != nil {
 		r.notef("warning: skipped %v", err)
@@ -141,7 +144,8 @@ func judge(matches []manifest.Entry, action *match.Action, most int) []verdict {
 		v := verdict{Slug: entry.Slug, Type: entry.Type, Effect: "shown", Text: entry.Text()}
 		switch {
 		case refused && entry.Slug == guard.Slug:
-			v.Effect, v.Text = "refuses the call", guard.Text
+			v.Effect = "refuses the call"
+			v.Text = guard.Text
 		case refused:
 			v.Effect = "hidden by the refusal"
 		case i >= most:
@@ -165,7 +169,7 @@ func (r *run) doctor() error {
 	library.Load()
 	report := doctor.Audit(library.With(lesson.Active), r.now, func(id string) bool {
 		return slices.Contains(serve.Projects(r.Dir, "", ""), id) || doctor.FolderExists("/", id) ||
-			library.Paths.ScanRoot != "" && doctor.FolderExists(library.Paths.ScanRoot, "-"+id)
+			(library.Paths.ScanRoot != "" && doctor.FolderExists(library.Paths.ScanRoot, "-"+id))
 	})
 	for _, problem := range library.Problems {
 		report.Store = append(report.Store, problem.Error())

@@ -122,14 +122,16 @@ func (r *run) activate(library *store.Library, names []string, patches intake.Dr
 		if !slices.Contains(found, l) {
 			return nil, fmt.Errorf("--patch names %q, which is not being promoted", name)
 		}
-		if drafts[l], err = intake.ParseDraft(value); err != nil {
+		drafts[l], err = intake.ParseDraft(value)
+		if err != nil {
 			return nil, fmt.Errorf("--patch for %s: %w", name, err)
 		}
 	}
 	for _, l := range found {
 		err = errors.Join(err, r.revise(library, l, drafts[l]))
 		r.setStatus(l, lesson.Active, "")
-		l.Team, l.ReviewedAt = l.Team || team, r.now
+		l.Team = l.Team || team
+		l.ReviewedAt = r.now
 	}
 	return found, err
 }
@@ -144,7 +146,10 @@ func (r *run) logReview(library *store.Library, decided []*lesson.Lesson) error 
 }
 
 func (r *run) setStatus(l *lesson.Lesson, status, reason string) {
-	l.Status, l.UpdatedAt, l.ArchiveReason, l.ArchivedAt = status, r.now, reason, time.Time{}
+	l.Status = status
+	l.UpdatedAt = r.now
+	l.ArchiveReason = reason
+	l.ArchivedAt = time.Time{}
 	if status == lesson.Archived {
 		l.ArchivedAt = r.now
 	}

@@ -44,7 +44,8 @@ func (r *run) scan() error {
 		options.Only = scan.OnlyHeuristic
 	}
 	if *auto {
-		r.Stdout, r.Stderr = io.Discard, io.Discard
+		r.Stdout = io.Discard
+		r.Stderr = io.Discard
 	}
 	library := r.library()
 	if !options.DryRun {
@@ -103,7 +104,8 @@ func (r *run) finish(s *scan.Scan, library *store.Library) error {
 		return fmt.Errorf("the scan was not recorded: %w", err)
 	}
 	for _, l := range outcome.New {
-		if r.printf("%-9s %s: %s", l.Status, l.Slug, l.Summary); s.DryRun {
+		r.printf("%-9s %s: %s", l.Status, l.Slug, l.Summary)
+		if s.DryRun {
 			r.printf("%s\n", describe(l))
 		}
 	}
@@ -141,7 +143,8 @@ func (r *run) aggregate() error {
 	candidates := append([]*lesson.Lesson{}, ranked(r.read())...)
 	for _, l := range candidates {
 		projects := max(1, l.ProjectCount)
-		l.Confidence, l.Priority = scan.Raise(l.Confidence, 0.1*float64(projects-1)), min(10, l.Priority+projects)
+		l.Confidence = scan.Raise(l.Confidence, 0.1*float64(projects-1))
+		l.Priority = min(10, l.Priority+projects)
 	}
 	return r.printJSON(map[string]any{"generatedAt": r.now, "totalCandidates": len(candidates), "candidates": candidates})
 }
@@ -188,9 +191,12 @@ func (r *run) printVerdict(library *store.Library, l *lesson.Lesson) {
 	if alike := library.Alike(*l); alike != nil {
 		faults = append(faults, "near-copy of "+alike.Slug)
 	}
-	outcome, label := "FAIL", "fails"
+	outcome := "FAIL"
+	label := "fails"
 	if len(faults) == 0 {
-		outcome, label, faults = "PASS", "to mend before promoting", l.Validate()
+		outcome = "PASS"
+		label = "to mend before promoting"
+		faults = l.Validate()
 	}
 	r.printf("%s %s: %s\n%s", outcome, l.Slug, l.Summary, describe(l))
 	for _, fault := range faults {
@@ -207,7 +213,8 @@ func clusters(candidates []*lesson.Lesson) (all [][]*lesson.Lesson) {
 			return briefing.Group(cluster[0].Tags) == briefing.Group(l.Tags) && words[l].Similarity(words[cluster[0]]) >= lesson.Alike
 		})
 		if at < 0 {
-			at, all = len(all), append(all, nil)
+			at = len(all)
+			all = append(all, nil)
 		}
 		all[at] = append(all[at], l)
 	}

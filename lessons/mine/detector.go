@@ -79,7 +79,8 @@ type detector struct {
 
 func (d *detector) add(turn Turn) {
 	// Colours would hide a signal from the search, and a secret from the redactor.
-	if turn.Text = text.Fit(turn.Text, maxText); strings.Contains(turn.Text, "\x1b[") {
+	turn.Text = text.Fit(turn.Text, maxText)
+	if strings.Contains(turn.Text, "\x1b[") {
 		turn.Text = colours().ReplaceAllString(turn.Text, "")
 	}
 	switch turn.Kind {
@@ -87,17 +88,20 @@ func (d *detector) add(turn Turn) {
 		d.calls = append(d.calls[max(0, len(d.calls)-maxCalls):], turn)
 	case ToolResult:
 		for i, call := range slices.Backward(d.calls) {
-			if call.Call == turn.Call && (turn.Tool == "" || turn.Tool == call.Tool) || turn.Call == "" && call.Tool == turn.Tool {
+			if (call.Call == turn.Call && (turn.Tool == "" || turn.Tool == call.Tool)) || (turn.Call == "" && call.Tool == turn.Tool) {
 				if call.Trigger == "" && d.ranInside(d.calls[i+1:]) {
 					return // A script's result repeats those of the calls that it made.
 				}
-				turn.Tool, turn.Trigger = call.Tool, call.Trigger
+				turn.Tool = call.Tool
+				turn.Trigger = call.Trigger
 				break
 			}
 		}
 	}
-	if d.recent = append(d.recent, turn); len(d.recent) > windowSize {
-		d.recent, d.settled = d.recent[1:], max(0, d.settled-1)
+	d.recent = append(d.recent, turn)
+	if len(d.recent) > windowSize {
+		d.recent = d.recent[1:]
+		d.settled = max(0, d.settled-1)
 	}
 	last := len(d.recent) - 1
 	if last < 2 {
@@ -125,9 +129,13 @@ func (d *detector) correct(correction window) {
 		return
 	}
 	for at := d.settled; at < correction.correctionAt; at++ {
-		w, start := correction, max(0, at-1)
-		if w.errors = errorsIn(d.recent[at]); len(w.errors) > 0 {
-			w.turns, w.errorAt, w.correctionAt = slices.Clone(d.recent[start:]), at-start, w.correctionAt-start
+		w := correction
+		start := max(0, at-1)
+		w.errors = errorsIn(d.recent[at])
+		if len(w.errors) > 0 {
+			w.turns = slices.Clone(d.recent[start:])
+			w.errorAt = at - start
+			w.correctionAt -= start
 			d.found = append(d.found, w)
 		}
 	}

@@ -21,7 +21,8 @@ func unwrap(result string) (output string, failed bool) {
 		if json.Unmarshal([]byte(result), &report) != nil {
 			return result, false
 		}
-		code, printed := cmp.Or(report.ExitCode, report.Metadata.ExitCode), cmp.Or(report.Output, strings.TrimSpace(report.Stdout+"\n"+report.Stderr))
+		code := cmp.Or(report.ExitCode, report.Metadata.ExitCode)
+		printed := cmp.Or(report.Output, strings.TrimSpace(report.Stdout+"\n"+report.Stderr))
 		if code == nil {
 			return result, false
 		}

@@ -23,9 +23,11 @@ func parseTags(said string) (tags []tag, cancels []string) {
 		line = strings.TrimSpace(line)
 		switch marker := strings.Trim(line, "`"); {
 		case strings.HasSuffix(marker, "#lesson"):
-			fields, opened = map[string]string{}, "lesson"
+			fields = map[string]string{}
+			opened = "lesson"
 		case strings.HasSuffix(marker, "#lesson:cancel"):
-			fields, opened = map[string]string{}, "lesson:cancel"
+			fields = map[string]string{}
+			opened = "lesson:cancel"
 		case fields == nil:
 		case marker == "#/"+opened:
 			if fields["problem"] != "" && opened != "lesson" {
@@ -47,7 +49,8 @@ func parseTags(said string) (tags []tag, cancels []string) {
 }
 
 func fieldName(key string) string {
-	switch key = strings.ToLower(strings.TrimSpace(key)); key {
+	key = strings.ToLower(strings.TrimSpace(key))
+	switch key {
 	case "mistake":
 		return "problem"
 	case "fix", "remediation":

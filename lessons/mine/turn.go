@@ -89,11 +89,15 @@ func Turns(line []byte) []Turn {
 				turn.Kind = UserText
 			}
 		case "assistant tool_use":
-			turn.Kind, turn.Call = ToolCall, block.ID
+			turn.Kind = ToolCall
+			turn.Call = block.ID
 			turn.Tool, turn.Trigger = describeCall(block)
 		case "user tool_result":
 			output, failed := unwrap(block.Content.Text())
-			turn.Kind, turn.Call, turn.Text, turn.Failed = ToolResult, block.ToolUseID, output, failed || block.IsError
+			turn.Kind = ToolResult
+			turn.Call = block.ToolUseID
+			turn.Text = output
+			turn.Failed = failed || block.IsError
 		}
 		if turn.Kind != 0 {
 			turns = append(turns, turn)

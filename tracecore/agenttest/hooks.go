@@ -23,7 +23,8 @@ func homeEnv(t testing.TB) tracecore.Env {
 }
 
 func (s Suite) checkSettings(t *testing.T) {
-	plain, wide := s.Provider.Settings(agent.Options{}), s.Provider.Settings(agent.Options{Lessons: true})
+	plain := s.Provider.Settings(agent.Options{})
+	wide := s.Provider.Settings(agent.Options{Lessons: true})
 	require.NotEmpty(t, plain)
 	require.Len(t, wide, len(plain))
 	must := func(content []byte, err error) []byte {
@@ -140,7 +141,7 @@ func (s Suite) checkReplies(t *testing.T, event agent.Event) {
 		assert.Contains(t, notice, "notice")
 	}
 	late := s.Provider.Info().LateContext
-	if !event.Call.Echo && (event.Kind == agent.BeforeTool && !late || event.Kind == agent.AfterTool && late) {
+	if !event.Call.Echo && ((event.Kind == agent.BeforeTool && !late) || (event.Kind == agent.AfterTool && late)) {
 		assert.Contains(t, hint, "a hint", event.Name)
 	}
 }

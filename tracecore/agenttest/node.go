@@ -25,7 +25,8 @@ func Node(t testing.TB, dir, hook, script string) string {
 		}
 	}
 	cmd := exec.CommandContext(t.Context(), node, append(flags, script)...)
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + dir, "HOME=" + dir}
+	cmd.Dir = dir
+	cmd.Env = []string{"PATH=" + dir, "HOME=" + dir}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("node: %v\n%s", err, out)

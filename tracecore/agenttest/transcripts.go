@@ -60,7 +60,8 @@ func (s Suite) checkSession(t *testing.T, session Session) {
 
 // copyOf copies the sources under their names, and adds a tail to those that are JSON Lines.
 func copyOf(t *testing.T, transcript agent.Transcript, tail string) agent.Transcript {
-	dir, copied := t.TempDir(), agent.Transcript{Session: transcript.Session}
+	dir := t.TempDir()
+	copied := agent.Transcript{Session: transcript.Session}
 	for _, source := range transcript.Sources {
 		require.True(t, filepath.IsLocal(source.Name), source.Name)
 		data, err := os.ReadFile(source.Path)
@@ -112,7 +113,8 @@ func checkSummary(t *testing.T, entries []agent.Entry, summary agent.Summary) {
 }
 
 func (s Suite) checkStopping(t *testing.T, transcript agent.Transcript) {
-	stop, calls := errors.New("stop"), 0
+	stop := errors.New("stop")
+	calls := 0
 	_, err := s.Provider.Read(t.Context(), transcript, func(agent.Entry) error { calls++; return stop })
 	require.ErrorIs(t, err, stop)
 	assert.Equal(t, 1, calls)

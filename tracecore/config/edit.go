@@ -26,7 +26,7 @@ func Set(data []byte, key string, value any) ([]byte, error) {
 	}
 	lines := slices.Collect(strings.Lines(string(text)))
 	start, end, old := locate(root, key, lines)
-	if old == nil && value == nil || old != nil && value != nil && old.Value == fmt.Sprint(value) {
+	if (old == nil && value == nil) || (old != nil && value != nil && old.Value == fmt.Sprint(value)) {
 		return data, nil
 	}
 	if root.Style == yaml.FlowStyle {
@@ -66,7 +66,7 @@ func holds(data []byte, key string, value any) bool {
 			values = append(values, root.Content[i+1].Value)
 		}
 	}
-	return value == nil && values == nil || slices.Equal(values, []string{fmt.Sprint(value)})
+	return (value == nil && values == nil) || slices.Equal(values, []string{fmt.Sprint(value)})
 }
 
 // locate returns the lines of a key, or the place for a new one: the end of the first document.

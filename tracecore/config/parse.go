@@ -22,7 +22,8 @@ func Parse(data []byte) (Config, error) {
 	var config Config
 	seen := map[string]bool{}
 	for i := 0; i+1 < len(root.Content); i += 2 {
-		key, value := root.Content[i], root.Content[i+1]
+		key := root.Content[i]
+		value := root.Content[i+1]
 		if seen[key.Value] {
 			return Config{}, fmt.Errorf("line %d: %s is set twice: keep one", key.Line, key.Value)
 		}
@@ -137,7 +138,8 @@ func (c *Config) setStorage(value string) error {
 }
 
 func (c *Config) setShare(value string) error {
-	switch c.Share = Share(strings.ToLower(value)); c.Share {
+	c.Share = Share(strings.ToLower(value))
+	switch c.Share {
 	case "none":
 		c.Share = ShareNothing
 	case ShareNothing, ShareAttribution, ShareEvidence:

@@ -48,7 +48,8 @@ func (l *Lines) Span() (start, end int64) { return l.start, l.end }
 func (l *Lines) Next() ([]byte, error) {
 	for {
 		line, err := l.read()
-		if line = bytes.TrimSpace(TrimBOM(line)); err != nil || len(line) > 0 {
+		line = bytes.TrimSpace(TrimBOM(line))
+		if err != nil || len(line) > 0 {
 			return line, err
 		}
 	}
@@ -71,7 +72,8 @@ func (l *Lines) read() ([]byte, error) {
 			continue
 		}
 		l.number++
-		l.start, l.end = l.end, l.end+int64(size)
+		l.start = l.end
+		l.end += int64(size)
 		if size > MaxLine {
 			return nil, ErrLineTooLong
 		}

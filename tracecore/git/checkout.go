@@ -43,7 +43,8 @@ func checkoutAt(root string) (Checkout, bool) {
 	checkout := Checkout{Root: root, GitDir: gitDir, CommonDir: gitDir, Primary: root}
 	if !info.IsDir() {
 		var ok bool
-		if checkout.GitDir, ok = readPointer(gitDir, "gitdir:"); !ok {
+		checkout.GitDir, ok = readPointer(gitDir, "gitdir:")
+		if !ok {
 			checkout.GitDir = files.Resolve(gitDir)
 		}
 		checkout.CommonDir = checkout.GitDir
@@ -62,7 +63,8 @@ func checkoutAt(root string) (Checkout, bool) {
 func readPointer(file, prefix string) (string, bool) {
 	data, err := files.ReadLimited(file, 8<<10)
 	target, ok := strings.CutPrefix(string(data), prefix)
-	if target = strings.TrimSpace(target); err != nil || !ok || target == "" {
+	target = strings.TrimSpace(target)
+	if err != nil || !ok || target == "" {
 		return "", false
 	}
 	if !filepath.IsAbs(target) {

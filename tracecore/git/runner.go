@@ -43,7 +43,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // subcommand leaves out the other arguments, which may hold a URL with a password.
 func subcommand(args []string) string {
 	for i, arg := range args {
-		if !strings.HasPrefix(arg, "-") && (i == 0 || args[i-1] != "-c" && args[i-1] != "-C") {
+		if !strings.HasPrefix(arg, "-") && (i == 0 || (args[i-1] != "-c" && args[i-1] != "-C")) {
 			return arg
 		}
 	}
@@ -69,7 +69,8 @@ func (r Runner) Run(ctx context.Context, stdin io.Reader, stdout io.Writer, args
 	if err != nil {
 		return err
 	}
-	cmd.Stdin, cmd.Stdout = stdin, stdout
+	cmd.Stdin = stdin
+	cmd.Stdout = stdout
 	return failure(ctx, args, stderr, cmd.Run())
 }
 
@@ -100,10 +101,12 @@ func (r Runner) Start(ctx context.Context, args ...string) (*Process, error) {
 		return nil, err
 	}
 	process := &Process{wait: func() error { return failure(ctx, args, stderr, cmd.Wait()) }}
-	if process.Stdin, err = cmd.StdinPipe(); err != nil {
+	process.Stdin, err = cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
-	if process.Stdout, err = cmd.StdoutPipe(); err != nil {
+	process.Stdout, err = cmd.StdoutPipe()
+	if err != nil {
 		return nil, err
 	}
 	if err := cmd.Start(); err != nil {
@@ -126,7 +129,9 @@ func (r Runner) command(ctx context.Context, args []string) (*exec.Cmd, *bytes.B
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, r.Env, &stderr
+	cmd.Dir = r.Dir
+	cmd.Env = r.Env
+	cmd.Stderr = &stderr
 	// A child of a killed git, such as ssh, must not keep us waiting on its pipes.
 	cmd.WaitDelay = time.Second
 	if r.Unattended {
@@ -145,7 +150,8 @@ func failure(ctx context.Context, args []string, stderr *bytes.Buffer, err error
 		failed.Code = exit.ExitCode()
 	}
 	if ctx.Err() != nil {
-		failed.Stderr, failed.Err = "", ctx.Err()
+		failed.Stderr = ""
+		failed.Err = ctx.Err()
 	}
 	return failed
 }

@@ -70,7 +70,8 @@ func (r Repo) Git(args ...string) string {
 func (r Repo) Sh(command string) string {
 	r.T.Helper()
 	cmd := exec.CommandContext(r.T.Context(), "sh", "-c", command)
-	cmd.Dir, cmd.Env = r.Root, r.Env
+	cmd.Dir = r.Root
+	cmd.Env = r.Env
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		r.T.Fatalf("%s: %v\n%s", command, err, out)

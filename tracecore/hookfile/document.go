@@ -53,7 +53,8 @@ func load(data []byte) (*document, error) {
 	if strings.Trim(text, space) == "" {
 		return doc, nil
 	}
-	if doc.set(text); doc.err != nil {
+	doc.set(text)
+	if doc.err != nil {
 		return nil, doc.err
 	}
 	if items := doc.root().items(); len(items) > 0 && doc.indent(items[0].start) != "" {
@@ -78,7 +79,8 @@ func (d *document) checkShape() error {
 }
 
 func (d *document) set(text string) {
-	d.text, d.tree = text, nil
+	d.text = text
+	d.tree = nil
 	if text == "" || d.err != nil {
 		return
 	}
@@ -139,14 +141,17 @@ func (d *document) append(to node, m Member) {
 		return
 	}
 	outer := d.indent(to.StartOffset)
-	indent, items := outer+d.unit, to.items()
+	indent := outer + d.unit
+	items := to.items()
 	last := len(items) - 1
 	if last >= 0 && strings.Contains(d.lead(items[last].start), "\n") {
 		indent = d.indent(items[last].start)
 	}
 	// The new item goes after any comment, which belongs to what the user wrote.
 	at := to.EndOffset - 1 - len(d.lead(to.EndOffset-1))
-	head, item, tail := d.text[:at], d.render(m, indent), d.text[at:]
+	head := d.text[:at]
+	item := d.render(m, indent)
+	tail := d.text[at:]
 	switch {
 	case at == to.StartOffset+1:
 		d.set(head + found + item + d.eol + outer + tail)
@@ -166,9 +171,11 @@ func (d *document) madeFor(n node, count int) bool {
 	if len(items) != count || d.text[n.StartOffset+1:items[0].start] == found {
 		return false
 	}
-	gaps, from := "", n.StartOffset
+	gaps := ""
+	from := n.StartOffset
 	for _, item := range items {
-		gaps, from = gaps+d.text[from:item.start], item.EndOffset
+		gaps += d.text[from:item.start]
+		from = item.EndOffset
 	}
 	return !strings.Contains(gaps+d.text[from:n.EndOffset], "/")
 }
@@ -178,7 +185,8 @@ func (d *document) remove(from node, i int) {
 	items := from.items()
 	item := items[i]
 	lead := d.lead(item.start)
-	head, tail := d.text[:item.start-len(lead)], d.text[item.EndOffset:]
+	head := d.text[:item.start-len(lead)]
+	tail := d.text[item.EndOffset:]
 	if comma := from.comma(i); comma >= 0 {
 		tail = d.text[item.EndOffset:comma] + d.text[comma+1:]
 	} else if i > 0 {
@@ -200,7 +208,8 @@ func (d *document) remove(from node, i int) {
 
 // endsInLineComment reports whether the text before item i needs the line break that leads the item.
 func (d *document) endsInLineComment(in node, i int) bool {
-	items, from := in.items(), in.StartOffset
+	items := in.items()
+	from := in.StartOffset
 	if i > 0 {
 		from = items[i-1].EndOffset
 	}

@@ -110,7 +110,8 @@ func (j Journal) Read(after Cursor) (facts []Fact, next Cursor, damaged int, err
 		data = data[:bytes.LastIndexByte(data, '\n')+1] // The rest may still be being written.
 		next[day] = start + int64(len(data))
 		for line := range bytes.Lines(data) {
-			if line = bytes.TrimSpace(line); len(line) == 0 {
+			line = bytes.TrimSpace(line)
+			if len(line) == 0 {
 				continue
 			}
 			if fact, ok := parseLine(line); ok {

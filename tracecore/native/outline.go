@@ -45,7 +45,8 @@ func appendOutline(outline, data []byte) []byte {
 			break
 		}
 		if end-start > longString {
-			outline, copied = append(outline, data[copied:start]...), end
+			outline = append(outline, data[copied:start]...)
+			copied = end
 		}
 		at = end + 1
 	}

@@ -66,7 +66,8 @@ func Time(value gjson.Result) time.Time {
 	if value.Type == gjson.Number && value.Int() > 0 {
 		at = time.UnixMilli(value.Int())
 	}
-	if at = at.UTC(); at.Year() < 1 || at.Year() > 9999 {
+	at = at.UTC()
+	if at.Year() < 1 || at.Year() > 9999 {
 		return time.Time{}
 	}
 	return at

@@ -42,7 +42,8 @@ func PermissionReply(event agent.Event, reply agent.Reply) []byte {
 		out.Specific.Context = reply.Context
 	}
 	if event.Kind == agent.BeforeTool && reply.Deny != "" {
-		out.Specific.Decision, out.Specific.Reason = "deny", reply.Deny
+		out.Specific.Decision = "deny"
+		out.Specific.Reason = reply.Deny
 	}
 	return out.Encode(event.Name)
 }

@@ -49,11 +49,13 @@ func (p *parser) line(line string) {
 
 func (p *parser) directive(text string) {
 	verb, path, _ := strings.Cut(text, ":")
-	if path = strings.TrimSpace(path); !filepath.IsAbs(path) {
+	path = strings.TrimSpace(path)
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.dir, path)
 	}
 	path = filepath.Clean(path)
-	switch verb = strings.TrimSpace(verb); verb {
+	verb = strings.TrimSpace(verb)
+	switch verb {
 	case "Add File", "Update File", "Delete File":
 		p.endFile()
 		p.file = &agent.FileEdit{Path: path, Delete: verb == "Delete File"}

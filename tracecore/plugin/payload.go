@@ -32,7 +32,8 @@ func Decode(payload []byte) (event agent.Event, input gjson.Result, err error) {
 			setField(&event, key.Str, value)
 		}
 	}
-	event.Kind, event.Cwd = kindOf(event.Name), event.Home
+	event.Kind = kindOf(event.Name)
+	event.Cwd = event.Home
 	switch {
 	case version > payloadVersion:
 		return agent.Event{}, input, fmt.Errorf("the plugin sends version %d payloads: upgrade Trace", version)

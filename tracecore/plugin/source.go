@@ -57,7 +57,8 @@ func (p Plugin) source(command []string, options agent.Options, oneRun bool) []b
 		}
 		// OpenCode takes every export for a plugin, so the bridge keeps none.
 		for line := range strings.Lines(strings.ReplaceAll(bridge, "\r\n", "\n")) {
-			if line = strings.TrimPrefix(line, "export "); strings.HasPrefix(line, "const settings:") {
+			line = strings.TrimPrefix(line, "export ")
+			if strings.HasPrefix(line, "const settings:") {
 				line = fmt.Sprintf("const settings: Settings = { command: %s, everyTool: %t, oneRun: %t };\n", argv, options.Lessons, oneRun)
 			}
 			out = append(out, line...)

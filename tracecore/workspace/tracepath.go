@@ -70,7 +70,7 @@ func (w Workspace) AllowTracePath(ctx context.Context, path string) error {
 
 // occupant names what a person or another clone keeps in dir under a name that we write and later delete.
 func (w Workspace) occupant(dir string) string {
-	if dir == filepath.Join(w.CommonDir, defaultName) || w.inWorkingTree(dir) && ignoresItself(dir) {
+	if dir == filepath.Join(w.CommonDir, defaultName) || (w.inWorkingTree(dir) && ignoresItself(dir)) {
 		return ""
 	}
 	if _, err := os.Lstat(filepath.Join(dir, privateName)); err == nil {

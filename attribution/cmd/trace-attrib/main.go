@@ -46,16 +46,18 @@ func main() {
 func (c command) run(ctx context.Context, args []string) int {
 	flags := pflag.NewFlagSet("trace-attrib", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	rev, help, version := flags.String("rev", "", ""), flags.BoolP("help", "h", false, ""), flags.Bool("version", false, "")
+	rev := flags.String("rev", "", "")
+	help := flags.BoolP("help", "h", false, "")
+	version := flags.Bool("version", false, "")
 	err := flags.Parse(args)
 	args = flags.Args()
-	isBlame := len(args) > 1 && args[0] == "blame" && (len(args) == 2 || len(args) == 3 && *rev == "")
+	isBlame := len(args) > 1 && args[0] == "blame" && (len(args) == 2 || (len(args) == 3 && *rev == ""))
 	switch {
 	case err == nil && *help:
 		_, err = fmt.Fprint(c.stdout, usage)
 	case err == nil && *version:
 		_, err = fmt.Fprintln(c.stdout, "trace-attrib", tracecore.Version())
-	case err != nil || len(args) > 0 && !isBlame:
+	case err != nil || (len(args) > 0 && !isBlame):
 		_, _ = fmt.Fprintf(c.stderr, "trace-attrib: %v\n\n%s", cmp.Or(err, errors.New("expected no argument, or blame [REV] FILE")), usage)
 		return 2
 	case len(args) == 3:
@@ -64,7 +66,8 @@ func (c command) run(ctx context.Context, args []string) int {
 		err = c.blame(ctx, *rev, args[1])
 	default:
 		var ws workspace.Workspace
-		if ws, err = workspace.Open(ctx, c.dir, c.env); err == nil || errors.Is(err, git.ErrNoRepository) {
+		ws, err = workspace.Open(ctx, c.dir, c.env)
+		if err == nil || errors.Is(err, git.ErrNoRepository) {
 			err = attribution.Filter(ctx, ws, *rev, c.stdin, c.stdout)
 		}
 	}
@@ -83,7 +86,8 @@ func (c command) blame(ctx context.Context, rev, name string) error {
 			name = filepath.Join(c.dir, name)
 		}
 		var inside bool
-		if path, inside = files.Within(ws.Root, filepath.Join(files.Resolve(filepath.Dir(name)), filepath.Base(name))); !inside {
+		path, inside = files.Within(ws.Root, filepath.Join(files.Resolve(filepath.Dir(name)), filepath.Base(name)))
+		if !inside {
 			return fmt.Errorf("%q is outside the repository", name)
 		}
 	} else if _, bare := os.Stat(filepath.Join(c.dir, "objects")); bare != nil || !errors.Is(err, git.ErrNoRepository) {
@@ -97,11 +101,13 @@ func (c command) blame(ctx context.Context, rev, name string) error {
 		if err != nil {
 			return fmt.Errorf("this repository cannot be read without git (%w): install git, or add it to PATH", err)
 		}
-		repo, rev = attribution.New(gogit.History(opened)), cmp.Or(rev, "HEAD")
+		repo = attribution.New(gogit.History(opened))
+		rev = cmp.Or(rev, "HEAD")
 	case ws.InGit():
 		repo = attribution.Open(ws)
 	default:
-		repo, rev = attribution.OpenBare(git.Runner{Dir: c.dir, Env: c.env}), cmp.Or(rev, "HEAD")
+		repo = attribution.OpenBare(git.Runner{Dir: c.dir, Env: c.env})
+		rev = cmp.Or(rev, "HEAD")
 	}
 	defer repo.Close()
 	var blame attribution.Blame

@@ -27,7 +27,8 @@ func heldByInput(pair lines.Pair, fresh, removed []int, wrote, replaced lines.Te
 		} else if len(removed)*len(replaced) < maxFragments && slices.ContainsFunc(replaced, func(part string) bool {
 			return part != "" && strings.Contains(pair.Old[i], part)
 		}) {
-			erased, edited = append(erased, i), append(edited, i)
+			erased = append(erased, i)
+			edited = append(edited, i)
 		}
 	}
 	added = wholeLines(pair.New, fresh, wrote)
@@ -77,7 +78,8 @@ func wholeLines(text lines.Text, fresh []int, wrote lines.Text) []int {
 // isEdit reports whether putting a part of the input into the old line gives the new one.
 func isEdit(old, new string, wrote, replaced lines.Text) bool {
 	squeeze := strings.NewReplacer(" ", "", ",", "").Replace
-	old, new = squeeze(old), squeeze(new)
+	old = squeeze(old)
+	new = squeeze(new)
 	for _, part := range append(slices.Clone(wrote), "") {
 		part = squeeze(part)
 		if before, after, ok := strings.Cut(new, part); ok && part != "" && strings.HasPrefix(old, before) && strings.HasSuffix(old, after) {

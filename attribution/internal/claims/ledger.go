@@ -131,7 +131,8 @@ func Open(dir string, j journal.Journal, git Git) (*Ledger, error) {
 		return nil, err
 	}
 	l.head.Lost += damaged
-	l.Damaged, l.changed = l.head.Lost, len(facts)+damaged > 0
+	l.Damaged = l.head.Lost
+	l.changed = len(facts)+damaged > 0
 	touched := map[string]bool{}
 	for _, fact := range facts {
 		for _, change := range fact.Changes {
@@ -143,7 +144,8 @@ func Open(dir string, j journal.Journal, git Git) (*Ledger, error) {
 		l.head.Facts++
 		l.replay(fact)
 	}
-	l.head.Version, l.head.Cursor = cacheVersion, next
+	l.head.Version = cacheVersion
+	l.head.Cursor = next
 	return l, nil
 }
 
@@ -153,13 +155,16 @@ func (l *Ledger) Save() error {
 	for path, state := range l.paths {
 		if state.dirty {
 			l.notePending(path, state)
-			state.Version, state.dirty, l.changed = cacheVersion, false, true
+			state.Version = cacheVersion
+			state.dirty = false
+			l.changed = true
 			err = errors.Join(err, workspace.WriteJSON(l.statePath("paths", path), state))
 		}
 	}
 	for session, t := range l.totals {
 		if t.dirty {
-			t.Version, t.dirty = cacheVersion, false
+			t.Version = cacheVersion
+			t.dirty = false
 			err = errors.Join(err, workspace.WriteJSON(l.statePath("sessions", session), t))
 		}
 	}
@@ -172,7 +177,8 @@ func (l *Ledger) Save() error {
 
 // Reported notes that a commit's record has allowed for the lost facts.
 func (l *Ledger) Reported() {
-	l.changed, l.head.Lost = l.changed || l.head.Lost > 0, 0
+	l.changed = l.changed || l.head.Lost > 0
+	l.head.Lost = 0
 }
 
 // Generated returns all that a session's calls added and removed.
@@ -202,7 +208,8 @@ func (l *Ledger) read(path string, v any) bool {
 func (l *Ledger) lineage(path string) *lineage {
 	state, ok := l.paths[path]
 	if !ok {
-		if state = new(lineage); !l.read(l.statePath("paths", path), state) {
+		state = new(lineage)
+		if !l.read(l.statePath("paths", path), state) {
 			*state = lineage{}
 		}
 		l.paths[path] = state
@@ -213,7 +220,8 @@ func (l *Ledger) lineage(path string) *lineage {
 func (l *Ledger) total(session string) *total {
 	t, ok := l.totals[session]
 	if !ok {
-		if t = new(total); !l.read(l.statePath("sessions", session), t) {
+		t = new(total)
+		if !l.read(l.statePath("sessions", session), t) {
 			*t = total{}
 		}
 		l.totals[session] = t

@@ -46,7 +46,8 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 	take := func(j int, from sighting) {
 		found.sightings[j] = append(found.sightings[j], from)
 		if !found.Seen[j] {
-			found.Marks[j], found.Seen[j] = from.mark, true
+			found.Marks[j] = from.mark
+			found.Seen[j] = true
 		}
 	}
 	for _, n := range l.nearest(state, text, when) {
@@ -58,7 +59,8 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 				marks[j] = oldMarks[origin.Line]
 			}
 		}
-		there, here := oldMarks.onRealLines(old), marks.onRealLines(text)
+		there := oldMarks.onRealLines(old)
+		here := marks.onRealLines(text)
 		for _, j := range lines.Without(lines.Unmatched(len(text)).Fresh(), reopenStrays(text, marks, carried.Fresh())) {
 			// A blank that matches without any of the real lines that came with it does so by chance.
 			if !there[marks[j]] || here[marks[j]] {
@@ -67,7 +69,8 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 		}
 	}
 	seen := func(j int) bool { return found.Seen[j] }
-	if open = l.findEarlier(path, text, slices.DeleteFunc(slices.Clone(open), seen), take); len(open) > 0 {
+	open = l.findEarlier(path, text, slices.DeleteFunc(slices.Clone(open), seen), take)
+	if len(open) > 0 {
 		// A moved block may mix open lines with lines that are committed already.
 		l.findElsewhere(path, text, slices.DeleteFunc(lines.Unmatched(len(text)).Fresh(), seen), take, changed)
 	}
@@ -126,7 +129,7 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 		}
 		state := l.lineage(other)
 		for n, v := range slices.Backward(state.Versions) {
-			if other == path || len(open) == 0 || n < len(state.Versions)-1 && !v.Lost.meets(sums) {
+			if other == path || len(open) == 0 || (n < len(state.Versions)-1 && !v.Lost.meets(sums)) {
 				continue
 			}
 			old, marks := l.load(v)
@@ -180,7 +183,8 @@ func (l *Ledger) notePending(path string, state *lineage) {
 	}
 	size := 0
 	for n, p := range slices.Backward(l.head.Pending) {
-		if size += len(p.Sums); size > 5*maxPending && n < len(l.head.Pending)-1 {
+		size += len(p.Sums)
+		if size > 5*maxPending && n < len(l.head.Pending)-1 {
 			l.head.Pending = l.head.Pending[n+1:]
 			break
 		}
@@ -231,13 +235,15 @@ func (f Found) Spend(indexes []int) {
 
 // spendEarlier clears the same lines in the versions before, which an equal text could be read against.
 func (f Found) spendEarlier(indexes []int) {
-	spent, first := map[record.Owner]map[string]bool{}, len(f.state.Versions)
+	spent := map[record.Owner]map[string]bool{}
+	first := len(f.state.Versions)
 	for _, j := range indexes {
 		for _, s := range f.sightings[j] {
 			if s.state != f.state || s.mark.Kind != record.AI || !lines.Real(f.text[j]) {
 				continue
 			}
-			if first = min(first, s.version); spent[s.mark] == nil {
+			first = min(first, s.version)
+			if spent[s.mark] == nil {
 				spent[s.mark] = map[string]bool{}
 			}
 			spent[s.mark][f.text[j]] = true
@@ -268,7 +274,8 @@ func (l *Ledger) Knows(path string, text lines.Text) bool {
 
 // Removers says which of a text's removed lines calls removed. With spend, each removal serves once.
 func (l *Ledger) Removers(path string, old lines.Text, removed []int, spend bool) Marks {
-	state, marks := l.lineage(path), make(Marks, len(old))
+	state := l.lineage(path)
+	marks := make(Marks, len(old))
 	if len(state.Removals) == 0 {
 		return marks
 	}
@@ -282,14 +289,15 @@ func (l *Ledger) Removers(path string, old lines.Text, removed []int, spend bool
 	// Both neighbours are tried first, then one, and last the text of a real line alone.
 	for round := range 4 {
 		for _, i := range removed {
-			if marks[i].Kind != "" || round == 3 && !lines.Real(old[i]) {
+			if marks[i].Kind != "" || (round == 3 && !lines.Real(old[i])) {
 				continue
 			}
 			above, below := old.Places(i)
 			key := [...]string{above + below, above, below, lines.Sum(old[i])}[round]
 			for ; len(index[key]) > 0 && marks[i].Kind == ""; index[key] = index[key][1:] {
 				if n := index[key][0]; !used[n] {
-					marks[i], used[n] = state.Removals[n].Owner, true
+					marks[i] = state.Removals[n].Owner
+					used[n] = true
 				}
 			}
 		}

@@ -21,7 +21,8 @@ func (l *Ledger) Prune(before time.Time, stashes []string) ([]string, error) {
 	for _, p := range l.head.Pending {
 		waiting[l.statePath("paths", p.Path)] = l.waits(p.Path) || l.stashed(p.Path, stashes)
 	}
-	keep, sessions := map[journal.Content]bool{}, map[string]bool{}
+	keep := map[journal.Content]bool{}
+	sessions := map[string]bool{}
 	for _, cut := range l.head.Cut {
 		keep[cut.Content] = true
 	}
@@ -73,8 +74,8 @@ func (l *Ledger) waits(path string) bool {
 func (l *Ledger) stashed(path string, stashes []string) bool {
 	texts, ok := l.git.Brought(stashes, path)
 	sums := allSums(slices.Concat(texts...))
-	return !ok || len(sums) > 0 && slices.ContainsFunc(l.lineage(path).Versions, func(v version) bool {
+	return !ok || (len(sums) > 0 && slices.ContainsFunc(l.lineage(path).Versions, func(v version) bool {
 		text, marks := l.load(v)
 		return sumsOf(text, marks.claimedAmong(nil)).meets(sums)
-	})
+	}))
 }

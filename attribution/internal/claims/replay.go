@@ -42,18 +42,21 @@ func (l *Ledger) replay(fact journal.Fact) {
 			continue
 		}
 		if !oldOK && change.Claim != journal.ClaimNone {
-			change.Before, change.Claim = "", journal.ClaimDoubt
+			change.Before = ""
+			change.Claim = journal.ClaimDoubt
 		}
 		pair := lines.Pair{Old: old, New: new, Created: change.Before == "", Deleted: change.After == ""}
 		before := l.observe(cmp.Or(change.From, change.Path), change.Before, old, fact.Time.Unix())
-		steps, pairs = append(steps, step{Change: change, Pair: pair, before: before}), append(pairs, pair)
+		steps = append(steps, step{Change: change, Pair: pair, before: before})
+		pairs = append(pairs, pair)
 	}
 	carried := lines.Carry(pairs)
 	owner := record.NewOwner(fact.Session, fact.Agent, fact.Model, fact.Call)
 	var generated record.Counts
 	for f := range steps {
 		s := &steps[f]
-		s.Carried, s.after = carried[f], make(Marks, len(s.New))
+		s.Carried = carried[f]
+		s.after = make(Marks, len(s.New))
 		for j, origin := range s.Origins {
 			if origin.File != lines.None {
 				s.after[j] = steps[origin.File].before[origin.Line]
@@ -63,11 +66,15 @@ func (l *Ledger) replay(fact journal.Fact) {
 			}
 		}
 		if counts := l.apply(s, fact, owner); !l.uncounted[s.Path] {
-			generated.Added, generated.Removed = generated.Added+counts.Added, generated.Removed+counts.Removed
+			generated.Added += counts.Added
+			generated.Removed += counts.Removed
 		}
 	}
 	if t := l.total(owner.Session); t.Facts < l.head.Facts && generated != (record.Counts{}) {
-		t.Added, t.Removed, t.Facts, t.dirty = t.Added+generated.Added, t.Removed+generated.Removed, l.head.Facts, true
+		t.Added += generated.Added
+		t.Removed += generated.Removed
+		t.Facts = l.head.Facts
+		t.dirty = true
 	}
 }
 
@@ -132,7 +139,8 @@ func (s *step) keepReordered(fresh, removed []int) (stillFresh, stillRemoved []i
 		})
 		for _, j := range block {
 			if i, ok := gone[s.New[j]]; ok && (whole || lines.Real(s.New[j])) {
-				s.after[j], moved = s.before[i], append(moved, i)
+				s.after[j] = s.before[i]
+				moved = append(moved, i)
 				delete(gone, s.New[j])
 			} else {
 				stillFresh = append(stillFresh, j)
@@ -147,12 +155,15 @@ func (s *step) keepReordered(fresh, removed []int) (stillFresh, stillRemoved []i
 func (l *Ledger) claimed(s *step, fact journal.Fact, fresh, removed []int) (wrote, erased []int) {
 	switch s.Claim {
 	case journal.ClaimAll, journal.ClaimDoubt:
-		wrote, erased = fresh, removed
+		wrote = fresh
+		erased = removed
 	case journal.ClaimInput:
 		input, ok := l.text(s.Wrote)
 		replaced, _ := l.text(s.Replaced)
-		if wrote, erased = heldByInput(s.Pair, fresh, removed, input, replaced); !ok {
-			wrote, s.Claim = fresh, journal.ClaimDoubt
+		wrote, erased = heldByInput(s.Pair, fresh, removed, input, replaced)
+		if !ok {
+			wrote = fresh
+			s.Claim = journal.ClaimDoubt
 		}
 	default:
 		return nil, nil
@@ -229,7 +240,8 @@ func (l *Ledger) takeCut(s *step, fresh []int) []int {
 			continue
 		}
 		text, _ := l.text(cut.Content)
-		marks, found := Expand(cut.Marks, len(text)), moved(text, cut.Lines, s.New, fresh)
+		marks := Expand(cut.Marks, len(text))
+		found := moved(text, cut.Lines, s.New, fresh)
 		fresh = slices.DeleteFunc(fresh, func(j int) bool {
 			i, ok := found[j]
 			if ok {
@@ -265,7 +277,8 @@ func (l *Ledger) unpaste(s *step, path string, removed []int) {
 	latest := &state.Versions[len(state.Versions)-1]
 	text, marks := l.load(*latest)
 	if path == s.Path {
-		text, marks = s.New, s.after
+		text = s.New
+		marks = s.after
 	}
 	for j, i := range moved(s.Old, removed, text, marks.claimedAmong(nil)) {
 		marks[j] = movedMark(s.before[i], s.Path)
@@ -300,7 +313,8 @@ func (l *Ledger) observe(path string, content journal.Content, text lines.Text, 
 				marks[j] = oldMarks[origin.Line]
 			}
 		}
-		kept, open = carried.Kept, reopenStrays(text, marks, carried.Fresh())
+		kept = carried.Kept
+		open = reopenStrays(text, marks, carried.Fresh())
 		l.explain(path, text, marks, open)
 		state.forgetRemovals(text, open)
 	}
@@ -311,11 +325,13 @@ func (l *Ledger) observe(path string, content journal.Content, text lines.Text, 
 // reopenStrays adds to the fresh lines the claimed blanks and brackets that
 // are all that is left of a call, amid lines that someone else has written.
 func reopenStrays(text lines.Text, marks Marks, fresh []int) []int {
-	alive, open := marks.onRealLines(text), slices.Clone(fresh)
+	alive := marks.onRealLines(text)
+	open := slices.Clone(fresh)
 	for _, j := range fresh {
 		for _, direction := range []int{-1, 1} {
 			for k := j + direction; k >= 0 && k < len(text) && Claimed(marks[k]) && !alive[marks[k]]; k += direction {
-				marks[k], open = record.Owner{}, append(open, k)
+				marks[k] = record.Owner{}
+				open = append(open, k)
 			}
 		}
 	}

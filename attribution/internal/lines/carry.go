@@ -66,7 +66,8 @@ func Carry(pairs []Pair) []Carried {
 		aligned := Align(pairs[base].Old, pairs[f].New)
 		carried[f].Base = base
 		for j, i := range aligned.Mapping {
-			if carried[f].Origins[j] = (Origin{base, i}); i == None {
+			carried[f].Origins[j] = Origin{base, i}
+			if i == None {
 				carried[f].Origins[j].File = None
 			}
 		}
@@ -81,9 +82,11 @@ func Carry(pairs []Pair) []Carried {
 // bases pairs each created file with the deleted file that shares most with it.
 func bases(pairs []Pair) []int {
 	base := make([]int, len(pairs))
-	holders, sizes := map[string][]int{}, make([]int, len(pairs))
+	holders := map[string][]int{}
+	sizes := make([]int, len(pairs))
 	for f, p := range pairs {
-		if base[f] = f; p.Deleted {
+		base[f] = f
+		if p.Deleted {
 			for key := range realKeys(p.Old) {
 				holders[key] = append(holders[key], f)
 				sizes[f]++
@@ -102,7 +105,8 @@ func bases(pairs []Pair) []int {
 	taken := map[int]bool{}
 	for _, l := range links {
 		if base[l.to] == l.to && !taken[l.from] {
-			base[l.to], taken[l.from] = l.from, true
+			base[l.to] = l.from
+			taken[l.from] = true
 		}
 	}
 	return base
@@ -182,18 +186,23 @@ type block struct {
 
 // growBlock steps over blank lines, and over brackets that the diff matched by chance.
 func growBlock(pairs []Pair, carried []Carried, from, to Origin) block {
-	old, new := pairs[from.File].Old, pairs[to.File].New
+	old := pairs[from.File].Old
+	new := pairs[to.File].New
 	free := func(i, j int) bool { return !carried[from.File].Kept[i] && carried[to.File].Origins[j].File == None }
 	b := block{file: from.File}
 	var tail []pair
 	for i, j := from.Line, to.Line; i < len(old) && j < len(new); {
 		switch {
 		case old[i] == new[j] && Real(old[i]) && free(i, j):
-			b.pairs, b.real, tail = append(append(b.pairs, tail...), pair{i, j}), b.real+1, nil
-			i, j = i+1, j+1
+			b.pairs = append(append(b.pairs, tail...), pair{i, j})
+			b.real++
+			tail = nil
+			i++
+			j++
 		case old[i] == new[j] && !Real(old[i]):
 			tail = append(tail, pair{i, j})
-			i, j = i+1, j+1
+			i++
+			j++
 		case old[i] == "":
 			i++
 		case new[j] == "":
@@ -210,7 +219,8 @@ func growBlock(pairs []Pair, carried []Carried, from, to Origin) block {
 	spare := fringe(old, from.Line, end.old, func(i int) bool { return !carried[from.File].Kept[i] })
 	for _, j := range fringe(new, to.Line, end.new, func(j int) bool { return carried[to.File].Origins[j].File == None }) {
 		if n := slices.IndexFunc(spare, func(i int) bool { return old[i] == new[j] }); n >= 0 {
-			b.pairs, spare = append(b.pairs, pair{spare[n], j}), slices.Delete(spare, n, n+1)
+			b.pairs = append(b.pairs, pair{spare[n], j})
+			spare = slices.Delete(spare, n, n+1)
 		}
 	}
 	return b

@@ -34,7 +34,8 @@ func (d differ) match(r region, depth int) {
 		r.oldStart++
 	}
 	for r.oldStart < r.oldEnd && r.newStart < r.newEnd && d.old[r.oldEnd-1] == d.new[r.newEnd-1] {
-		r.oldEnd, r.newEnd = r.oldEnd-1, r.newEnd-1
+		r.oldEnd--
+		r.newEnd--
 		d.mapping[r.newEnd] = r.oldEnd
 	}
 	if r.oldStart == r.oldEnd || r.newStart == r.newEnd {
@@ -50,7 +51,8 @@ func (d differ) match(r region, depth int) {
 	for _, p := range anchors {
 		d.match(region{r.oldStart, p.old, r.newStart, p.new}, depth+1)
 		d.mapping[p.new] = p.old
-		r.oldStart, r.newStart = p.old+1, p.new+1
+		r.oldStart = p.old + 1
+		r.newStart = p.new + 1
 	}
 	d.match(r, depth+1)
 }
@@ -92,7 +94,8 @@ func (d differ) equalPairs(r region) []pair {
 	rank := map[string]int{}
 	var pairs []pair
 	for i := r.oldStart; i < r.oldEnd; i++ {
-		all, n := places[d.old[i]], rank[d.old[i]]
+		all := places[d.old[i]]
+		n := rank[d.old[i]]
 		rank[d.old[i]]++
 		for _, j := range slices.Backward(all[min(len(all), max(0, n-reach)):min(len(all), n+reach)]) {
 			pairs = append(pairs, pair{i, j})

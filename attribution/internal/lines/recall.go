@@ -23,7 +23,7 @@ func Recognise(text Text, open []int, mapping Mapping, oldLength int, near bool)
 			}
 		}
 		whole := len(matched) == len(block) && placed[block[0]]
-		if text.CountReal(matched) > 0 || whole || near && text.CountReal(block) == 0 {
+		if text.CountReal(matched) > 0 || whole || (near && text.CountReal(block) == 0) {
 			found = append(found, matched...)
 		}
 	}
@@ -33,13 +33,14 @@ func Recognise(text Text, open []int, mapping Mapping, oldLength int, near bool)
 func placedLines(text Text, isOpen []bool, mapping Mapping, oldLength int) []bool {
 	placed := make([]bool, len(text))
 	for start, end := 0, 0; start < len(text); start = end {
-		if end = start + 1; mapping[start] == None {
+		end = start + 1
+		if mapping[start] == None {
 			continue
 		}
 		for end < len(text) && mapping[end] != None && (mapping[end]-mapping[end-1])&^1 == 0 {
 			end++
 		}
-		anchored := start == 0 && mapping[0] == 0 || end == len(text) && mapping[end-1] == oldLength-1
+		anchored := (start == 0 && mapping[0] == 0) || (end == len(text) && mapping[end-1] == oldLength-1)
 		real := 0
 		for j := start; j < end; j++ {
 			anchored = anchored || !isOpen[j]

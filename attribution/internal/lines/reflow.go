@@ -23,16 +23,19 @@ func Align(old, new Text) Alignment {
 	// A formatter makes lone brackets, which the diff may have matched: only real lines bound a region.
 	r := region{}
 	for j := 0; j <= len(new); j++ {
-		r.oldEnd, r.newEnd = len(old), j
+		r.oldEnd = len(old)
+		r.newEnd = j
 		if j < len(new) {
-			if r.oldEnd = d.mapping[j]; r.oldEnd == None || !Real(new[j]) {
+			r.oldEnd = d.mapping[j]
+			if r.oldEnd == None || !Real(new[j]) {
 				continue
 			}
 		}
 		if r.oldStart < r.oldEnd && r.newStart < r.newEnd {
 			d.reflow(r, kept)
 		}
-		r.oldStart, r.newStart = r.oldEnd+1, j+1
+		r.oldStart = r.oldEnd + 1
+		r.newStart = j + 1
 	}
 	for _, i := range d.mapping {
 		if i != None {
@@ -46,7 +49,8 @@ func (d differ) reflow(r region, kept []bool) {
 	if !slices.ContainsFunc(d.old[r.oldStart:r.oldEnd], Real) || !slices.ContainsFunc(d.new[r.newStart:r.newEnd], Real) {
 		return
 	}
-	old, new := flatten(d.old[r.oldStart:r.oldEnd]), flatten(d.new[r.newStart:r.newEnd])
+	old := flatten(d.old[r.oldStart:r.oldEnd])
+	new := flatten(d.new[r.newStart:r.newEnd])
 	groups := findGroups(old, new)
 	if len(groups) == 0 {
 		return
@@ -58,7 +62,8 @@ func (d differ) reflow(r region, kept []bool) {
 		for n, i := range mainSources(old[g.oldStart:g.oldEnd], new[g.newStart:g.newEnd]) {
 			d.mapping[r.newStart+g.newStart+n] = r.oldStart + g.oldStart + i
 		}
-		rest.oldStart, rest.newStart = r.oldStart+g.oldEnd, r.newStart+g.newEnd
+		rest.oldStart = r.oldStart + g.oldEnd
+		rest.newStart = r.newStart + g.newEnd
 		for i := r.oldStart + g.oldStart; i < rest.oldStart; i++ {
 			kept[i] = true
 		}
@@ -74,7 +79,8 @@ func flatten(text Text) []flat {
 	for i, key := range text {
 		for _, marker := range []string{"///", "//", "#", "*", "--"} {
 			if rest, ok := strings.CutPrefix(key, marker); ok {
-				flats[i].comment, key = marker, rest
+				flats[i].comment = marker
+				key = rest
 				break
 			}
 		}
@@ -94,7 +100,8 @@ func findGroups(old, new []flat) []region {
 		for j := next; j < min(len(new), next+reflowReach); j++ {
 			if oldCount, newCount := sameText(old[i:], new[j:]); oldCount+newCount > 2 {
 				groups = append(groups, region{i, i + oldCount, j, j + newCount})
-				i, next = i+oldCount-1, j+newCount
+				i = i + oldCount - 1
+				next = j + newCount
 				break
 			}
 		}
@@ -110,19 +117,24 @@ func sameText(old, new []flat) (oldCount, newCount int) {
 	}
 	// Outside a comment, a marker that starts a later line is an operator.
 	spell := func(f flat) string { return strings.TrimPrefix(f.comment, comment) + f.text }
-	a, b := old[0].text, new[0].text
+	a := old[0].text
+	b := new[0].text
 	for oldCount, newCount = 1, 1; ; {
 		n := min(len(a), len(b))
 		if a[:n] != b[:n] {
 			return 0, 0
 		}
-		switch a, b = a[n:], b[n:]; {
+		a = a[n:]
+		b = b[n:]
+		switch {
 		case a == "" && b == "":
 			return oldCount, newCount
 		case a == "" && oldCount < len(old):
-			a, oldCount = spell(old[oldCount]), oldCount+1
+			a = spell(old[oldCount])
+			oldCount++
 		case b == "" && newCount < len(new):
-			b, newCount = spell(new[newCount]), newCount+1
+			b = spell(new[newCount])
+			newCount++
 		default:
 			return 0, 0
 		}
@@ -132,15 +144,19 @@ func sameText(old, new []flat) (oldCount, newCount int) {
 // mainSources gives each new line the old line that overlaps it most.
 func mainSources(old, new []flat) []int {
 	sources := make([]int, len(new))
-	i, left := 0, len(old[0].text)
+	i := 0
+	left := len(old[0].text)
 	for j, line := range new {
 		sources[j] = i
 		for need, most := len(line.text), 0; ; i, left = i+1, len(old[i+1].text) {
 			taken := min(need, left)
 			if taken > most {
-				sources[j], most = i, taken
+				sources[j] = i
+				most = taken
 			}
-			if need, left = need-taken, left-taken; need == 0 || i+1 == len(old) {
+			need -= taken
+			left -= taken
+			if need == 0 || i+1 == len(old) {
 				break
 			}
 		}

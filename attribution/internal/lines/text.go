@@ -36,9 +36,12 @@ func Split(data []byte) Text {
 	if marked && len(ends) == 0 {
 		return Text{""} // Git counts a lone byte-order mark as a line.
 	}
-	text, all, start := make(Text, len(ends)), string(keys), 0
+	text := make(Text, len(ends))
+	all := string(keys)
+	start := 0
 	for i, end := range ends {
-		text[i], start = all[start:end], end
+		text[i] = all[start:end]
+		start = end
 	}
 	return text
 }
@@ -56,7 +59,9 @@ func appendKey(keys, line []byte) []byte {
 		case last == ',' && (c == ')' || c == ']' || c == '}'):
 			keys = keys[:len(keys)-1]
 		}
-		keys, last, spaced = append(keys, c), c, false
+		keys = append(keys, c)
+		last = c
+		spaced = false
 	}
 	if last == ',' {
 		keys = keys[:len(keys)-1]
@@ -136,7 +141,8 @@ func Blocks(indexes []int) [][]int {
 	start := 0
 	for end := 1; end <= len(indexes); end++ {
 		if end == len(indexes) || indexes[end] != indexes[end-1]+1 {
-			blocks, start = append(blocks, indexes[start:end]), end
+			blocks = append(blocks, indexes[start:end])
+			start = end
 		}
 	}
 	return blocks

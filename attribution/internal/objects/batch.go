@@ -105,7 +105,9 @@ func (b *Batch) start(ctx context.Context) error {
 		stop()
 		return err
 	}
-	b.process, b.stop, b.out = process, stop, bufio.NewReaderSize(process.Stdout, 64<<10)
+	b.process = process
+	b.stop = stop
+	b.out = bufio.NewReaderSize(process.Stdout, 64<<10)
 	return nil
 }
 

@@ -57,7 +57,8 @@ func (s *Store) LeftOut(ctx context.Context, tree, file string) string {
 			}
 		}
 		var dir string
-		if dir, rest, more = strings.Cut(rest, "/"); more {
+		dir, rest, more = strings.Cut(rest, "/")
+		if more {
 			tree, _ = s.child(ctx, tree, dir, true) // A missing tree holds no rules.
 		}
 	}
@@ -92,7 +93,8 @@ func (s *Store) attributeRules(ctx context.Context, tree string) []rule {
 		return rules
 	}
 	if blob, _ := s.child(ctx, tree, ".gitattributes", false); blob != "" {
-		if rules, ok = s.rules[blob]; !ok {
+		rules, ok = s.rules[blob]
+		if !ok {
 			data, _, _ := s.Text(ctx, blob)
 			rules = parseRules(data)
 			s.rules[blob] = rules
@@ -144,7 +146,7 @@ func (r rule) matches(file string) bool {
 		next := make([]bool, len(reached))
 		for n := range reached {
 			if glob == "**" {
-				next[n] = reached[n] || n > 0 && next[n-1]
+				next[n] = reached[n] || (n > 0 && next[n-1])
 			} else if n > 0 && reached[n-1] {
 				next[n], _ = path.Match(glob, parts[n-1])
 			}

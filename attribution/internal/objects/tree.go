@@ -29,11 +29,13 @@ type entries struct {
 }
 
 func (e *entries) next() {
-	space, nul := bytes.IndexByte(e.rest, ' '), bytes.IndexByte(e.rest, 0)
+	space := bytes.IndexByte(e.rest, ' ')
+	nul := bytes.IndexByte(e.rest, 0)
 	if end := nul + 1 + e.idSize; space < 0 || nul < space || end > len(e.rest) {
 		e.entry = entry{}
 	} else {
-		e.entry, e.rest = entry{e.rest[:space], e.rest[space+1 : nul], e.rest[nul+1 : end]}, e.rest[end:]
+		e.entry = entry{e.rest[:space], e.rest[space+1 : nul], e.rest[nul+1 : end]}
+		e.rest = e.rest[end:]
 	}
 }
 
@@ -41,10 +43,12 @@ func (s *Store) entries(ctx context.Context, tree string) (entries, error) {
 	data, ok := s.trees[tree]
 	if !ok && tree != "" {
 		var err error
-		if data, err = s.Object(ctx, tree, maxStructure); err != nil {
+		data, err = s.Object(ctx, tree, maxStructure)
+		if err != nil {
 			return entries{}, err
 		}
-		if s.cached += len(data); s.cached > maxCached {
+		s.cached += len(data)
+		if s.cached > maxCached {
 			clear(s.trees)
 			s.cached = 0
 		}
@@ -59,7 +63,7 @@ func (s *Store) entries(ctx context.Context, tree string) (entries, error) {
 func (s *Store) child(ctx context.Context, tree, name string, dir bool) (string, error) {
 	list, err := s.entries(ctx, tree)
 	for ; list.name != nil; list.next() {
-		if string(list.name) == name && (dir && list.isDir() || !dir && list.isFile()) {
+		if string(list.name) == name && ((dir && list.isDir()) || (!dir && list.isFile())) {
 			return hex.EncodeToString(list.id), nil
 		}
 	}
@@ -72,7 +76,8 @@ func (s *Store) Blob(ctx context.Context, tree, path string) (string, error) {
 		var name string
 		var err error
 		name, path, more = strings.Cut(path, "/")
-		if tree, err = s.child(ctx, tree, name, more); err != nil {
+		tree, err = s.child(ctx, tree, name, more)
+		if err != nil {
 			return "", err
 		}
 	}

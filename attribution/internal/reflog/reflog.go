@@ -63,7 +63,8 @@ func ask(ctx context.Context, runner git.Runner, size int64) Log {
 		if parts := strings.SplitN(line, " ", 3); len(parts) == 3 {
 			when, _ := strconv.ParseInt(strings.Trim(parts[1], "HEAD@{}"), 10, 64)
 			action, detail, _ := strings.Cut(parts[2], ": ")
-			log, old = append(log, Entry{old, parts[0], when, action, detail}), parts[0]
+			log = append(log, Entry{old, parts[0], when, action, detail})
+			old = parts[0]
 		}
 	}
 	return log
@@ -73,7 +74,7 @@ func ask(ctx context.Context, runner git.Runner, size int64) Log {
 func (e Entry) Creates() bool {
 	verb, _, _ := strings.Cut(e.Action, " ")
 	switch {
-	case verb == "commit" || verb == "revert" || verb == "am" && e.Detail != "":
+	case verb == "commit" || verb == "revert" || (verb == "am" && e.Detail != ""):
 		return true
 	case strings.EqualFold(e.Detail, "fast-forward"):
 		return false
@@ -103,12 +104,14 @@ func (l Log) Sources() (near, far []string, rebased string) {
 		step := e.step()
 		finished = finished || step == "finish" || step == "abort" || strings.HasPrefix(e.Action, "checkout")
 		switch {
-		case e.Action == "commit" || e.Action == "checkout" && e.Old != e.New:
-			if recent = false; e.Action == "checkout" {
+		case e.Action == "commit" || (e.Action == "checkout" && e.Old != e.New):
+			recent = false
+			if e.Action == "checkout" {
 				far = append(far, e.Old)
 			}
 		case step == "start" && !finished:
-			rebased, finished = e.Old, true
+			rebased = e.Old
+			finished = true
 		case e.Old == e.New || !objects.IsID(e.Old):
 		case recent && (step == "amend" || step == "reset" || step == "fixup" || step == "squash"):
 			near = append(near, e.Old)

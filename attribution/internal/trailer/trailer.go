@@ -17,7 +17,8 @@ func Sessions(message string) []string {
 	for line := range strings.Lines(message) {
 		if list, ok := strings.CutPrefix(line, key); ok {
 			for id := range strings.SplitSeq(list, ",") {
-				if id = strings.TrimSpace(id); id != "" {
+				id = strings.TrimSpace(id)
+				if id != "" {
 					ids = append(ids, id)
 				}
 			}

@@ -45,9 +45,11 @@ func Main(ctx context.Context, c console.Console, args []string) int {
 		printHelp(c.Say)
 		return 2
 	}
-	name, rest := args[0], args[1:]
+	name := args[0]
+	rest := args[1:]
 	if name == "help" && len(rest) > 0 {
-		name, rest = rest[0], []string{"--help"}
+		name = rest[0]
+		rest = []string{"--help"}
 	}
 	switch name {
 	case "help", "--help", "-h":

@@ -56,7 +56,8 @@ func Parse(data []byte) (map[string]string, error) {
 	records := map[string]string{}
 	for _, named := range s.Subject {
 		commit := named.Digest[commitDigest]
-		if records[commit] = s.Predicate.Records[commit]; records[commit] == "" {
+		records[commit] = s.Predicate.Records[commit]
+		if records[commit] == "" {
 			return nil, fmt.Errorf("it gives no record for the commit %.64q", commit)
 		}
 	}

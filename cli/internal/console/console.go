@@ -92,7 +92,7 @@ func (c Console) Colour() bool {
 // its text. Line ends and tabs stay.
 func Harmless(text string) string {
 	unsafe := func(r rune) bool {
-		return unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r)
+		return (unicode.IsControl(r) && r != '\n' && r != '\t') || unicode.Is(unicode.Bidi_Control, r)
 	}
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	if !strings.ContainsFunc(text, unsafe) {

@@ -83,7 +83,7 @@ func (h *handler) handle(ctx context.Context, args []string) error {
 		return nil
 	}
 	h.event, err = h.provider.Decode(payload, h.console.Env)
-	if errors.Is(err, agent.ErrForeign) || err == nil && h.event.Kind == agent.Ignored {
+	if errors.Is(err, agent.ErrForeign) || (err == nil && h.event.Kind == agent.Ignored) {
 		return nil
 	}
 	if err != nil {
@@ -146,7 +146,7 @@ func (h *handler) findHome(ctx context.Context, dirs ...string) (err error) {
 // open accepts the checkouts that have opted in, and the worktrees of the one that trace run opts in.
 func (h *handler) open(ctx context.Context, root string) (workspace.Workspace, bool) {
 	w, err := workspace.Open(ctx, root, h.console.Env)
-	return w, err == nil && (w.Config.Enabled() || h.run != nil && w.CommonDir == h.home.CommonDir)
+	return w, err == nil && (w.Config.Enabled() || (h.run != nil && w.CommonDir == h.home.CommonDir))
 }
 
 func (h *handler) tell(notice string) {

@@ -22,7 +22,7 @@ const commitLimit = 20 * time.Second
 // gitHook serves the shims. It fails only at pre-push, and only under traceRequired.
 func gitHook(ctx context.Context, c console.Console, args []string) int {
 	w, err := workspace.Open(ctx, c.Dir, c.Env)
-	if len(args) == 0 || errors.Is(err, git.ErrNoRepository) || err == nil && !w.Config.Enabled() {
+	if len(args) == 0 || errors.Is(err, git.ErrNoRepository) || (err == nil && !w.Config.Enabled()) {
 		return 0
 	}
 	name := args[0]
@@ -75,7 +75,10 @@ func startPrePush(c console.Console, w workspace.Workspace, args []string, updat
 		return err
 	}
 	cmd := exec.Command(tool, append([]string{"pre-push", "--"}, args...)...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = w.Root, c.Env, updates, c.Stderr
+	cmd.Dir = w.Root
+	cmd.Env = c.Env
+	cmd.Stdin = updates
+	cmd.Stderr = c.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("%s: %w", tool, err)
 	}

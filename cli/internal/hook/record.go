@@ -69,7 +69,7 @@ func (h *handler) enter(ctx context.Context, w workspace.Workspace, known worksp
 		err = errors.Join(err, recording.Prune(ctx, w, h.console.Now()))
 	}
 	// A file tool starts no process, unless the clone has never had its git hooks.
-	if starting || isNew && (h.event.Call.Kind != agent.FileCall || !install.EverInstalled(w)) {
+	if starting || (isNew && (h.event.Call.Kind != agent.FileCall || !install.EverInstalled(w))) {
 		err = errors.Join(err, h.ready(ctx, w))
 	}
 	return state, err

@@ -22,7 +22,10 @@ const SessionForHook = "hook-session"
 func session(ctx context.Context, c console.Console, args []string) int {
 	if tool, err := c.Umbrella(); err == nil {
 		cmd := exec.CommandContext(ctx, tool, append([]string{SessionForHook}, args...)...)
-		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdout, c.Stderr
+		cmd.Dir = c.Dir
+		cmd.Env = c.Env
+		cmd.Stdout = c.Stdout
+		cmd.Stderr = c.Stderr
 		if cmd.Start() == nil {
 			if cmd.Wait() != nil {
 				return max(cmd.ProcessState.ExitCode(), 1)
@@ -77,7 +80,8 @@ func wholeID(w workspace.Workspace, start string) string {
 		return start
 	}
 	all, _ := w.Sessions() // One that does not open is reported when it is named in full.
-	if all = slices.DeleteFunc(all, func(s workspace.Session) bool { return !strings.HasPrefix(s.ID, start) }); len(all) == 1 {
+	all = slices.DeleteFunc(all, func(s workspace.Session) bool { return !strings.HasPrefix(s.ID, start) })
+	if len(all) == 1 {
 		return all[0].ID
 	}
 	return start

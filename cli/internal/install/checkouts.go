@@ -19,7 +19,8 @@ func Checkouts(ctx context.Context, w workspace.Workspace) ([]workspace.Workspac
 		path, ok := strings.CutPrefix(line, "worktree ")
 		if root := files.Resolve(filepath.FromSlash(path)); ok && root != w.Root {
 			if other, openErr := workspace.Open(ctx, root, w.Env); other.Root == root && other.CommonDir == w.CommonDir {
-				all, err = append(all, other), errors.Join(err, openErr)
+				all = append(all, other)
+				err = errors.Join(err, openErr)
 			}
 		}
 	}

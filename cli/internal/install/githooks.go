@@ -55,7 +55,7 @@ func FindGitHooks(ctx context.Context, w workspace.Workspace) (GitHooks, error) 
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(w.Root, dir)
 	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() || dir == w.Root || filepath.Dir(dir) == dir {
+	if info, err := os.Stat(dir); (err == nil && !info.IsDir()) || dir == w.Root || filepath.Dir(dir) == dir {
 		return GitHooks{}, errors.New("core.hooksPath switches git hooks off: unset it, or point it at a folder")
 	}
 	if _, committed := files.Within(w.Root, dir); committed && !inGitDir(w, dir) {
@@ -75,7 +75,7 @@ func inGitDir(w workspace.Workspace, path string) bool {
 func (g GitHooks) Missing() []string {
 	var missing []string
 	for _, name := range gitHookNames() {
-		if hook := g.read(name); !hook.executable || hook.crlf || !hasBlock(hook.script) && !g.chainedByManager(hook) {
+		if hook := g.read(name); !hook.executable || hook.crlf || (!hasBlock(hook.script) && !g.chainedByManager(hook)) {
 			missing = append(missing, name)
 		}
 	}
@@ -116,7 +116,8 @@ func (g GitHooks) Install(ctx context.Context, tool string) (changed []string, e
 			changed = append(changed, name)
 		}
 	}
-	if tool = filepath.ToSlash(tool); HookTool(g.workspace) != tool {
+	tool = filepath.ToSlash(tool)
+	if HookTool(g.workspace) != tool {
 		err = files.WriteAtomic(toolFile(g.workspace), []byte(tool+"\n"), files.PrivateFile)
 	}
 	return changed, err
@@ -133,7 +134,8 @@ type hookFile struct {
 func (g GitHooks) read(name string) hookFile {
 	hook := hookFile{name: name, path: filepath.Join(g.Dir, name)}
 	link, err := os.Lstat(hook.path)
-	if hook.exists = err == nil; !hook.exists {
+	hook.exists = err == nil
+	if !hook.exists {
 		return hook
 	}
 	info, err := os.Stat(hook.path)
@@ -141,7 +143,8 @@ func (g GitHooks) read(name string) hookFile {
 	if link.Mode().IsRegular() {
 		hook.script, _ = files.ReadLimited(hook.path, maxHookSize)
 	}
-	if hook.crlf = !hasBlock(hook.script) && hasBlock(toLF(hook.script)); hook.crlf {
+	hook.crlf = !hasBlock(hook.script) && hasBlock(toLF(hook.script))
+	if hook.crlf {
 		hook.script = toLF(hook.script)
 	}
 	return hook
@@ -154,7 +157,8 @@ func (g GitHooks) chainedByManager(hook hookFile) bool {
 
 func (g GitHooks) install(hook hookFile) (bool, error) {
 	ours := hasBlock(hook.script) && string(withoutBlock(hook.script)) == shebang
-	script, with := []byte(shebang), alone
+	script := []byte(shebang)
+	with := alone
 	switch {
 	case g.chainedByManager(hook) && !hasBlock(hook.script):
 		return false, nil
@@ -162,8 +166,9 @@ func (g GitHooks) install(hook hookFile) (bool, error) {
 		if g.read(hook.name + asideSuffix).exists {
 			with = movedAside
 		}
-	case hasBlock(hook.script) || hook.executable && isShellScript(hook.script) && string(hook.script) != shebang:
-		script, with = hook.script, restOfScript
+	case hasBlock(hook.script) || (hook.executable && isShellScript(hook.script) && string(hook.script) != shebang):
+		script = hook.script
+		with = restOfScript
 	default:
 		if err := g.moveAside(hook); err != nil {
 			return false, err
@@ -231,7 +236,8 @@ func (g GitHooks) remove() error {
 
 // restore makes the file name+suffix what it would be had it never held a shim.
 func (g GitHooks) restore(name, suffix string) error {
-	hook, aside := g.read(name+suffix), g.read(name+asideSuffix)
+	hook := g.read(name + suffix)
+	aside := g.read(name + asideSuffix)
 	switch rest := withoutBlock(hook.script); {
 	case !hasBlock(hook.script):
 		return nil

@@ -30,7 +30,8 @@ func (p *Plan) SetConfig(settings []Setting) error {
 	root, name := p.configFile()
 	return p.add(root, name, func(content []byte) (_ []byte, err error) {
 		for _, setting := range settings {
-			if content, err = config.Set(content, setting.Key, setting.Value); err != nil {
+			content, err = config.Set(content, setting.Key, setting.Value)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -51,7 +52,8 @@ func (p *Plan) RemoveConfig() error {
 		}
 		original := content
 		for _, key := range keys {
-			if content, err = config.Set(content, key, nil); err != nil {
+			content, err = config.Set(content, key, nil)
+			if err != nil {
 				return nil, err
 			}
 		}

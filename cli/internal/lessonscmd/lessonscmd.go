@@ -64,7 +64,8 @@ func (c clone) sessions() ([]command.Session, error) {
 			continue
 		}
 		transcript, err := recorded.Transcript(c.ctx)
-		if unread = errors.Join(unread, err); len(transcript.Sources) == 0 {
+		unread = errors.Join(unread, err)
+		if len(transcript.Sources) == 0 {
 			continue
 		}
 		sessions = append(sessions, command.Session{

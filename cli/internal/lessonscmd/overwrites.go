@@ -67,7 +67,7 @@ func (c clone) overwrites(w workspace.Workspace) ([]mine.Rewrite, error) {
 func listed(status, path string) bool {
 	return slices.ContainsFunc(strings.Split(status, "\x00"), func(entry string) bool {
 		name := entry[min(len(entry), len("?? ")):]
-		return name == path || strings.HasSuffix(name, "/") && strings.HasPrefix(path, name)
+		return name == path || (strings.HasSuffix(name, "/") && strings.HasPrefix(path, name))
 	})
 }
 
@@ -116,18 +116,21 @@ func (c clone) overwrite(w workspace.Workspace, d *draft, next string) []mine.Re
 		input = squeeze(input)
 		for _, line := range missing(gone, before) {
 			// An edit's input may be only a part of the line.
-			if key := squeeze(line); strings.Contains(after, line) && (strings.Contains(input, key) || input != "" && strings.Contains(key, input)) {
-				written[line], origin = true, mine.Origin{Session: s.fact.Session, Dir: w.Primary, Message: s.fact.Call}
+			if key := squeeze(line); strings.Contains(after, line) && (strings.Contains(input, key) || (input != "" && strings.Contains(key, input))) {
+				written[line] = true
+				origin = mine.Origin{Session: s.fact.Session, Dir: w.Primary, Message: s.fact.Call}
 			}
 		}
 	}
-	if gone = slices.DeleteFunc(gone, func(line string) bool { return !written[line] }); len(gone) == 0 {
+	gone = slices.DeleteFunc(gone, func(line string) bool { return !written[line] })
+	if len(gone) == 0 {
 		return nil
 	}
 	// What a commit or a stash holds was not thrown away: the person may only have changed branches.
 	history, err := w.Git().Output(c.ctx, "--literal-pathspecs", "log", "--all", "--reflog", "--full-history", "-m", "--root", "--patch",
 		"--no-color", "--no-ext-diff", "--no-textconv", "--format=", "--since="+d.since.Add(-time.Minute).Format(time.RFC3339), "--", d.path)
-	if gone = missing(gone, strings.ReplaceAll(string(history), "\n+", "\n")); err != nil || len(gone) == 0 || c.undidItself(w, origin.Session, d.since) {
+	gone = missing(gone, strings.ReplaceAll(string(history), "\n+", "\n"))
+	if err != nil || len(gone) == 0 || c.undidItself(w, origin.Session, d.since) {
 		return nil
 	}
 	instead := missing(slices.Collect(strings.Lines(next)), last)
@@ -145,8 +148,8 @@ func (c clone) undidItself(w workspace.Workspace, session string, since time.Tim
 	_, _ = recorded.Provider.Read(c.ctx, transcript, func(entry agent.Entry) error {
 		for _, turn := range mine.Turns(entry.JSON) {
 			words := strings.Fields(turn.Trigger)
-			undid = undid || turn.Kind == mine.ToolCall && (turn.Time.IsZero() || turn.Time.After(since.Add(-time.Second))) && slices.Contains(words, "git") &&
-				slices.ContainsFunc([]string{"restore", "checkout", "reset", "stash", "switch"}, func(verb string) bool { return slices.Contains(words, verb) })
+			undid = undid || (turn.Kind == mine.ToolCall && (turn.Time.IsZero() || turn.Time.After(since.Add(-time.Second))) && slices.Contains(words, "git") &&
+				slices.ContainsFunc([]string{"restore", "checkout", "reset", "stash", "switch"}, func(verb string) bool { return slices.Contains(words, verb) }))
 		}
 		return nil
 	})
@@ -158,7 +161,8 @@ const maxMissing = 200
 
 // missing returns the lines that a text does not hold in any layout.
 func missing(lines []string, text string) (absent []string) {
-	whole, present := squeeze(text), map[string]bool{}
+	whole := squeeze(text)
+	present := map[string]bool{}
 	for line := range strings.Lines(text) {
 		present[squeeze(line)] = true
 	}

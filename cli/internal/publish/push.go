@@ -50,7 +50,8 @@ func prePush(ctx context.Context, c console.Console, args []string) error {
 	for _, warning := range push.Warnings {
 		job.say("warning: %s", warning)
 	}
-	earlier, sessions := recording.Due(w), job.dueOn(ctx, remote)
+	earlier := recording.Due(w)
+	sessions := job.dueOn(ctx, remote)
 	for _, session := range push.Sessions {
 		job.storePushed(ctx, session.ID, session.Rev)
 		sessions = append(sessions, session.ID)

@@ -32,7 +32,8 @@ func (j *Job) destination(ctx context.Context, args []string) (remote string, sh
 		return args[0], false
 	}
 	chosen, err := share.Remote(ctx, w)
-	if j.Warn(err); chosen == args[0] {
+	j.Warn(err)
+	if chosen == args[0] {
 		return chosen, true
 	}
 	urls := share.PushURLs(ctx, w.Git(), chosen)
@@ -146,7 +147,8 @@ func isDryRun(args []string) (dry bool) {
 			i++
 		case strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--"):
 			flags, value, takesValue := strings.Cut(arg, "o")
-			if dry = dry || strings.Contains(flags, "n"); takesValue && value == "" {
+			dry = dry || strings.Contains(flags, "n")
+			if takesValue && value == "" {
 				i++
 			}
 		}

@@ -37,7 +37,8 @@ func store(ctx context.Context, w workspace.Workspace, id, rev string, local boo
 		next.save(path)
 	}}
 	redaction.Settled = func(fingerprint string) error {
-		if next.Fingerprint = fingerprint; options.Earlier != nil && fingerprint != last.Fingerprint {
+		next.Fingerprint = fingerprint
+		if options.Earlier != nil && fingerprint != last.Fingerprint {
 			return errRedactionChanged
 		}
 		return nil
@@ -45,12 +46,14 @@ func store(ctx context.Context, w workspace.Workspace, id, rev string, local boo
 	if earlier, err := evidence.OpenEarlier(w.EvidenceDir(id), last.Document); err == nil {
 		options.Earlier = earlier
 		err = assemble(ctx, w, id, rev, &redaction, options)
-		if _ = earlier.Close(); !errors.Is(err, errRedactionChanged) {
+		_ = earlier.Close()
+		if !errors.Is(err, errRedactionChanged) {
 			return err
 		}
 	}
 	// Only a whole stream uses the cache, which keeps just the lines of its last run.
-	options.Earlier, redaction.CacheFile = nil, w.SessionPath(id, "redaction.cache")
+	options.Earlier = nil
+	redaction.CacheFile = w.SessionPath(id, "redaction.cache")
 	return assemble(ctx, w, id, rev, &redaction, options)
 }
 

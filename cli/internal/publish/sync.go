@@ -61,7 +61,8 @@ func synchronize(ctx context.Context, c console.Console, o syncOptions) error {
 	if o.forward && !sharing {
 		return errors.New("this repository shares nothing: run trace init --share attribution")
 	}
-	job, outbox := &Job{Console: c, Workspace: w}, share.Outbox{Workspace: w, Remote: remote}
+	job := &Job{Console: c, Workspace: w}
+	outbox := share.Outbox{Workspace: w, Remote: remote}
 	report := func(err error) {
 		if err != nil {
 			c.Say("trace sync: %v", err)
@@ -88,7 +89,8 @@ func synchronize(ctx context.Context, c console.Console, o syncOptions) error {
 		report(err)
 		sessions = append(sessions, job.storeAgain(ctx, commits)...)
 	}
-	if job.vouch(ctx, outbox, sharing, commits, sessions); sharing {
+	job.vouch(ctx, outbox, sharing, commits, sessions)
+	if sharing {
 		report(job.send(ctx, outbox))
 	}
 	job.Upload(ctx, w.Config)

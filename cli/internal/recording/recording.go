@@ -82,7 +82,7 @@ func Session(w workspace.Workspace, id string) (collect.Session, error) {
 func callsThatRan(w workspace.Workspace, id string, since time.Time) ([]agent.Call, error) {
 	session, err := Session(w, id)
 	lister, ok := session.Provider.(agent.CallLister)
-	if errors.Is(err, ErrUnknownSession) || err == nil && !ok {
+	if errors.Is(err, ErrUnknownSession) || (err == nil && !ok) {
 		return nil, nil
 	}
 	if err != nil {

@@ -50,7 +50,7 @@ func OpenRun(dir string) (Run, error) {
 func (r Run) Workspace(ctx context.Context, env tracecore.Env) (workspace.Workspace, error) {
 	w, err := workspace.Open(ctx, r.Root, env)
 	// An agent may run git init; the session goes on where it began.
-	if errors.Is(err, git.ErrNoRepository) || err == nil && w.Dir != r.TraceDir {
+	if errors.Is(err, git.ErrNoRepository) || (err == nil && w.Dir != r.TraceDir) {
 		return workspace.Outside(r.Root, r.TraceDir, env), nil
 	}
 	return w, err

@@ -70,14 +70,16 @@ func newTimeline(history *stats.History) timeline {
 		t.Ticks = append(t.Ticks, tick{value, 100 - 100*float64(value)/float64(top)})
 	}
 	const mostLabels, widest = 6, 12.0
-	slot, every := 100/float64(len(periods)), (len(periods)+mostLabels-1)/mostLabels
+	slot := 100 / float64(len(periods))
+	every := (len(periods) + mostLabels - 1) / mostLabels
 	layout := "Jan 2"
 	if starts[len(starts)-1].After(starts[0].AddDate(1, 0, 0)) {
 		layout = "Jan ’06"
 	}
 	for i, period := range periods {
 		c := column{Group: period, Width: min(slot*0.66, widest), Centre: slot * (float64(i) + 0.5), Parts: stack(period, top)}
-		c.X, c.Name = c.Centre-c.Width/2, starts[i].Format(time.DateOnly)
+		c.X = c.Centre - c.Width/2
+		c.Name = starts[i].Format(time.DateOnly)
 		for j, p := range c.Parts {
 			c.Parts[j].Offset = max(0, 100-p.Offset-p.Size) // A column grows upwards.
 		}
@@ -95,12 +97,15 @@ func splitByTime(history *stats.History) (periods []stats.Group, starts []time.T
 	const daySeconds, mostDays, mostColumns = 24 * 60 * 60, 21, 30
 	dayOf := func(c stats.Commit) int64 { return max(0, c.Time.Unix()/daySeconds) }
 	byDay := func(a, b stats.Commit) int { return cmp.Compare(dayOf(a), dayOf(b)) }
-	from, to := dayOf(slices.MinFunc(history.Commits, byDay)), dayOf(slices.MaxFunc(history.Commits, byDay))
+	from := dayOf(slices.MinFunc(history.Commits, byDay))
+	to := dayOf(slices.MaxFunc(history.Commits, byDay))
 	days, unit := int64(1), "day"
 	if to-from >= mostDays {
 		from -= (from + 3) % 7 // Day 0 was a Thursday.
 		weeks := (to-from)/7/mostColumns + 1
-		if days, unit = 7*weeks, "week"; weeks > 1 {
+		days = 7 * weeks
+		unit = "week"
+		if weeks > 1 {
 			unit = fmt.Sprintf("%d weeks", weeks)
 		}
 	}

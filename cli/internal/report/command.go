@@ -45,10 +45,12 @@ func Command() console.Command {
 			trustedKeys := verify.KeyFlags(flags)
 			return func(ctx context.Context, c console.Console, args []string) (err error) {
 				r := request{revisions: args, conversations: !*private}
-				if r.html, err = wantsHTML(*format, *out, console.IsTerminal(c.Stdout)); err != nil {
+				r.html, err = wantsHTML(*format, *out, console.IsTerminal(c.Stdout))
+				if err != nil {
 					return err
 				}
-				if r.keys, err = trustedKeys(c); err != nil {
+				r.keys, err = trustedKeys(c)
+				if err != nil {
 					return err
 				}
 				return run(ctx, c, r, *out)
@@ -103,7 +105,8 @@ func read(ctx context.Context, c console.Console, w workspace.Workspace, r reque
 	if err != nil {
 		return nil, err
 	}
-	repository, store := attribution.Open(w), sessions.Open(w)
+	repository := attribution.Open(w)
+	store := sessions.Open(w)
 	defer repository.Close()
 	defer store.Close()
 	redactor, err := store.Redactor()
@@ -118,15 +121,20 @@ func read(ctx context.Context, c console.Console, w workspace.Workspace, r reque
 		return nil, err
 	}
 	b := builder{clean: newCleaner(redactor), limits: defaultLimits(), root: w.Root + string(filepath.Separator)}
-	b.Project, b.Range, b.Tip = b.clean.name(filepath.Base(w.Root)), b.clean.name(commits.Name), commits.Tip
-	b.Made, b.Conversations = c.Now(), r.conversations
-	if b.summarise(history); view.CutShort(w, history) {
+	b.Project = b.clean.name(filepath.Base(w.Root))
+	b.Range = b.clean.name(commits.Name)
+	b.Tip = commits.Tip
+	b.Made = c.Now()
+	b.Conversations = r.conversations
+	b.summarise(history)
+	if view.CutShort(w, history) {
 		b.Caveat = view.Shallow
 	}
 	b.describeSessions(store.Summaries(ctx, history.Sessions()))
 
 	verdicts, err := verify.Range(ctx, w, verify.Request{Base: verify.BaseOf(commits), Tip: commits.Tip, Keys: r.keys, Now: c.Now()})
-	if b.addVerification(history.Commits, verdicts, err); !errors.Is(err, verify.ErrNoSigners) {
+	b.addVerification(history.Commits, verdicts, err)
+	if !errors.Is(err, verify.ErrNoSigners) {
 		warn(c, err)
 	}
 	if r.html {
@@ -143,7 +151,8 @@ func read(ctx context.Context, c console.Console, w workspace.Workspace, r reque
 
 // addDetail adds what only the page shows: the files' text and the conversations.
 func (b *builder) addDetail(ctx context.Context, c console.Console, repository *attribution.Repository, store *sessions.Store) error {
-	progress, done := view.NewProgress(c, "Reading files"), 0
+	progress := view.NewProgress(c, "Reading files")
+	done := 0
 	err := b.addSource(func(path string) ([]byte, error) {
 		done++
 		progress.Set(done)
@@ -152,7 +161,8 @@ func (b *builder) addDetail(ctx context.Context, c console.Console, repository *
 	if err == nil {
 		err = b.addOlderOwners(func(paths []string) ([]attribution.Blame, error) { return repository.BlameAll(ctx, b.Tip, paths) })
 	}
-	if progress.Done(); err != nil || !b.Conversations {
+	progress.Done()
+	if err != nil || !b.Conversations {
 		return err
 	}
 	progress = view.NewProgress(c, "Reading conversations")

@@ -25,7 +25,9 @@ func (b *builder) entriesOf(whole *sessions.Session) (entries []entry) {
 			if b.root != "" && e.Kind != promptEntry {
 				e.Text = strings.ReplaceAll(e.Text, " "+b.root, " ")
 			}
-			e.message, e.Title, e.Text = i, oneLine(e.Title), shorten(e.Text, size)
+			e.message = i
+			e.Title = oneLine(e.Title)
+			e.Text = shorten(e.Text, size)
 			if m.Stream != agent.MainStream {
 				e.Subagent = oneLine(subagentName(whole, m.Stream))
 			}
@@ -96,7 +98,8 @@ func arguments(whole *sessions.Session, input json.RawMessage) string {
 			return string(input)
 		}
 		name, _ := key.(string)
-		value, gap := strings.TrimRight(argument(whole, raw), "\n"), " "
+		value := strings.TrimRight(argument(whole, raw), "\n")
+		gap := " "
 		if strings.Contains(value, "\n") {
 			gap = "\n"
 		}

@@ -29,7 +29,8 @@ func writeMarkdown(out *bytes.Buffer, r *report, links forge) {
 	if t.Derived > 0 {
 		fmt.Fprintf(out, ", and %s recognised from other records", view.Number(t.Derived))
 	}
-	if out.WriteString(".\n\n"); r.Caveat != "" {
+	out.WriteString(".\n\n")
+	if r.Caveat != "" {
 		fmt.Fprintf(out, "> %s\n\n", r.Caveat)
 	}
 	out.WriteString("| Lines | AI | Human | Unknown |\n|---|--:|--:|--:|\n")
@@ -72,7 +73,8 @@ func list(out *bytes.Buffer, title string, items []string, total, most, room int
 	}
 	fmt.Fprintf(out, "\n### %s\n\n", title)
 	for _, item := range items[:min(most, len(items))] {
-		if room -= len(item); room < 0 {
+		room -= len(item)
+		if room < 0 {
 			break
 		}
 		fmt.Fprintf(out, "- %s\n", item)
@@ -89,7 +91,8 @@ func describe(s session) string {
 	if s.Models != "" {
 		text += " with " + code(s.Models)
 	}
-	if text += ", " + count(s.Counts.AIAdded, "line"); s.FirstPrompt != "" {
+	text += ", " + count(s.Counts.AIAdded, "line")
+	if s.FirstPrompt != "" {
 		text += ": " + code(s.FirstPrompt)
 	}
 	return text
@@ -138,7 +141,8 @@ func aiRanges(f file, tip string, links forge) string {
 func code(text string) string {
 	longest, run := 0, 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -159,7 +163,7 @@ func forgeOf(env tracecore.Env) forge {
 		f = forge{env.Get("GITHUB_SERVER_URL") + "/" + name + "/blob/", "-L"}
 	}
 	u, err := url.Parse(f.blobs)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || strings.ContainsAny(f.blobs, "@?# ()<>\\") {
+	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || strings.ContainsAny(f.blobs, "@?# ()<>\\") {
 		return forge{}
 	}
 	return f

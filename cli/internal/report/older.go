@@ -10,7 +10,8 @@ func (b *builder) addOlderOwners(blame func(paths []string) ([]attribution.Blame
 	byPath := map[string]*file{}
 	for i, f := range b.Files {
 		if f.hasOlderLines() {
-			paths, byPath[f.gitPath] = append(paths, f.gitPath), &b.Files[i]
+			paths = append(paths, f.gitPath)
+			byPath[f.gitPath] = &b.Files[i]
 		}
 	}
 	if paths == nil {
@@ -18,7 +19,8 @@ func (b *builder) addOlderOwners(blame func(paths []string) ([]attribution.Blame
 	}
 	blames, err := blame(paths)
 	for _, whole := range blames {
-		f, inRange := byPath[whole.Path], map[string]bool{}
+		f := byPath[whole.Path]
+		inRange := map[string]bool{}
 		for _, s := range f.Spans {
 			inRange[s.Commit] = true
 		}

@@ -13,7 +13,8 @@ func (b *builder) describeSessions(summaries map[string]sessions.Summary) {
 	for i := range b.Sessions {
 		s := &b.Sessions[i]
 		summary := summaries[s.recordedID]
-		if s.Started = summary.Session.StartedAt; len(summary.Model.Used) > 0 {
+		s.Started = summary.Session.StartedAt
+		if len(summary.Model.Used) > 0 {
 			s.Models = oneLine(strings.Join(summary.Model.Used, ", "))
 		}
 		if b.Conversations {
@@ -26,15 +27,18 @@ func (b *builder) describeSessions(summaries map[string]sessions.Summary) {
 
 // addConversations reads one session at a time, and keeps what fits. It returns why some could not be read.
 func (b *builder) addConversations(load func(id string) (*sessions.Session, error), progress func(int)) (failures []error) {
-	room, specRoom := b.limits.allSessions, b.limits.allSpecs
+	room := b.limits.allSessions
+	specRoom := b.limits.allSpecs
 	for i := range b.Sessions {
 		s := &b.Sessions[i]
 		whole, err := load(s.recordedID)
-		if progress(i + 1); errors.Is(err, sessions.ErrUnknown) {
+		progress(i + 1)
+		if errors.Is(err, sessions.ErrUnknown) {
 			s.Absent = "Only the commit record of this session was at hand. Its conversation is with its author."
 			continue
 		} else if err != nil {
-			s.Absent, failures = "This session's conversation could not be read.", append(failures, err)
+			s.Absent = "This session's conversation could not be read."
+			failures = append(failures, err)
 			continue
 		}
 		for _, one := range whole.Specs {
@@ -43,7 +47,8 @@ func (b *builder) addConversations(load func(id string) (*sessions.Session, erro
 		entries := b.entriesOf(whole)
 		origins := b.findOrigins(i, whole, entries)
 		keep, used := choose(entries, origins, min(b.limits.oneSession, room/(len(b.Sessions)-i)))
-		if room -= used; slices.Contains(keep, false) {
+		room -= used
+		if slices.Contains(keep, false) {
 			b.cut("Long conversations have gaps, which are marked. trace show prints them whole.")
 		}
 		s.Entries = thin(entries, keep, origins)
@@ -103,7 +108,8 @@ func choose(entries []entry, origins []*origin, room int) (keep []bool, used int
 			return
 		}
 		if size := len(entries[i].Text) + overhead; used+size <= room {
-			keep[i], used = true, used+size
+			keep[i] = true
+			used += size
 		}
 	}
 	for _, o := range origins {
@@ -131,17 +137,21 @@ func thin(entries []entry, keep []bool, origins []*origin) (kept []entry) {
 	dropped := 0
 	for i, e := range entries {
 		if keep[i] {
-			moved[i], dropped = len(kept), 0
+			moved[i] = len(kept)
+			dropped = 0
 			kept = append(kept, e)
 			continue
 		}
-		if dropped++; dropped == 1 {
+		dropped++
+		if dropped == 1 {
 			kept = append(kept, entry{Kind: gapEntry})
 		}
-		moved[i], kept[len(kept)-1].Text = none, count(dropped, "part")+" left out to keep the report small"
+		moved[i] = none
+		kept[len(kept)-1].Text = count(dropped, "part") + " left out to keep the report small"
 	}
 	for _, o := range origins {
-		o.Prompt, o.Call = moved[o.Prompt], moved[o.Call]
+		o.Prompt = moved[o.Prompt]
+		o.Call = moved[o.Call]
 		for i, at := range o.Delegations {
 			o.Delegations[i] = moved[at]
 		}

@@ -38,7 +38,8 @@ func first[T any](b *builder, list []T, limit int, which string) []T {
 
 // summarise adds all that a history tells by itself.
 func (b *builder) summarise(history *stats.History) {
-	b.Total, b.Timeline = history.Total(), newTimeline(history)
+	b.Total = history.Total()
+	b.Timeline = newTimeline(history)
 	b.Agents, b.Models = b.groups(history, stats.Agent), b.groups(history, stats.Model)
 	b.Authors, b.Folders = b.groups(history, stats.Author), b.groups(history, stats.Folder)
 	b.LeftOutFiles = len(history.LeftOut)
@@ -53,7 +54,7 @@ func (b *builder) summarise(history *stats.History) {
 func (b *builder) groups(history *stats.History, by stats.Dimension) []stats.Group {
 	const most = 6
 	groups := slices.DeleteFunc(history.By(by), func(g stats.Group) bool {
-		return g.Added() == 0 || g.Name == stats.NoAgent && (by == stats.Agent || by == stats.Model)
+		return g.Added() == 0 || (g.Name == stats.NoAgent && (by == stats.Agent || by == stats.Model))
 	})
 	if len(groups) > most {
 		rest := stats.Group{Name: count(len(groups)-most+1, "other")}
@@ -66,7 +67,8 @@ func (b *builder) groups(history *stats.History, by stats.Dimension) []stats.Gro
 		groups = append(groups[:most-1], rest)
 	}
 	for i := range groups {
-		if groups[i].Name = b.clean.name(groups[i].Name); by == stats.Folder && groups[i].Name == "." {
+		groups[i].Name = b.clean.name(groups[i].Name)
+		if by == stats.Folder && groups[i].Name == "." {
 			groups[i].Name = "(top level)"
 		}
 	}
@@ -111,8 +113,10 @@ func (b *builder) listSessions(history *stats.History) map[string]int {
 	index := map[string]int{}
 	b.Sessions = []session{}
 	for i, g := range first(b, groups, b.limits.sessions, "sessions are shown, those with most lines") {
-		owner, id := owners[g.Name], g.Name
-		index[id], g.Name = i, ""
+		owner := owners[g.Name]
+		id := g.Name
+		index[id] = i
+		g.Name = ""
 		b.Sessions = append(b.Sessions, session{
 			ID: b.clean.name(id), Agent: b.clean.name(owner.Agent), Models: b.clean.name(owner.Model), Counts: g, recordedID: id,
 		})
@@ -129,7 +133,9 @@ func (b *builder) listFiles(history *stats.History, sessionIndex map[string]int)
 			switch size := r.End - r.Start + 1; r.Kind {
 			case record.AI:
 				f.AI += size
-				s.Agent, s.Model, s.call = b.clean.name(r.Agent), b.clean.name(r.Model), r.Call
+				s.Agent = b.clean.name(r.Agent)
+				s.Model = b.clean.name(r.Model)
+				s.call = r.Call
 				if i, listed := sessionIndex[r.Session]; listed {
 					s.Session = i
 				}
@@ -140,7 +146,8 @@ func (b *builder) listFiles(history *stats.History, sessionIndex map[string]int)
 			}
 			f.Spans = append(f.Spans, s)
 		}
-		if all = append(all, f); f.AI > 0 {
+		all = append(all, f)
+		if f.AI > 0 {
 			b.AIFiles++
 		}
 	}
@@ -158,7 +165,8 @@ func (b *builder) addSource(read func(path string) ([]byte, error)) error {
 	for i := range b.Files {
 		f := &b.Files[i]
 		if room <= 0 {
-			f.Spans, f.Cut = nil, "This file's text was left out to keep the report small. trace blame shows it."
+			f.Spans = nil
+			f.Cut = "This file's text was left out to keep the report small. trace blame shows it."
 			b.cut("The text of the files with fewest AI lines is left out.")
 			continue
 		}

@@ -38,7 +38,8 @@ type cached struct {
 func openCache(w workspace.Workspace) *cache {
 	c := &cache{w: w}
 	if workspace.ReadJSON(w.Private(cacheFile), cacheVersion, c) != nil || c.Entries == nil {
-		c.Version, c.Entries = cacheVersion, map[string]cached{}
+		c.Version = cacheVersion
+		c.Entries = map[string]cached{}
 	}
 	clone, _ := w.Clone() // The redactor reports a file that does not open.
 	c.rules = fmt.Sprint(tracecore.Version(), clone.TrustAllowlists, fileState(filepath.Join(w.Root, ".gitleaks.toml")))
@@ -62,7 +63,8 @@ func (c *cache) get(id, state string) (Summary, bool) {
 }
 
 func (c *cache) put(id, state string, summary Summary) {
-	c.Entries[id], c.changed = cached{c.key(state, summary), summary}, true
+	c.Entries[id] = cached{c.key(state, summary), summary}
+	c.changed = true
 }
 
 func (c *cache) keepOnly(sortedIDs []string) {

@@ -26,7 +26,8 @@ type Origin struct {
 func (s *Session) Origin(call, path, line string) (Origin, bool) {
 	origin, found := s.lastCall(func(_ int, block agent.Block) bool { return call != "" && block.ID == call })
 	if !found {
-		if origin, found = s.callByPath(path, strings.TrimSpace(line)); !found {
+		origin, found = s.callByPath(path, strings.TrimSpace(line))
+		if !found {
 			return Origin{Prompt: -1}, false
 		}
 	}
@@ -126,7 +127,8 @@ func (s *Session) instruction(at int) int {
 		if s.Messages[at].Instruction() == "" {
 			continue
 		}
-		if earliest = at; s.senderOf(at) >= 0 {
+		earliest = at
+		if s.senderOf(at) >= 0 {
 			return at
 		}
 	}
@@ -154,7 +156,8 @@ func (s *Session) parentOf(instruction int) int {
 	if sender := s.senderOf(instruction); sender >= 0 {
 		return sender
 	}
-	sent, byTime := s.Messages[instruction], -1
+	sent := s.Messages[instruction]
+	byTime := -1
 	for i, m := range s.Messages {
 		for _, block := range m.Body.Content {
 			if m.Stream != sent.Stream && (block.ID == sent.Stream || strings.Contains(block.Content.Text(), sent.Stream)) {

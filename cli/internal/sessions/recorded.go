@@ -71,7 +71,8 @@ func (r recorded) summary(ctx context.Context, redactor *redact.Redactor) (Summa
 }
 
 func (r recorded) load(ctx context.Context, redactor *redact.Redactor) (*Session, error) {
-	w, id := r.session.Workspace, r.session.State.ID
+	w := r.session.Workspace
+	id := r.session.State.ID
 	raw := produce(func(out io.Writer) error { return r.session.WriteStream(ctx, out) })
 	defer raw.Close()
 	clean := produce(func(out io.Writer) error {
@@ -134,7 +135,8 @@ func (s *streamReading) addMaterial(m stream.Material) {
 	if uses := m.Skill; uses != nil {
 		spec.Skill = &evidence.Skill{Source: uses.Source, Invocations: uses.ByModel + uses.ByUser, ByModel: uses.ByModel, ByUser: uses.ByUser, InSubagents: uses.InSubagents}
 	}
-	s.seen[m.ID], s.Specs = spec.Digest, append(s.Specs, spec)
+	s.seen[m.ID] = spec.Digest
+	s.Specs = append(s.Specs, spec)
 }
 
 func (s *streamReading) resolvePointers(entry []byte) []byte {
@@ -158,7 +160,8 @@ func eachRecord(in io.Reader, visit func(stream.Record) error) error {
 	reader, err := stream.NewReader(in)
 	for err == nil {
 		var record stream.Record
-		if record, err = reader.Next(); err == nil {
+		record, err = reader.Next()
+		if err == nil {
 			err = visit(record)
 		}
 	}

@@ -85,9 +85,11 @@ func decodeMessage(entry stream.Entry) (Message, bool) {
 	// A field of an unexpected type is left empty, which still leaves a message to show.
 	_ = json.Unmarshal(entry.Entry, &decoded)
 	m := Message{Stream: entry.Stream, Message: decoded.Message}
-	m.IsMeta, m.SourceEvent = m.IsMeta || decoded.Summary, nil
+	m.IsMeta = m.IsMeta || decoded.Summary
+	m.SourceEvent = nil
 	if len(decoded.Queued.Prompt) > 0 {
-		m.Type, m.Body = agent.User, agent.Body{Role: agent.User, Content: decoded.Queued.Prompt}
+		m.Type = agent.User
+		m.Body = agent.Body{Role: agent.User, Content: decoded.Queued.Prompt}
 	}
 	return m, (m.Type == agent.User || m.Type == agent.Assistant) && len(m.Body.Content) > 0
 }

@@ -185,7 +185,8 @@ func (s *Store) holders(ctx context.Context, id string) iter.Seq[holder] {
 func (s *Store) sharedSets(ctx context.Context) map[string]string {
 	if s.shared == nil && s.w.InGit() {
 		var err error
-		if s.shared, err = share.Sets(ctx, s.w); err != nil {
+		s.shared, err = share.Sets(ctx, s.w)
+		if err != nil {
 			s.warn("the shared sessions cannot be listed: %v", err)
 		}
 	}
@@ -206,7 +207,8 @@ func (s *Store) names(ctx context.Context) []string {
 	taken := map[string]bool{}
 	add := func(name string) {
 		if folder := workspace.SafeName(name); !taken[folder] {
-			taken[folder], names = true, append(names, name)
+			taken[folder] = true
+			names = append(names, name)
 		}
 	}
 	states, err := s.w.Sessions()

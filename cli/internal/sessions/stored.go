@@ -34,7 +34,8 @@ func (s stored) summary(_ context.Context, redactor *redact.Redactor) (Summary, 
 	var prompts []Message
 	err = set.Entries(func(entry stream.Entry) error {
 		if m, _ := decodeMessage(entry); m.Prompt() != "" {
-			if prompts = append(prompts, m); !m.before(summary.Session.StartedAt) {
+			prompts = append(prompts, m)
+			if !m.before(summary.Session.StartedAt) {
 				return errEnough
 			}
 		}
@@ -53,10 +54,12 @@ func (s stored) load(ctx context.Context, redactor *redact.Redactor) (*Session, 
 		return nil, err
 	}
 	// A teammate's set only claims to be redacted.
-	document, clean := set.Document, set.Redacted && s.source != Shared
+	document := set.Document
+	clean := set.Redacted && s.source != Shared
 	if !clean {
 		document.Changes = nil
-		if document, err = redactValue(document, redactor); err != nil {
+		document, err = redactValue(document, redactor)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -96,7 +99,8 @@ func readSpec(set *evidence.Set, described evidence.Spec) (Spec, error) {
 
 func redactSummary(summary Summary, redactor *redact.Redactor) (Summary, error) {
 	clean, err := redactValue(summary, redactor)
-	clean.Session.ID, clean.FirstPrompt = summary.Session.ID, headline(clean.FirstPrompt)
+	clean.Session.ID = summary.Session.ID
+	clean.FirstPrompt = headline(clean.FirstPrompt)
 	return clean, err
 }
 

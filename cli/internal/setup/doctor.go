@@ -66,7 +66,8 @@ func doctor(ctx context.Context, c console.Console, args []string) error {
 		for _, p := range check.problems {
 			label := "note"
 			if !p.Advisory {
-				label, healthy = "PROBLEM", false
+				label = "PROBLEM"
+				healthy = false
 			}
 			c.Print("%-8s %s: %s\n         %s", label, check.name, p.Cause, p.Fix)
 		}

@@ -64,7 +64,7 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 		return err
 	}
 	plan := install.NewPlan(before)
-	lessons := o.lessons || before.Config.Lessons && !o.given("lessons")
+	lessons := o.lessons || (before.Config.Lessons && !o.given("lessons"))
 	if err := errors.Join(plan.SetConfig(settings), plan.AddSettings(install.SettingsOf(agents, agent.Options{Lessons: lessons}))); err != nil {
 		return err
 	}

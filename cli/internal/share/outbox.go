@@ -34,7 +34,8 @@ func Vouch(ctx context.Context, w workspace.Workspace, commits []string, signer 
 	if err != nil {
 		return nil, err
 	}
-	parcel, signatures := Parcel{}, Parcel{}
+	parcel := Parcel{}
+	signatures := Parcel{}
 	for commit, record := range records {
 		parcel[recordsDir+"/"+fannedOut(commit)] = record
 	}

@@ -83,7 +83,8 @@ func Signatures(ctx context.Context, w workspace.Workspace) (envelopes Parcel, r
 		for name, envelope := range found {
 			envelopes[ref+":"+name] = envelope
 		}
-		if refused = append(refused, bad...); readErr != nil {
+		refused = append(refused, bad...)
+		if readErr != nil {
 			refused = append(refused, fmt.Sprintf("%s: %v", ref, readErr))
 		}
 	}
@@ -107,7 +108,8 @@ func readRef(ctx context.Context, w workspace.Workspace, ref string, wanted func
 		dir, id, err := checkPlace(file)
 		if err == nil && wanted(dir, id) {
 			var content []byte
-			if content, err = repo.Content(ctx, commit, file.path); err == nil {
+			content, err = repo.Content(ctx, commit, file.path)
+			if err == nil {
 				err = checkContent(dir, id, content)
 			}
 			if err == nil {

@@ -56,7 +56,7 @@ func remoteKey(remote string) string {
 func escape(name string) string {
 	var out strings.Builder
 	for _, b := range []byte(name) {
-		if b == '-' || b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z' {
+		if b == '-' || b == '_' || ('0' <= b && b <= '9') || ('a' <= b|0x20 && b|0x20 <= 'z') {
 			out.WriteByte(b)
 		} else {
 			fmt.Fprintf(&out, "%%%02X", b)
@@ -138,10 +138,12 @@ func addLocally(ctx context.Context, runner git.Runner, ref string, contents map
 	const attempts = 5
 	for n := 0; n < attempts && len(contents) > 0; n++ {
 		var parent string
-		if parent, err = tip(ctx, runner, ref); err != nil {
+		parent, err = tip(ctx, runner, ref)
+		if err != nil {
 			return err
 		}
-		if _, err = fastImport(ctx, runner, importScript(ref, parent, contents)); err == nil {
+		_, err = fastImport(ctx, runner, importScript(ref, parent, contents))
+		if err == nil {
 			break
 		}
 	}

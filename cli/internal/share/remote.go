@@ -35,7 +35,7 @@ func PushURLs(ctx context.Context, runner git.Runner, remote string) []string {
 // written, so the remote's name serves only if it fetches from and pushes to one URL.
 func addresses(ctx context.Context, runner git.Runner, remote string) []string {
 	urls := PushURLs(ctx, runner, remote)
-	if fetchURL, _ := runner.Line(ctx, "remote", "get-url", "--", remote); len(urls) == 0 || len(urls) == 1 && urls[0] == fetchURL {
+	if fetchURL, _ := runner.Line(ctx, "remote", "get-url", "--", remote); len(urls) == 0 || (len(urls) == 1 && urls[0] == fetchURL) {
 		return []string{remote}
 	}
 	return urls
@@ -44,7 +44,7 @@ func addresses(ctx context.Context, runner git.Runner, remote string) []string {
 // fetchedRecords returns the commit in our copy of a remote's records ref, or "".
 func fetchedRecords(ctx context.Context, runner git.Runner, remote string) (string, error) {
 	found, err := runner.Line(ctx, "for-each-ref", "--format=%(objecttype) %(objectname)", mirror(remote, recordsRef))
-	if commit, ok := strings.CutPrefix(found, "commit "); err != nil || found == "" || ok && !strings.Contains(commit, "\n") {
+	if commit, ok := strings.CutPrefix(found, "commit "); err != nil || found == "" || (ok && !strings.Contains(commit, "\n")) {
 		return commit, err
 	}
 	if strings.Contains(remote, ":") { // A URL may hold a password.

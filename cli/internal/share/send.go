@@ -37,7 +37,8 @@ func (o Outbox) Send(ctx context.Context, consent bool) (sent Sent, err error) {
 		return sent, err
 	}
 	defer unlock()
-	if sent.Records, err = o.sendRecords(ctx); err != nil {
+	sent.Records, err = o.sendRecords(ctx)
+	if err != nil {
 		return sent, err
 	}
 	if !consent {
@@ -97,7 +98,8 @@ func appendRecords(ctx context.Context, runner git.Runner, address string, parce
 		}
 		if now == parent {
 			// The winner of a race may still hold the ref's lock.
-			if idle++; idle == idleAttempts || !lostRace(refused) {
+			idle++
+			if idle == idleAttempts || !lostRace(refused) {
 				return refused
 			}
 			time.Sleep(rand.N(200 * time.Millisecond))
@@ -151,7 +153,8 @@ func shareable(dir fs.FS) (map[string][]byte, error) {
 	}
 	contents := map[string][]byte{}
 	for _, name := range set.Files() {
-		if contents[name], err = fs.ReadFile(dir, name); err != nil {
+		contents[name], err = fs.ReadFile(dir, name)
+		if err != nil {
 			return nil, err
 		}
 	}

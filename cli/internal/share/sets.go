@@ -66,7 +66,8 @@ func (c *commitFS) Open(name string) (fs.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if c.size += len(content); c.size > MaxSetSize {
+		c.size += len(content)
+		if c.size > MaxSetSize {
 			return nil, fmt.Errorf("%s: the set is larger than %d MiB", name, MaxSetSize>>20)
 		}
 		c.files[name] = &fstest.MapFile{Data: content}

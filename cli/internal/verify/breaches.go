@@ -85,7 +85,8 @@ func (g *gate) checkEvidence(ctx context.Context, session string) (problems []st
 		if err == nil {
 			_, err = g.verifier.VerifySet(set, g.now)
 		}
-		if signed = signed || err == nil; err != nil && !errors.Is(err, sign.ErrUnsigned) {
+		signed = signed || err == nil
+		if err != nil && !errors.Is(err, sign.ErrUnsigned) {
 			problems = append(problems, fmt.Sprintf("the %s evidence of session %s: %v", where, session, err))
 		}
 	}

@@ -39,7 +39,7 @@ func parsePolicy(data []byte) (policy, error) {
 		return policy{}, fmt.Errorf(`%s (write plain YAML, one rule a line, such as noAI: ["*.tf", crypto/])`, text)
 	}
 	var more any
-	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
+	if err := decoder.Decode(&more); more != nil || (err != nil && !errors.Is(err, io.EOF)) {
 		return policy{}, errors.New("it holds more than one YAML document: remove the line of dashes")
 	}
 	if p.Version > policyVersion {
@@ -63,7 +63,8 @@ func allows(patterns []string, name string) bool {
 // bars reads patterns as .gitignore does: a folder covers all in it, and a name without a slash counts at any depth.
 func (p policy) bars(file string) bool {
 	return slices.ContainsFunc(p.NoAI, func(pattern string) bool {
-		if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+		pattern = strings.TrimSuffix(pattern, "/")
+		if !strings.Contains(pattern, "/") {
 			pattern = "**/" + pattern
 		}
 		pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")

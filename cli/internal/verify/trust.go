@@ -58,7 +58,8 @@ func readRules(ctx context.Context, runner git.Runner, base string, keys []sign.
 		return rules, nil, fmt.Errorf("%s at %.12s: %w", PolicyFile, base, err)
 	}
 	if keys == nil {
-		if data, err = read(SignersFile); err == nil && data != nil {
+		data, err = read(SignersFile)
+		if err == nil && data != nil {
 			keys, err = sign.ParseAllowedSigners(data)
 		}
 		if err != nil {

@@ -90,7 +90,8 @@ func Range(ctx context.Context, w workspace.Workspace, request Request) (Result,
 	defer g.notes.Close()
 	defer g.trusted.Close()
 	var err error
-	if result.Warnings, err = g.prepare(ctx, request, revs); err != nil {
+	result.Warnings, err = g.prepare(ctx, request, revs)
+	if err != nil {
 		return Result{}, err
 	}
 	promisors, _ := w.Git().Line(ctx, "config", "--get-regexp", `^remote\..*\.promisor$`)
@@ -103,7 +104,8 @@ func Range(ctx context.Context, w workspace.Workspace, request Request) (Result,
 			warnings++
 		}
 		if len(verdict.Problems) > 0 {
-			verdict.Status, result.Passed = Failed, false
+			verdict.Status = Failed
+			result.Passed = false
 			if promisors != "" {
 				verdict.Problems = append(verdict.Problems, "this partial clone may lack its files: "+wholeHistoryHint)
 			}
@@ -119,7 +121,8 @@ func Range(ctx context.Context, w workspace.Workspace, request Request) (Result,
 
 func (g *gate) prepare(ctx context.Context, request Request, revs []string) (warnings []string, err error) {
 	runner := g.workspace.Git().With("GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	if g.policy, g.verifier, err = readRules(ctx, runner, request.Base, request.Keys); err != nil {
+	g.policy, g.verifier, err = readRules(ctx, runner, request.Base, request.Keys)
+	if err != nil {
 		return nil, err
 	}
 	envelopes, refused, err := share.Signatures(ctx, g.workspace)
@@ -130,7 +133,8 @@ func (g *gate) prepare(ctx context.Context, request Request, revs []string) (war
 		warnings = append(warnings, "refused "+refusal)
 	}
 	g.vouchers = checkEnvelopes(envelopes, g.verifier, g.now)
-	if g.sharedSets, err = share.Sets(ctx, g.workspace); err != nil {
+	g.sharedSets, err = share.Sets(ctx, g.workspace)
+	if err != nil {
 		return nil, err
 	}
 	touched, err := runner.Line(ctx, slices.Concat([]string{"rev-list", "-1", "--full-history"}, revs, []string{"--", ":(glob)**/.gitattributes"})...)
@@ -145,16 +149,20 @@ func (g *gate) judge(ctx context.Context, commit attribution.Commit) Commit {
 	vouched := g.vouchers.signers[commit.ID] != nil
 	added, unknown := g.addedLines(commit.Record)
 	switch {
-	case vouched || err == nil && added > 0:
-		verdict.Status, verdict.Signer = Signed, g.vouchers.signerOf(commit.ID, note)
+	case vouched || (err == nil && added > 0):
+		verdict.Status = Signed
+		verdict.Signer = g.vouchers.signerOf(commit.ID, note)
 		err = g.checkRecord(ctx, commit.ID, note)
 	case added == 0:
-		verdict.Status, err = NoLines, nil
+		verdict.Status = NoLines
+		err = nil
 	case !errors.Is(err, fs.ErrNotExist):
 	case unknown == "":
-		verdict.Status, err = Derived, nil
+		verdict.Status = Derived
+		err = nil
 	default:
-		verdict.Status, err = Derived, g.checkCovered(ctx, commit.ID)
+		verdict.Status = Derived
+		err = g.checkCovered(ctx, commit.ID)
 	}
 	if err != nil {
 		verdict.Problems = []string{err.Error()}
@@ -177,14 +185,16 @@ func (g *gate) checkCovered(ctx context.Context, id string) error {
 func (g *gate) addedLines(r record.Record) (count int, firstUnknown string) {
 	for _, file := range r.Files {
 		for _, span := range file.Added {
-			if count += span.Len(); span.Kind == record.Unknown && firstUnknown == "" {
+			count += span.Len()
+			if span.Kind == record.Unknown && firstUnknown == "" {
 				firstUnknown = fmt.Sprintf("line %d of %s", span.Start, file.Path)
 			}
 		}
 	}
 	for _, left := range r.LeftOut {
 		if g.hides(left) {
-			if count++; firstUnknown == "" {
+			count++
+			if firstUnknown == "" {
 				firstUnknown = fmt.Sprintf("%s, which is %s", left.Path, left.Reason)
 			}
 		}
@@ -193,7 +203,7 @@ func (g *gate) addedLines(r record.Record) (count int, firstUnknown string) {
 }
 
 func (g *gate) hides(left record.LeftOut) bool {
-	return left.Reason == "missing" || left.Reason == "generated" && g.attributesChanged
+	return left.Reason == "missing" || (left.Reason == "generated" && g.attributesChanged)
 }
 
 func (g *gate) checkRecord(ctx context.Context, commit string, note []byte) error {

@@ -56,14 +56,16 @@ func blame(ctx context.Context, c console.Console, args, lines []string, asJSON 
 		return err
 	}
 	defer file.explainUnknown(ctx, c)
-	if file.Ranges = shown; asJSON {
+	file.Ranges = shown
+	if asJSON {
 		return printJSON(c, file.Blame)
 	}
 	if file.LeftOut == "binary" {
 		return nil
 	}
 	p := newPage(c)
-	if p.blame(file); console.IsTerminal(c.Stdout) {
+	p.blame(file)
+	if console.IsTerminal(c.Stdout) {
 		p.blameTotals(file.Ranges)
 	}
 	return p.show(ctx, c)
@@ -96,16 +98,19 @@ func (p *page) blame(file owned) {
 		ids = append(ids, r.Session)
 	}
 	short := shortIDs(ids)
-	labels, widest := make([]string, len(file.Ranges)), 0
+	labels := make([]string, len(file.Ranges))
+	widest := 0
 	for i, r := range file.Ranges {
-		if labels[i] = string(r.Kind); r.Kind == attribution.AI {
+		labels[i] = string(r.Kind)
+		if r.Kind == attribution.AI {
 			labels[i] = oneLine("ai " + r.Agent + " " + short[r.Session])
 		}
 		widest = max(widest, columns(labels[i]))
 	}
 	digits := len(strconv.Itoa(len(file.lines)))
 	for i, r := range file.Ranges {
-		commit, label := fmt.Sprintf("%.8s ", cmp.Or(r.Commit, "--------")), pad(labels[i], widest)
+		commit := fmt.Sprintf("%.8s ", cmp.Or(r.Commit, "--------"))
+		label := pad(labels[i], widest)
 		for n := r.Start; n <= r.End; n++ {
 			p.put(yellow, commit)
 			p.put(styleOf(r.Kind), fmt.Sprintf("%s %*d |", label, digits, n))
@@ -115,7 +120,8 @@ func (p *page) blame(file owned) {
 }
 
 func (p *page) blameTotals(ranges []attribution.Range) {
-	counts, total := map[attribution.Kind]int{}, 0
+	counts := map[attribution.Kind]int{}
+	total := 0
 	for _, r := range ranges {
 		counts[r.Kind] += r.End - r.Start + 1
 		total += r.End - r.Start + 1

@@ -47,10 +47,12 @@ func subagentName(session *sessions.Session, id string) string {
 
 // conversation puts every message. Without a limit it adds the model's reasoning and the agent's own additions.
 func (p *page) conversation(session *sessions.Session, limit int) {
-	stream, instructed := agent.MainStream, false
+	stream := agent.MainStream
+	instructed := false
 	for _, m := range session.Messages {
 		if m.Stream != stream {
-			stream, instructed = m.Stream, false
+			stream = m.Stream
+			instructed = false
 			p.heading(plain, "== "+subagentName(session, stream)+" ==", "")
 		}
 		switch prompt, text := m.Prompt(), m.Body.Content.Text(); {

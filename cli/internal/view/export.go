@@ -52,12 +52,15 @@ func exportRange(ctx context.Context, c console.Console, format string, args []s
 	repository := attribution.Open(w)
 	defer repository.Close()
 	var recorded []attribution.Commit
-	progress, read := NewProgress(c, "Reading commits"), 0
-	ends, cutShort := shallowEnds(w), false
+	progress := NewProgress(c, "Reading commits")
+	read := 0
+	ends := shallowEnds(w)
+	cutShort := false
 	err = repository.Walk(ctx, r.Revs, func(commit attribution.Commit) error {
 		read++
 		cutShort = cutShort || slices.Contains(ends, commit.ID)
-		if progress.Set(read); commit.Basis != attribution.Unrecorded {
+		progress.Set(read)
+		if commit.Basis != attribution.Unrecorded {
 			recorded = append(recorded, commit)
 		}
 		return nil
@@ -69,7 +72,8 @@ func exportRange(ctx context.Context, c console.Console, format string, args []s
 	if cutShort {
 		c.Say("warning: %s", Shallow)
 	}
-	if sayWarnings(c, repository.Warnings()); len(recorded) == 0 && read > 0 {
+	sayWarnings(c, repository.Warnings())
+	if len(recorded) == 0 && read > 0 {
 		hintToStart(c, w, "No commit of this range has a record.")
 		return nil
 	}

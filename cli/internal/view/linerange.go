@@ -15,7 +15,8 @@ type lineRange struct{ start, end int }
 // parseLineRange reads the numeric forms of git blame -L.
 func parseLineRange(text string) (lineRange, error) {
 	first, last, _ := strings.Cut(text, ",")
-	first, last = strings.TrimSpace(first), strings.TrimSpace(last)
+	first = strings.TrimSpace(first)
+	last = strings.TrimSpace(last)
 	valid := first != "" || last != ""
 	number := func(digits string, absent int) int {
 		if digits == "" {
@@ -32,7 +33,8 @@ func parseLineRange(text string) (lineRange, error) {
 	case len(last) > 1 && last[0] == '-':
 		r.start, r.end = max(1, r.start-number(last[1:], 0)+1), r.start
 	default:
-		if r.end = number(last, 0); r.end != 0 && r.end < r.start {
+		r.end = number(last, 0)
+		if r.end != 0 && r.end < r.start {
 			r.start, r.end = r.end, r.start
 		}
 	}
@@ -63,7 +65,8 @@ func (o owned) only(wanted []lineRange) ([]attribution.Range, error) {
 				kept[len(kept)-1].End = n
 			} else if shown[n] {
 				part := r
-				part.Start, part.End = n, n
+				part.Start = n
+				part.End = n
 				kept = append(kept, part)
 			}
 		}

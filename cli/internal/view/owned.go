@@ -56,7 +56,8 @@ func blameFile(ctx context.Context, w workspace.Workspace, repository *attributi
 	var content []byte
 	var err error
 	if result.working {
-		if result.Blame, err = repository.BlameWorkingTree(ctx, path); err == nil {
+		result.Blame, err = repository.BlameWorkingTree(ctx, path)
+		if err == nil {
 			content, err = readOnDisk(filepath.Join(w.Root, path))
 		} else if _, absent := repository.Content(ctx, "HEAD", path); errors.Is(err, fs.ErrNotExist) && absent == nil {
 			return blameFile(ctx, w, repository, "HEAD", path) // It is deleted, or outside a sparse checkout.
@@ -134,13 +135,15 @@ func (o owned) explainUnknown(ctx context.Context, c console.Console) {
 // shortIDs abbreviates session ids as far as keeps them apart. Some agents start theirs with the time.
 func shortIDs(ids []string) map[string]string {
 	for size := 8; ; size += 5 {
-		short, owners := map[string]string{}, map[string]string{}
+		short := map[string]string{}
+		owners := map[string]string{}
 		apart := true
 		for _, id := range ids {
 			runes := []rune(id)
 			prefix := string(runes[:min(len(runes), size+strings.IndexByte(id[:min(len(id), 5)], '_')+1)])
 			apart = apart && (owners[prefix] == "" || owners[prefix] == id)
-			short[id], owners[prefix] = prefix, id
+			short[id] = prefix
+			owners[prefix] = id
 		}
 		if apart {
 			return short

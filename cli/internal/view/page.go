@@ -39,7 +39,8 @@ type page struct {
 func newPage(c console.Console) *page { return &page{colour: c.Colour()} }
 
 func (p *page) put(s style, text string) {
-	if text = console.Harmless(text); p.colour && s != plain && text != "" {
+	text = console.Harmless(text)
+	if p.colour && s != plain && text != "" {
 		text = "\x1b[" + string(s) + "m" + text + "\x1b[m"
 	}
 	p.text.WriteString(text)
@@ -60,7 +61,8 @@ func (p *page) block(s style, margin, text string, limit int) {
 			p.line(dim, "%s… %s (--full shows all)", margin, console.Count(len(lines)-limit, "more line"))
 			return
 		}
-		if line = strings.TrimSuffix(line, "\r"); limit > 0 {
+		line = strings.TrimSuffix(line, "\r")
+		if limit > 0 {
 			line = shorten(line, widest)
 		}
 		p.line(s, "%s", strings.TrimRight(margin+line, " "))
@@ -70,12 +72,14 @@ func (p *page) block(s style, margin, text string, limit int) {
 // show writes the page, on a terminal through the pager that git would use.
 func (p *page) show(ctx context.Context, c console.Console) error {
 	if pager := pagerOf(ctx, c); pager != nil {
-		pager.Stdin, pager.Stdout, pager.Stderr = bytes.NewReader(p.text.Bytes()), c.Stdout, c.Stderr
+		pager.Stdin = bytes.NewReader(p.text.Bytes())
+		pager.Stdout = c.Stdout
+		pager.Stderr = c.Stderr
 		// An interrupt is the pager's to handle: if we died of it, the terminal would be left in the pager's mode.
 		signal.Ignore(syscall.SIGINT)
 		const cannotRun, notFound = 126, 127
 		err := pager.Run()
-		if exit, ran := errors.AsType[*exec.ExitError](err); err == nil || ran && exit.ExitCode() != cannotRun && exit.ExitCode() != notFound {
+		if exit, ran := errors.AsType[*exec.ExitError](err); err == nil || (ran && exit.ExitCode() != cannotRun && exit.ExitCode() != notFound) {
 			return nil
 		}
 	}
@@ -91,16 +95,19 @@ func pagerOf(ctx context.Context, c console.Console) *exec.Cmd {
 	if command == "" || command == "cat" {
 		return nil
 	}
-	program, args := "sh", []string{"-c", command}
+	program := "sh"
+	args := []string{"-c", command}
 	if !strings.ContainsAny(command, "|&;<>()$`\\\"' \t*?[#~=%/") {
-		program, args = command, nil
+		program = command
+		args = nil
 	}
 	path, err := c.Env.LookPath(program)
 	if err != nil {
 		return nil
 	}
 	pager := exec.Command(path, args...)
-	pager.Dir, pager.Env = c.Dir, c.Env.With("LESS="+cmp.Or(c.Env.Get("LESS"), "FRX"), "LV="+cmp.Or(c.Env.Get("LV"), "-c"))
+	pager.Dir = c.Dir
+	pager.Env = c.Env.With("LESS="+cmp.Or(c.Env.Get("LESS"), "FRX"), "LV="+cmp.Or(c.Env.Get("LV"), "-c"))
 	return pager
 }
 

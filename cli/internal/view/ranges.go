@@ -119,7 +119,8 @@ func applyMailmap(ctx context.Context, w workspace.Workspace, commits []stats.Co
 	}
 	for i, commit := range commits {
 		name, email, _ := strings.Cut(lines[lineOf[[2]string{commit.Author, commit.Email}]], "<")
-		commits[i].Author, commits[i].Email = strings.TrimSpace(name), strings.TrimSuffix(email, ">")
+		commits[i].Author = strings.TrimSpace(name)
+		commits[i].Email = strings.TrimSuffix(email, ">")
 	}
 }
 

@@ -12,7 +12,8 @@ func RedactLines(redactor *redact.Redactor, text string) string {
 	var redacted strings.Builder
 	var at int64
 	for _, found := range findings {
-		start, end := max(at, found.Start), max(at, found.End)
+		start := max(at, found.Start)
+		end := max(at, found.End)
 		placeholder := "[CHAINLOOP_TRACE_REDACTED:" + found.Rule + "]"
 		redacted.WriteString(text[at:start] + placeholder)
 		redacted.WriteString(strings.Repeat("\n"+placeholder, strings.Count(text[start:end], "\n")))

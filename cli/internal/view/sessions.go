@@ -37,7 +37,8 @@ func listSessions(ctx context.Context, c console.Console, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	store, progress := sessions.Open(w), NewProgress(c, "Reading sessions")
+	store := sessions.Open(w)
+	progress := NewProgress(c, "Reading sessions")
 	defer store.Close()
 	store.Progress = progress.Set
 	list, err := store.List(ctx)
@@ -45,7 +46,8 @@ func listSessions(ctx context.Context, c console.Console, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	if sayWarnings(c, store.Warnings()); len(list) == 0 {
+	sayWarnings(c, store.Warnings())
+	if len(list) == 0 {
 		hintToStart(c, w, "No session has been recorded here.")
 	}
 	if asJSON {
@@ -63,7 +65,8 @@ func listSessions(ctx context.Context, c console.Console, asJSON bool) error {
 	for _, s := range list {
 		tokens, cost := "-", "-"
 		if s.Usage != nil {
-			tokens, cost = Number(s.Usage.Total), knownCost(s.Usage.CostUSD)
+			tokens = Number(s.Usage.Total)
+			cost = knownCost(s.Usage.CostUSD)
 		}
 		rows = append(rows, []string{
 			short[s.Session.ID], moment(s.Session.StartedAt), s.Agent.Name, s.Model.Primary,
@@ -122,7 +125,8 @@ func showSession(ctx context.Context, c console.Console, prefix string, full, as
 	if err != nil {
 		return err
 	}
-	if sayWarnings(c, store.Warnings()); asJSON {
+	sayWarnings(c, store.Warnings())
+	if asJSON {
 		return printJSON(c, session)
 	}
 	limit := 12

@@ -77,7 +77,8 @@ func count(ctx context.Context, c console.Console, args []string, by stats.Dimen
 		return counted{}, err
 	}
 	checkpoint(ctx, c, w)
-	repository, store := attribution.Open(w), sessions.Open(w)
+	repository := attribution.Open(w)
+	store := sessions.Open(w)
 	defer repository.Close()
 	defer store.Close()
 	history, err := Measure(ctx, c, w, repository, store, r)
@@ -135,7 +136,8 @@ func (p *page) usage(g stats.Group) {
 	if g.SessionsWithUsage < g.Sessions {
 		text += fmt.Sprintf(", of which this clone knows the tokens of %s", Number(g.SessionsWithUsage))
 	}
-	if p.field("Sessions", plain, text); g.SessionsWithUsage > 0 {
+	p.field("Sessions", plain, text)
+	if g.SessionsWithUsage > 0 {
 		p.field("Tokens", plain, describeTokens(g.Input, g.Output, g.CacheRead, g.CacheWrite))
 		p.field("Cost", plain, knownCost(g.CostUSD))
 	}
@@ -164,10 +166,12 @@ func (p *page) groups(by stats.Dimension, groups []stats.Group) {
 
 // writeCSV writes the groups, or else the total. It never writes both, so that a column can be summed.
 func (r counted) writeCSV(out io.Writer) error {
-	first, groups := string(r.By), r.Groups
+	first := string(r.By)
+	groups := r.Groups
 	if r.By == "" {
 		r.Name = r.Range
-		first, groups = "range", []stats.Group{r.Group}
+		first = "range"
+		groups = []stats.Group{r.Group}
 	}
 	rows := [][]string{{
 		first, "commits", "commits_recorded", "commits_derived",

@@ -41,7 +41,8 @@ func (p *page) table(align string, rows [][]string) {
 // fitLastColumn shortens the rows' last cells so that a table fits a terminal. A screen of 0 columns is no terminal.
 func fitLastColumn(rows [][]string, screen int) {
 	const least, withoutTerminal = 12, 50
-	last, room := len(rows[0])-1, withoutTerminal
+	last := len(rows[0]) - 1
+	room := withoutTerminal
 	if screen > 0 {
 		room = screen
 		for i := range last {
@@ -80,7 +81,8 @@ func shorten(text string, size int) string {
 		return text
 	}
 	for i, r := range text {
-		if size -= runeColumns(r); size < 1 {
+		size -= runeColumns(r)
+		if size < 1 {
 			return text[:i] + "…"
 		}
 	}

@@ -40,7 +40,8 @@ func parseLocation(text string) (file string, line int, ok bool) {
 		if colon < 1 || err != nil {
 			break
 		}
-		file, line = file[:colon], int(n)
+		file = file[:colon]
+		line = int(n)
 	}
 	return file, line, line > 0
 }
@@ -83,7 +84,8 @@ func why(ctx context.Context, c console.Console, args []string, full bool) error
 	// The line is looked for in a redacted conversation, so it must be redacted too.
 	text := strings.Split(RedactLines(redactor, strings.Join(file.lines, "\n")), "\n")[number-1]
 	commit, _ := redactor.String(describeCommit(ctx, file, found[0]))
-	p, line := newPage(c), found[0]
+	p := newPage(c)
+	line := found[0]
 	p.line(bold, "%s:%d", oneLine(file.Path), number)
 	p.block(plain, margin, text, 1)
 	p.put(plain, "\n")

@@ -26,7 +26,11 @@ func supervise(c console.Console, launch agent.Launch) (int, error) {
 		return 0, console.Exit(statusNotFound)
 	}
 	cmd := exec.Command(program, launch.Args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, launch.Env, c.Stdin, c.Stdout, c.Stderr
+	cmd.Dir = c.Dir
+	cmd.Env = launch.Env
+	cmd.Stdin = c.Stdin
+	cmd.Stdout = c.Stdout
+	cmd.Stderr = c.Stderr
 
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, passedSignals()...)

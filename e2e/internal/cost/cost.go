@@ -28,7 +28,8 @@ func CPU(b testing.TB, cmd *exec.Cmd) time.Duration {
 func Ratio(b testing.TB, rounds int, subject, baseline func() time.Duration) float64 {
 	var subjects, baselines []time.Duration
 	for range rounds + 1 {
-		subjects, baselines = append(subjects, subject()), append(baselines, baseline())
+		subjects = append(subjects, subject())
+		baselines = append(baselines, baseline())
 	}
 	b.Logf("%v against %v", Median(subjects[1:]), Median(baselines[1:]))
 	return float64(Median(subjects[1:])) / float64(Median(baselines[1:]))
@@ -52,7 +53,8 @@ func Report(b *testing.B, figure, limit float64, unit string) {
 // Install builds a package the way make install does, and returns the program.
 func Install(b testing.TB, pkg string) string {
 	b.Helper()
-	linked, installed := filepath.Join(b.TempDir(), "linked"), filepath.Join(b.TempDir(), "installed")
+	linked := filepath.Join(b.TempDir(), "linked")
+	installed := filepath.Join(b.TempDir(), "installed")
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", linked, pkg)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	CPU(b, build)

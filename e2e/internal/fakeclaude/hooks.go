@@ -21,7 +21,7 @@ func (s *Session) Fire(event string, fields Fields) string {
 		cmd := s.Hook(command, s.Payload(event, fields))
 		cmd.Stderr = &stderr
 		reply, err := cmd.Output()
-		if err != nil || len(reply) > 0 && !json.Valid(reply) || bytes.Contains(reply, []byte(`"allow"`)) {
+		if err != nil || (len(reply) > 0 && !json.Valid(reply)) || bytes.Contains(reply, []byte(`"allow"`)) {
 			s.Fatalf("the %s hook misbehaved: %v\n%s%s", event, err, reply, &stderr)
 		}
 		replies.Write(reply)
@@ -42,13 +42,15 @@ func (s *Session) Payload(event string, fields Fields) []byte {
 // Hook prepares one hook's process.
 func (s *Session) Hook(command string, payload []byte) *exec.Cmd {
 	cmd := s.shell(command)
-	cmd.Env, cmd.Stdin = append(cmd.Env, "CLAUDE_PROJECT_DIR="+s.Dir), bytes.NewReader(payload)
+	cmd.Env = append(cmd.Env, "CLAUDE_PROJECT_DIR="+s.Dir)
+	cmd.Stdin = bytes.NewReader(payload)
 	return cmd
 }
 
 func (s *Session) shell(command string) *exec.Cmd {
 	cmd := exec.Command("/bin/sh", "-c", command)
-	cmd.Dir, cmd.Env = s.Dir, slices.Concat(s.Env, []string{"CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID=" + s.ID, "PWD=" + s.Dir})
+	cmd.Dir = s.Dir
+	cmd.Env = slices.Concat(s.Env, []string{"CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID=" + s.ID, "PWD=" + s.Dir})
 	return cmd
 }
 

@@ -108,9 +108,11 @@ func (s *Session) Begin(tool string, input Fields) *Call {
 
 // Finish fires the closing hook of a call that ran since began, and logs its result.
 func (s *Session) Finish(call *Call, began time.Time, response Fields, output string, failed bool) {
-	event, fields := "PostToolUse", Fields{"tool_response": response}
+	event := "PostToolUse"
+	fields := Fields{"tool_response": response}
 	if failed {
-		event, fields = "PostToolUseFailure", Fields{"error": output}
+		event = "PostToolUseFailure"
+		fields = Fields{"error": output}
 	}
 	fields["duration_ms"] = time.Since(began).Milliseconds() + 1
 	call.Reply += s.Fire(event, call.fields(fields))

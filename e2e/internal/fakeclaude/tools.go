@@ -28,7 +28,8 @@ func (s *Session) change(tool string, input Fields, atPrompt []func(), apply fun
 	for _, act := range atPrompt {
 		act()
 	}
-	began, path := time.Now(), input["file_path"].(string)
+	began := time.Now()
+	path := input["file_path"].(string)
 	response := Fields{"filePath": path, "originalFile": nil}
 	original, err := os.ReadFile(path)
 	if err == nil {

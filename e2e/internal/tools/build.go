@@ -32,7 +32,8 @@ var build = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if prefix, err = os.MkdirTemp("", "trace-tools-"); err != nil {
+	prefix, err = os.MkdirTemp("", "trace-tools-")
+	if err != nil {
 		return "", err
 	}
 	if out, err := exec.Command("make", "-C", root, "install", "PREFIX="+prefix).CombinedOutput(); err != nil {

@@ -67,8 +67,10 @@ func NewWorldIn(t testing.TB, base string, path ...string) World {
 	git, err := exec.LookPath("git")
 	w.check(err)
 
-	w.Base, w.Dir = base, base
-	w.Home, w.Remote = filepath.Join(base, "home"), filepath.Join(base, "remote.git")
+	w.Base = base
+	w.Dir = base
+	w.Home = filepath.Join(base, "home")
+	w.Remote = filepath.Join(base, "remote.git")
 	path = slices.Concat(path, []string{filepath.Dir(git), "/usr/bin", "/bin"})
 	w.Env = []string{
 		"PATH=" + strings.Join(slices.Compact(path), string(os.PathListSeparator)),
@@ -141,7 +143,8 @@ func (w World) Path(name string) string {
 func (w World) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	w.T.Helper()
 	cmd := exec.CommandContext(ctx, w.lookPath(program), args...)
-	cmd.Dir, cmd.Env = w.Dir, w.With("PWD="+w.Dir).Env
+	cmd.Dir = w.Dir
+	cmd.Env = w.With("PWD=" + w.Dir).Env
 	// A child that outlives the program must not hold the test through its output.
 	cmd.WaitDelay = 5 * time.Second
 	if w.stdin != "" {
@@ -171,10 +174,11 @@ func (w World) Run(program string, args ...string) Result {
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := w.Command(ctx, program, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	err := cmd.Run()
 	var exit *exec.ExitError
-	if ctx.Err() != nil || err != nil && !errors.As(err, &exit) && !errors.Is(err, exec.ErrWaitDelay) {
+	if ctx.Err() != nil || (err != nil && !errors.As(err, &exit) && !errors.Is(err, exec.ErrWaitDelay)) {
 		w.T.Fatalf("%s %q: %v\n%s%s", program, args, errors.Join(err, ctx.Err()), &stdout, &stderr)
 	}
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}

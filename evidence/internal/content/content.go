@@ -80,7 +80,7 @@ func narrow(data []byte) []byte {
 func isBinary(data []byte) bool {
 	head := data[:min(len(data), 512)]
 	packed := ImageExtension(data) != "" || bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\x1f\x8b"))
-	if IsPDF(data) || packed && controls(head) > 0 {
+	if IsPDF(data) || (packed && controls(head) > 0) {
 		return true
 	}
 	// Compressed data has about one control byte in ten, and other binary formats more.

@@ -41,7 +41,9 @@ func Write(w io.Writer, head any, entries Entries) error {
 		if closer == "" || entry.Stream != current {
 			name, _ := agent.Marshal(entry.Stream)
 			_, _ = fmt.Fprintf(out, "%s%s:[\n", closer, name)
-			current, closer, hasMain = entry.Stream, "],", hasMain || entry.Stream == agent.MainStream
+			current = entry.Stream
+			closer = "],"
+			hasMain = hasMain || entry.Stream == agent.MainStream
 		} else {
 			_, _ = out.WriteString(",\n")
 		}
@@ -62,7 +64,8 @@ var ErrStop = errors.New("stop reading")
 func Read(r io.Reader, emit func(stream.Entry) error) ([]byte, error) {
 	p := parser{budget: &io.LimitedReader{R: r, N: files.MaxLine}}
 	p.Decoder = json.NewDecoder(p.budget)
-	head, size := map[string]json.RawMessage{}, 0
+	head := map[string]json.RawMessage{}
+	size := 0
 	err := p.members(func(key string) error {
 		if key != "data" {
 			_, err := p.value()
@@ -73,7 +76,8 @@ func Read(r io.Reader, emit func(stream.Entry) error) ([]byte, error) {
 				return p.members(func(name string) error { return p.entries(name, emit) })
 			}
 			head[key], err = p.value()
-			if size += len(key) + len(head[key]) + 64; size > files.MaxLine {
+			size += len(key) + len(head[key]) + 64
+			if size > files.MaxLine {
 				return files.ErrTooLarge
 			}
 			return err

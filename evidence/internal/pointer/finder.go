@@ -66,7 +66,7 @@ func plainRun(text []byte) []byte {
 		start := 0
 		for i := 0; i < len(part) && len(best) < enough; i++ {
 			b := part[i]
-			if plain := b == ' ' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'; !plain {
+			if plain := b == ' ' || ('0' <= b && b <= '9') || ('a' <= b|0x20 && b|0x20 <= 'z'); !plain {
 				start = i + 1
 			} else if i+1-start > len(best) {
 				best = part[start : i+1]
@@ -115,7 +115,8 @@ func stringEnd(data []byte, start int) int {
 		for data[quote-1-slashes] == '\\' {
 			slashes++
 		}
-		if offset = quote + 1; slashes%2 == 0 {
+		offset = quote + 1
+		if slashes%2 == 0 {
 			return offset
 		}
 	}

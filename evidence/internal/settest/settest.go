@@ -19,7 +19,8 @@ import (
 // Stream returns a whole session, with one more message of the given text.
 func Stream(t testing.TB, id, text string, stamped bool) *bytes.Buffer {
 	var out bytes.Buffer
-	w, at := stream.NewWriter(&out), time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
+	w := stream.NewWriter(&out)
+	at := time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
 	skill := func(path string) stream.Material {
 		return stream.Material{ID: "spec-2", Kind: "skill", Title: "Deploy", CapturedAt: at, Skill: &stream.SkillCounts{Source: "project", ByModel: 2, ByUser: 1},
 			Files: []stream.MaterialFile{{Path: path, Text: "in " + path, Executable: path == "run.sh"}}}

@@ -35,8 +35,11 @@ func (r redactor) texts(texts []string) ([]string, error) {
 	}
 	redact := exec.Command(program, "--format", "jsonl")
 	// The switch for unredacted evidence does not reach lessons, which get shared.
-	redact.Dir, redact.Env = r.dir, r.env.Without("CHAINLOOP_TRACE_NO_REDACT")
-	redact.Stdin, redact.Stdout, redact.Stderr = &in, &out, &messages
+	redact.Dir = r.dir
+	redact.Env = r.env.Without("CHAINLOOP_TRACE_NO_REDACT")
+	redact.Stdin = &in
+	redact.Stdout = &out
+	redact.Stderr = &messages
 	if err := redact.Run(); err != nil {
 		return nil, fmt.Errorf("%s: %w: %s", name, err, bytes.TrimSpace(messages.Bytes()))
 	}

@@ -24,18 +24,22 @@ type Conversation struct {
 func (c *Conversation) Add(message agent.Message) {
 	said := message.Body.Content.Text()
 	c.Characters += text.Length(said)
-	label, least := "Assistant: ", 100
+	label := "Assistant: "
+	least := 100
 	if message.Type == agent.User {
-		label, least = "User: ", 30
+		label = "User: "
+		least = 30
 		said, _, _ = strings.Cut(said, "<system-reminder>")
 		said, _, _ = strings.Cut(said, "<ide_opened_file>")
 	} else if message.Type != agent.Assistant {
 		return
 	}
-	if said = strings.TrimSpace(said); message.IsMeta || text.Length(said) <= least {
+	said = strings.TrimSpace(said)
+	if message.IsMeta || text.Length(said) <= least {
 		return
 	}
-	if c.turns = append(c.turns, label+said); len(c.turns) > maxKept {
+	c.turns = append(c.turns, label+said)
+	if len(c.turns) > maxKept {
 		c.turns = slices.Delete(c.turns, 1, maxKept/2)
 	}
 }
@@ -44,7 +48,8 @@ func (c *Conversation) Add(message agent.Message) {
 // Where that is too little, it keeps the first turn and the latest ones.
 func (c *Conversation) Handoff(commits string, limit int) string {
 	out := "# Session handoff\n\nA record from before the context was compacted. It is history, not a new request."
-	if commits = strings.TrimSpace(commits); commits != "" {
+	commits = strings.TrimSpace(commits)
+	if commits != "" {
 		out += "\n\n## Recent commits\n\n" + text.Fit(commits, limit/5)
 	}
 	if len(c.turns) == 0 {
@@ -64,7 +69,8 @@ func (c *Conversation) Handoff(commits string, limit int) string {
 	out += shorten(c.turns[0])
 	tail := ""
 	for _, turn := range slices.Backward(c.turns[1:]) {
-		if turn = "\n\n" + shorten(turn); len(out)+len(gap)+len(turn)+len(tail) > limit {
+		turn = "\n\n" + shorten(turn)
+		if len(out)+len(gap)+len(turn)+len(tail) > limit {
 			tail = gap + tail
 			break
 		}

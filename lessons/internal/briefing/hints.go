@@ -25,7 +25,8 @@ func Hints(action *match.Action, selection match.Selection, limit int) string {
 	}
 	var slugs, texts []string
 	for _, shown := range selection.Injected {
-		slugs, texts = append(slugs, shown.Slug), append(texts, shown.Text)
+		slugs = append(slugs, shown.Slug)
+		texts = append(texts, shown.Text)
 	}
 	header := "[" + count + " for `" + subject + "`]\n\n"
 	footer := "\n\n" + `<!-- lessonInjection: {"version":1,"injected":` + array(slugs) + `,"dropped":` + array(selection.Dropped) + "} -->"

@@ -81,13 +81,15 @@ func compose(intro string, entries []manifest.Entry, limit int, kinds ...string)
 		if len(render(intro, append(kept, entry), len(ranked))) > limit {
 			break
 		}
-		kept, full = append(kept, entry), append(full, whole)
+		kept = append(kept, entry)
+		full = append(full, whole)
 	}
 	omitted := len(ranked) - len(kept)
 	room := limit - len(render(intro, kept, omitted))
 	for i := range kept {
 		if extra := len(full[i]) - len(kept[i].Message); extra <= room {
-			kept[i].Message, room = full[i], room-extra
+			kept[i].Message = full[i]
+			room -= extra
 		}
 	}
 	if room < 0 {

@@ -90,7 +90,8 @@ func balance(lessons []*lesson.Lesson) (f lesson.Faults) {
 	count := func(test func(*lesson.Lesson) bool) int {
 		return len(slices.DeleteFunc(slices.Clone(lessons), func(l *lesson.Lesson) bool { return !test(l) }))
 	}
-	total, onCall := len(lessons), count(func(l *lesson.Lesson) bool { return lesson.OnCall(l.Type) })
+	total := len(lessons)
+	onCall := count(func(l *lesson.Lesson) bool { return lesson.OnCall(l.Type) })
 	for priority := 1; priority <= 10; priority++ {
 		n := count(func(l *lesson.Lesson) bool { return l.Priority == priority })
 		f.If(total >= 5 && n*100 >= total*80, "%d of %d lessons have priority %d, so it no longer ranks them", n, total, priority)

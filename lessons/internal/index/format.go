@@ -49,7 +49,7 @@ func For(actions []*match.Action) Filter {
 				lowered[i][row.target] = strings.ToLower(strings.Join(action.Texts(row.target), "\n"))
 			}
 			pathOnly := row.commands == "" && row.paths != ""
-			inPath := action.Command != "" && !pathOnly || holds(lowered[i]["path"], row.paths)
+			inPath := (action.Command != "" && !pathOnly) || holds(lowered[i]["path"], row.paths)
 			if inPath && holds(lowered[i][row.target], row.commands) {
 				return true
 			}
@@ -65,7 +65,8 @@ func holds(text, needles string) bool {
 func anyLine(lines string, test func(string) bool) bool {
 	for lines != "" {
 		var line string
-		if line, lines, _ = strings.Cut(lines, "\n"); test(line) {
+		line, lines, _ = strings.Cut(lines, "\n")
+		if test(line) {
 			return true
 		}
 	}
@@ -112,10 +113,12 @@ func decode(file io.ReaderAt, stamp [sha256.Size]byte, keep Filter) (Lessons, bo
 	}
 	size := int(binary.BigEndian.Uint32([]byte(sizeBytes)))
 	table := readPart(file, headSize, size)
-	lessons.Config.BudgetBytes, lessons.Config.MaxLessons = table.number(), table.number()
+	lessons.Config.BudgetBytes = table.number()
+	lessons.Config.MaxLessons = table.number()
 	for offset := headSize + size; table.rest != "" && !table.failed; offset += size {
 		row := Row{kind: table.text(), tools: table.text(), target: table.text(), commands: table.text(), paths: table.text()}
-		if size = table.number(); keep(row) {
+		size = table.number()
+		if keep(row) {
 			body := readPart(file, offset, size)
 			lessons.Entries = append(lessons.Entries, body.entry())
 			table.failed = table.failed || body.failed
@@ -171,7 +174,8 @@ func (r *reader) take(n int) (part string) {
 		r.failed = true
 		return ""
 	}
-	part, r.rest = r.rest[:n], r.rest[n:]
+	part = r.rest[:n]
+	r.rest = r.rest[n:]
 	return part
 }
 

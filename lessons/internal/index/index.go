@@ -61,7 +61,8 @@ func Load(sources Sources, stateDir string, keep Filter) (Lessons, error) {
 	path := settings.Under(stateDir, "index", hex.EncodeToString(name[:8]))
 	if file, err := os.Open(path); err == nil {
 		lessons, ok := decode(file, stamp, keep)
-		if _ = file.Close(); ok {
+		_ = file.Close()
+		if ok {
 			return lessons, nil
 		}
 	}
@@ -90,7 +91,8 @@ func (s Sources) stamp() (stamp [sha256.Size]byte, newest time.Time) {
 		data = append(data, info.Name()...)
 		data = binary.AppendVarint(binary.AppendVarint(append(data, 0), info.Size()), info.ModTime().UnixNano())
 		at := changed(info)
-		if data = binary.AppendVarint(data, at.UnixNano()); at.After(newest) {
+		data = binary.AppendVarint(data, at.UnixNano())
+		if at.After(newest) {
 			newest = at
 		}
 	}

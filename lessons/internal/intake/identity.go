@@ -15,7 +15,8 @@ import (
 
 // Identify gives a new lesson its times, and an id and a slug unless it has usable ones.
 func Identify(l *lesson.Lesson, now time.Time, taken func(name string) bool) {
-	l.CreatedAt, l.UpdatedAt = now.UTC(), now.UTC()
+	l.CreatedAt = now.UTC()
+	l.UpdatedAt = now.UTC()
 	if l.ID == "" || taken(l.ID) {
 		l.ID = ulid.MustNew(ulid.Timestamp(now), rand.Reader).String()
 	}
@@ -28,7 +29,7 @@ func Identify(l *lesson.Lesson, now time.Time, taken func(name string) bool) {
 
 func slugStem(summary string) string {
 	kept := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || strings.ContainsRune("- \t\n", r) {
+		if ('a' <= r && r <= 'z') || ('0' <= r && r <= '9') || strings.ContainsRune("- \t\n", r) {
 			return r
 		}
 		return -1

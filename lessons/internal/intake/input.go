@@ -72,7 +72,7 @@ func Values(data []byte) ([]json.RawMessage, error) {
 	lineAt := func(offset int) int { return 1 + bytes.Count(data[:min(offset, len(data))], []byte("\n")) }
 	for at := 0; at < len(data); {
 		r, size := utf8.DecodeRune(data[at:])
-		if r == 0 || r == utf8.RuneError && size == 1 {
+		if r == 0 || (r == utf8.RuneError && size == 1) {
 			return nil, fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", lineAt(at))
 		}
 		at += size

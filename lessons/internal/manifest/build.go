@@ -60,16 +60,26 @@ func Build(lessons []lesson.Lesson, rules Rules) (entries Entries, excluded []st
 // Lesson returns the record that builds to an entry with the same behaviour.
 func (e Entry) Lesson() lesson.Lesson {
 	l := lesson.New()
-	l.ID, l.Slug, l.Type, l.Priority, l.Scope = e.ID, e.Slug, e.Type, e.Priority, e.Scope
-	l.ToolNames, l.Tags, l.CommandMatchTarget = e.Tools, e.Tags, e.Target
-	l.Summary, l.Problem, l.Solution = e.Summary, e.Problem, e.Solution
+	l.ID = e.ID
+	l.Slug = e.Slug
+	l.Type = e.Type
+	l.Priority = e.Priority
+	l.Scope = e.Scope
+	l.ToolNames = e.Tools
+	l.Tags = e.Tags
+	l.CommandMatchTarget = e.Target
+	l.Summary = e.Summary
+	l.Problem = e.Problem
+	l.Solution = e.Solution
 	if e.Message != l.Text() {
 		l.Message = e.Message
 	}
 	if e.Disabled {
 		l.Status = lesson.Disabled
 	}
-	l.CommandPatterns, l.PathPatterns, l.ModelPatterns = inline(e.Commands, ""), inline(e.Paths, "i"), inline(e.Models, "i")
+	l.CommandPatterns = inline(e.Commands, "")
+	l.PathPatterns = inline(e.Paths, "i")
+	l.ModelPatterns = inline(e.Models, "i")
 	for i, path := range l.PathPatterns {
 		if pattern.FromPath(path) != path {
 			l.PathPatterns[i] = "(?:" + path + ")" // or it would be read as a glob

@@ -114,7 +114,8 @@ func (e *Entries) UnmarshalJSON(data []byte) error {
 		if err := errors.Join(keyErr, decoder.Decode(&entry.raw)); err != nil {
 			return err
 		}
-		if entry.Fault = json.Unmarshal(entry.raw, &entry); entry.Fault != nil {
+		entry.Fault = json.Unmarshal(entry.raw, &entry)
+		if entry.Fault != nil {
 			entry.Disabled = true
 		}
 		entry.Slug = cmp.Or(entry.Slug, entry.ID)

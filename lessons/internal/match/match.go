@@ -57,7 +57,7 @@ func (a *Action) matches(e manifest.Entry) bool {
 	case a.Command != "":
 		matched = inText()
 	case a.Path != "":
-		matched = (len(e.Paths) == 0 || found(pattern.Compile, e.Paths, a.Path)) && (len(e.Commands) == 0 || a.Content != "" && inText())
+		matched = (len(e.Paths) == 0 || found(pattern.Compile, e.Paths, a.Path)) && (len(e.Commands) == 0 || (a.Content != "" && inText()))
 	}
 	return matched && (len(e.Models) == 0 || found(pattern.Compile, e.Models, cmp.Or(a.Command, a.Content, a.Path)))
 }

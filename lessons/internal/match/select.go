@@ -48,7 +48,8 @@ func Select(matches []manifest.Entry, seen map[string]bool, limits Limits, claim
 		}
 		body := entry.Text()
 		if len(s.Injected) > 0 && len(body) > room {
-			if body = shortForm(entry); entry.Summary == "" || len(body) > room {
+			body = shortForm(entry)
+			if entry.Summary == "" || len(body) > room {
 				claims.Release(entry.Slug)
 				s.Dropped = append(s.Dropped, entry.Slug)
 				continue

@@ -107,11 +107,13 @@ func topLevel(expression string) iter.Seq2[int, int] {
 			case c == '[':
 				inClass = true
 			case c == '(':
-				if depth++; depth == 1 {
+				depth++
+				if depth == 1 {
 					start = i
 				}
 			case c == ')':
-				if depth--; depth == 0 && !yield(start, i+1) {
+				depth--
+				if depth == 0 && !yield(start, i+1) {
 					return
 				}
 			case c == '|' && depth == 0 && !yield(i, i+1):
@@ -126,7 +128,8 @@ func alternatives(expression string) []string {
 	from := 0
 	for start, end := range topLevel(expression) {
 		if expression[start] == '|' {
-			parts, from = append(parts, expression[from:start]), end
+			parts = append(parts, expression[from:start])
+			from = end
 		}
 	}
 	return append(parts, expression[from:])
@@ -143,7 +146,8 @@ func parseBranch(expression string) (branch, error) {
 		if start > from && len(b.trailing) > 0 {
 			return b, errLookaround
 		}
-		b.want, from = b.want+expression[from:start], end
+		b.want += expression[from:start]
+		from = end
 		for _, alternative := range alternatives(inner) {
 			veto, ok := strings.CutPrefix(alternative, ".*")
 			if !ok {
@@ -162,7 +166,7 @@ func parseBranch(expression string) (branch, error) {
 	}
 	rest := expression[from:]
 	quantified := from > 0 && strings.IndexAny(rest, "*+?{") == 0
-	if quantified || len(b.trailing) > 0 && (rest != "" || b.want == "") {
+	if quantified || (len(b.trailing) > 0 && (rest != "" || b.want == "")) {
 		return b, errLookaround
 	}
 	b.want += rest

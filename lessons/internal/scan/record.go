@@ -46,7 +46,8 @@ func (s *Scan) Finish(library *store.Library, redact mine.Redactor) (Outcome, er
 		if l == nil {
 			l = &draft
 			intake.Identify(l, s.Now, func(name string) bool { return library.Find(name) != nil })
-			library.Lessons, outcome.New = append(library.Lessons, l), append(outcome.New, l)
+			library.Lessons = append(library.Lessons, l)
+			outcome.New = append(outcome.New, l)
 		} else {
 			outcome.Repeats++
 		}
@@ -82,10 +83,12 @@ func (s *Scan) unseen(library *store.Library) (fresh []mine.Candidate, keys []st
 		}
 		key := digest("sighting", c.Session, c.Message, c.Time.UTC().Format(time.RFC3339Nano), content)
 		id, counted := s.state.Counted[key]
-		if taken[key] || counted && (!s.Full || library.Find(id) != nil) {
+		if taken[key] || (counted && (!s.Full || library.Find(id) != nil)) {
 			continue
 		}
-		taken[key], fresh, keys = true, append(fresh, c), append(keys, key)
+		taken[key] = true
+		fresh = append(fresh, c)
+		keys = append(keys, key)
 	}
 	return fresh, keys
 }
@@ -96,7 +99,9 @@ func (s *Scan) withdraw(library *store.Library) map[*lesson.Lesson]bool {
 	for _, l := range library.With(lesson.Candidate) {
 		if len(l.SourceSessionIDs) == 1 && !l.Team &&
 			slices.ContainsFunc(s.miners[l.SourceSessionIDs[0]], func(m *mine.Miner) bool { return m.Cancelled(l.Problem) }) {
-			l.Status, l.ArchivedAt, l.ArchiveReason = lesson.Archived, s.Now, "cancelled by the agent"
+			l.Status = lesson.Archived
+			l.ArchivedAt = s.Now
+			l.ArchiveReason = "cancelled by the agent"
 			changed[l] = true
 		}
 	}
@@ -111,15 +116,21 @@ func (s *Scan) count(l *lesson.Lesson, c mine.Candidate) {
 		s.state.Counted[key] = l.ID
 		return !counted
 	}
-	undecided, repeated := l.Status == lesson.Candidate, l.SessionCount >= 2
+	undecided := l.Status == lesson.Candidate
+	repeated := l.SessionCount >= 2
 	if undecided && c.Source == mine.Tagged && l.Source != mine.Tagged {
 		tagged := record(c)
-		l.Source, l.Tags, l.Confidence, l.Priority, repeated = c.Source, tagged.Tags, c.Confidence, c.Priority, false
+		l.Source = c.Source
+		l.Tags = tagged.Tags
+		l.Confidence = c.Confidence
+		l.Priority = c.Priority
+		repeated = false
 	}
 	l.OccurrenceCount++
 	known := slices.Contains(l.SourceSessionIDs, c.Session)
 	if first("session", c.Session) && !known {
-		if l.SessionCount++; len(l.SourceSessionIDs) < maxSessionIDs {
+		l.SessionCount++
+		if len(l.SourceSessionIDs) < maxSessionIDs {
 			l.SourceSessionIDs = append(l.SourceSessionIDs, text.First(c.Session, 128))
 		}
 	}
@@ -127,7 +138,8 @@ func (s *Scan) count(l *lesson.Lesson, c mine.Candidate) {
 		l.ProjectCount++
 	}
 	if undecided && !repeated && l.SessionCount >= 2 {
-		l.Priority, l.Confidence = min(10, l.Priority+2), Raise(l.Confidence, 0.1)
+		l.Priority = min(10, l.Priority+2)
+		l.Confidence = Raise(l.Confidence, 0.1)
 	}
 }
 
@@ -147,9 +159,15 @@ func project(dir string) string {
 // record words a redacted candidate as a lesson.
 func record(c mine.Candidate) lesson.Lesson {
 	l := lesson.New()
-	l.Status, l.Source, l.Priority, l.Confidence = lesson.Candidate, c.Source, c.Priority, c.Confidence
-	l.Problem, l.Solution = text.Printable(c.Problem), text.Printable(c.Solution)
-	l.Summary, l.ToolNames, l.Trigger = summary(l.Problem), text.List(c.Tool), text.First(text.FirstLine(c.Trigger), 200)
+	l.Status = lesson.Candidate
+	l.Source = c.Source
+	l.Priority = c.Priority
+	l.Confidence = c.Confidence
+	l.Problem = text.Printable(c.Problem)
+	l.Solution = text.Printable(c.Solution)
+	l.Summary = summary(l.Problem)
+	l.ToolNames = text.List(c.Tool)
+	l.Trigger = text.First(text.FirstLine(c.Trigger), 200)
 	for _, tag := range c.Tags[:min(len(c.Tags), maxTags)] {
 		l.Tags = append(l.Tags, text.First(tag, 80))
 	}
@@ -175,7 +193,8 @@ func record(c mine.Candidate) lesson.Lesson {
 func summary(problem string) string {
 	chosen := text.FirstLine(problem)
 	for line := range strings.Lines(problem) {
-		if line = strings.TrimSpace(line); text.Length(line) > 10 && !strings.HasPrefix(line, "Exit code ") {
+		line = strings.TrimSpace(line)
+		if text.Length(line) > 10 && !strings.HasPrefix(line, "Exit code ") {
 			chosen = line
 			break
 		}

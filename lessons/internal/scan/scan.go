@@ -150,8 +150,11 @@ func (s *Scan) file(path string) error {
 		p, err = s.transcript(unread, p, strings.TrimSuffix(filepath.Base(path), ".jsonl"), filepath.Base(filepath.Dir(path)))
 	}
 	if err == nil {
-		p.FileSize, p.Only, p.LastScanAt = info.Size(), s.Only, s.Now
-		s.state.Files[path], s.Read = p, append(s.Read, path)
+		p.FileSize = info.Size()
+		p.Only = s.Only
+		p.LastScanAt = s.Now
+		s.state.Files[path] = p
+		s.Read = append(s.Read, path)
 	}
 	return err
 }
@@ -174,9 +177,11 @@ func (s *Scan) Reader(r io.Reader) error {
 
 // transcript reads from p.WindowOffset. What it finds before p.Offset was found last time.
 func (s *Scan) transcript(r io.Reader, p progress, session, dir string) (progress, error) {
-	miner, reader := s.newMiner(), bufio.NewReaderSize(r, 256<<10)
+	miner := s.newMiner()
+	reader := bufio.NewReaderSize(r, 256<<10)
 	origin := func(o mine.Origin) mine.Origin {
-		o.Session, o.Dir = cmp.Or(o.Session, session), cmp.Or(o.Dir, dir)
+		o.Session = cmp.Or(o.Session, session)
+		o.Dir = cmp.Or(o.Dir, dir)
 		return o
 	}
 	starts := []int64{p.WindowOffset}
@@ -233,14 +238,16 @@ func (s *Scan) Session(session Session) error {
 	if err := s.conversation(session); err != nil {
 		return fmt.Errorf("session %s: %w", session.ID, err)
 	}
-	s.state.Files[key], s.Read = progress{Revision: session.Revision, Only: s.Only, LastScanAt: s.Now}, append(s.Read, key)
+	s.state.Files[key] = progress{Revision: session.Revision, Only: s.Only, LastScanAt: s.Now}
+	s.Read = append(s.Read, key)
 	return nil
 }
 
 func (s *Scan) conversation(session Session) error {
 	miners := map[string]*mine.Miner{}
 	origin := func(o mine.Origin) mine.Origin {
-		o.Session, o.Dir = session.ID, cmp.Or(session.Dir, o.Dir, s.Dir)
+		o.Session = session.ID
+		o.Dir = cmp.Or(session.Dir, o.Dir, s.Dir)
 		return o
 	}
 	err := session.Read(func(entry agent.Entry) error {

@@ -24,7 +24,8 @@ func (s server) startScan() error {
 		return err
 	}
 	scan := exec.Command(s.Scan[0], s.Scan[1:]...)
-	scan.Dir, scan.Env = s.Root, append([]string{}, s.Env...)
+	scan.Dir = s.Root
+	scan.Env = append([]string{}, s.Env...)
 	detach(scan)
 	if err := scan.Start(); err != nil {
 		return fmt.Errorf("starting the scan for lessons: %w", err)

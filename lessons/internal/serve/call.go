@@ -29,9 +29,11 @@ func (s server) actions() []*match.Action {
 		action := match.Action{Tools: tools, Path: filepath.ToSlash(edit.Path)}
 		var written []string
 		if edit.Content != nil {
-			action.Tools, written = append(slices.Clone(tools), "Write"), []string{*edit.Content}
+			action.Tools = append(slices.Clone(tools), "Write")
+			written = []string{*edit.Content}
 			if added, ok := s.asEdit(edit); ok {
-				action.Tools, written = append(action.Tools, "Edit"), []string{added}
+				action.Tools = append(action.Tools, "Edit")
+				written = []string{added}
 			}
 		}
 		for _, replacement := range edit.Replacements {
@@ -73,7 +75,8 @@ func addedLines(hunk agent.Replacement) string {
 	var added strings.Builder
 	for line := range strings.Lines(hunk.New) {
 		bare := strings.TrimRight(line, "\r\n")
-		if before[bare]--; before[bare] < 0 {
+		before[bare]--
+		if before[bare] < 0 {
 			added.WriteString(line)
 		}
 	}

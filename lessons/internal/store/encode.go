@@ -16,12 +16,14 @@ import (
 // comments and the order of its previous text. The YAML library spoils some
 // texts that start with white space, and JSON, which is YAML too, then stands in.
 func encode(l lesson.Lesson, previous []byte, name string) ([]byte, error) {
-	l.Team, l.File = false, ""
+	l.Team = false
+	l.File = ""
 	want, _ := json.MarshalIndent(l, "", "  ")
 	for _, value := range []any{revised(previous, l, name), l} {
 		var out bytes.Buffer
 		encoder := yaml.NewEncoder(&out)
-		if encoder.SetIndent(2); value == nil || encoder.Encode(value) != nil {
+		encoder.SetIndent(2)
+		if value == nil || encoder.Encode(value) != nil {
 			continue
 		}
 		read, err := decode(out.Bytes(), name)
@@ -43,7 +45,8 @@ func revised(previous []byte, l lesson.Lesson, name string) any {
 	top := document.Content[0]
 	var pairs []*yaml.Node
 	for pair := range slices.Chunk(top.Content, 2) {
-		key, value := pair[0], pair[1]
+		key := pair[0]
+		value := pair[1]
 		switch next := member(&is, key.Value); {
 		case equal(member(&was, key.Value), next):
 			pairs = append(pairs, key, value)
@@ -82,7 +85,9 @@ func equal(a, b *yaml.Node) bool {
 // inherit gives a value the comments of the one that it replaces. An item of a
 // list takes those of an equal item, or else of one that is gone from its place.
 func inherit(next, old *yaml.Node) *yaml.Node {
-	next.HeadComment, next.LineComment, next.FootComment = old.HeadComment, old.LineComment, old.FootComment
+	next.HeadComment = old.HeadComment
+	next.LineComment = old.LineComment
+	next.FootComment = old.FootComment
 	if next.Kind != yaml.SequenceNode || old.Kind != yaml.SequenceNode {
 		return next
 	}

@@ -41,7 +41,8 @@ func personal(dataDir string) Folder { return Folder{Dir: settings.Under(dataDir
 // Team returns the folder of a checkout's lessons. A linked worktree that has
 // none uses those of its primary checkout.
 func Team(root, primary string) Folder {
-	own, shared := settings.Under(root, ".lessons"), settings.Under(primary, ".lessons")
+	own := settings.Under(root, ".lessons")
+	shared := settings.Under(primary, ".lessons")
 	if shared != own && !exists(own) && exists(shared) {
 		own = shared
 	}
@@ -86,7 +87,7 @@ func (f Folder) List() ([]fs.FileInfo, error) {
 	infos, err := dir.Readdir(-1)
 	infos = slices.DeleteFunc(infos, func(info fs.FileInfo) bool {
 		extension := filepath.Ext(info.Name())
-		return info.Name()[0] == '.' || extension != ".yaml" && extension != ".yml"
+		return info.Name()[0] == '.' || (extension != ".yaml" && extension != ".yml")
 	})
 	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 	return infos, err
@@ -101,7 +102,8 @@ func (f Folder) Load() (lessons []lesson.Lesson, problems []error) {
 	var total int64
 	taken := map[string]string{}
 	for i, info := range infos {
-		if total += min(info.Size(), maxFileSize); f.Team && (i >= maxTeamFiles || total > maxTeamSize) {
+		total += min(info.Size(), maxFileSize)
+		if f.Team && (i >= maxTeamFiles || total > maxTeamSize) {
 			return lessons, append(problems, fmt.Errorf("%s holds more than %d lessons or %d MiB: the rest is ignored", f.Dir, maxTeamFiles, maxTeamSize>>20))
 		}
 		l, err := f.read(info)
@@ -128,7 +130,8 @@ func (f Folder) read(info fs.FileInfo) (lesson.Lesson, error) {
 		return lesson.Lesson{}, err
 	}
 	l, err := decode(data, stem(path))
-	l.Team, l.File = f.Team, path
+	l.Team = f.Team
+	l.File = path
 	if f.Team {
 		l.Scope = "" // the repository is the scope, wherever it is cloned
 	}
@@ -186,9 +189,11 @@ func (f Folder) save(l *lesson.Lesson, previous []byte) error {
 	if len(data) > maxFileSize {
 		return fmt.Errorf("the lesson is larger than %d KiB: shorten it", maxFileSize>>10)
 	}
-	dirMode, mode := files.PrivateDir, files.PrivateFile
+	dirMode := files.PrivateDir
+	mode := files.PrivateFile
 	if f.Team {
-		dirMode, mode = 0o755, 0o644
+		dirMode = 0o755
+		mode = 0o644
 	}
 	if err := os.MkdirAll(f.Dir, dirMode); err != nil {
 		return err
@@ -201,7 +206,9 @@ func (f Folder) save(l *lesson.Lesson, previous []byte) error {
 	if l.File == "" && exists(path) {
 		return fmt.Errorf("%s exists already", path)
 	}
-	if l.Team, l.File = f.Team, path; !f.Team {
+	l.Team = f.Team
+	l.File = path
+	if !f.Team {
 		path = files.Resolve(path) // a person's own file may be a link into their dotfiles
 	}
 	return files.WriteAtomic(path, data, mode)

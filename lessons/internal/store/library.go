@@ -44,7 +44,8 @@ func (b *Library) Load() {
 	team, teamProblems := b.Team.Load()
 	all := append(own, team...)
 	lesson.Sort(all)
-	b.Lessons, b.Problems = nil, append(ownProblems, teamProblems...)
+	b.Lessons = nil
+	b.Problems = append(ownProblems, teamProblems...)
 	for i := range all {
 		b.Lessons = append(b.Lessons, &all[i])
 	}
@@ -88,12 +89,17 @@ func (b *Library) Alike(l lesson.Lesson) *lesson.Lesson {
 
 // Save writes a new or changed lesson. One that has joined the team moves to the checkout.
 func (b *Library) Save(l *lesson.Lesson) error {
-	folder, former := personal(b.Paths.Data), ""
+	folder := personal(b.Paths.Data)
+	former := ""
 	previous, _ := files.ReadLimited(l.File, maxFileSize) // a new lesson has no file
 	if l.Team {
-		if folder = b.Team; filepath.Dir(l.File) != folder.Dir {
+		folder = b.Team
+		if filepath.Dir(l.File) != folder.Dir {
 			// The scope and the sessions belong to this machine.
-			former, l.File, l.Scope, l.SourceSessionIDs = l.File, "", "", nil
+			former = l.File
+			l.File = ""
+			l.Scope = ""
+			l.SourceSessionIDs = nil
 		}
 	}
 	l.ContentHash = l.Hash()
@@ -123,7 +129,7 @@ func (b *Library) Foreign(m manifest.Manifest) manifest.Entries {
 	_ = json.Unmarshal(data, &built) // without the list, a build only keeps more
 	return slices.DeleteFunc(slices.Clone(m.Lessons), func(entry manifest.Entry) bool {
 		stored := b.Find(entry.ID)
-		return slices.Contains(built, entry.ID) || stored != nil && !stored.Team
+		return slices.Contains(built, entry.ID) || (stored != nil && !stored.Team)
 	})
 }
 
@@ -184,7 +190,8 @@ func (b *Library) Build(now time.Time) (Built, error) {
 	for _, entry := range next.Lessons {
 		ids = append(ids, entry.ID)
 	}
-	built.Included, built.Foreign = len(next.Lessons), len(foreign)
+	built.Included = len(next.Lessons)
+	built.Foreign = len(foreign)
 	next.Lessons = append(next.Lessons, foreign...)
 	data, err := next.Encode()
 	if err != nil {

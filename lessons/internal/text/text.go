@@ -13,7 +13,8 @@ func Length(s string) int { return utf8.RuneCountInString(s) }
 // First returns the first n characters.
 func First(s string, n int) string {
 	for at := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return s[:at]
 		}
 	}
@@ -58,7 +59,8 @@ func FirstLine(s string) string {
 func List(s string) []string {
 	items := []string{}
 	for item := range strings.SplitSeq(s, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

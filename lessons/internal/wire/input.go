@@ -80,7 +80,8 @@ func Parse(payload []byte, platform, name string) Input {
 	}
 	if event.Kind == agent.BeforeTool || event.Kind == agent.AfterTool {
 		arguments, _ := top["tool_input"].(map[string]any)
-		if event.Call = parseCall(input.Platform, top.text("tool_name"), arguments, event.Cwd); event.Call.Tool == "" {
+		event.Call = parseCall(input.Platform, top.text("tool_name"), arguments, event.Cwd)
+		if event.Call.Tool == "" {
 			event.Kind = agent.Ignored
 		}
 	}

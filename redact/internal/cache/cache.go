@@ -74,7 +74,8 @@ func Parse(data []byte, key Key) *Cache {
 		offsets[Digest(data[at:])] = uint32(at)
 		at += headSize + int(binary.LittleEndian.Uint32(data[at+digestSize:]))
 	}
-	c.old, c.offsets = string(data[:end]), offsets
+	c.old = string(data[:end])
+	c.offsets = offsets
 	return c
 }
 

@@ -39,7 +39,8 @@ func findAssignment(found []span.Span, text string, at int) ([]span.Span, int) {
 		return found, max(a.end, end-2*maxName)
 	}
 	before := len(found)
-	if found = Named(found, kind, text, start, end); len(found) > before {
+	found = Named(found, kind, text, start, end)
+	if len(found) > before {
 		return found, found[len(found)-1].End
 	}
 	return found, max(a.end, end-2*maxName)
@@ -47,12 +48,14 @@ func findAssignment(found []span.Span, text string, at int) ([]span.Span, int) {
 
 // readOperator finds what joins the name to a value, if anything does.
 func (a *assignment) readOperator() bool {
-	text, at := a.text, a.end
+	text := a.text
+	at := a.end
 	if shape.OneOf(text, at, quotes) {
 		at++
 	}
 	if value, ok := pairedValue(text, at); ok {
-		a.operator, a.value = "value", value
+		a.operator = "value"
+		a.value = value
 		return true
 	}
 	closed := at > a.end
@@ -65,18 +68,22 @@ func (a *assignment) readOperator() bool {
 	at = shape.Blank.End(text, at)
 	for _, operator := range [...]string{"==", "::", ":=", "=>", "?=", "=", ":"} {
 		if strings.HasPrefix(text[at:], operator) {
-			a.operator, a.value = operator, shape.Blank.End(text, at+len(operator))
+			a.operator = operator
+			a.value = shape.Blank.End(text, at+len(operator))
 			a.skipType()
 			return operator != "==" && operator != "::"
 		}
 	}
 	switch {
 	case shape.OneOf(text, at, ">") && shape.OneOf(text, a.start-1, "<"):
-		a.operator, a.value = ">", at+1
+		a.operator = ">"
+		a.value = at + 1
 	case closed && shape.OneOf(text, at, ",") && shape.OneOf(text, a.start-2, "([ ,"):
-		a.operator, a.value = ",", shape.Blank.End(text, at+1)
+		a.operator = ","
+		a.value = shape.Blank.End(text, at+1)
 	case !closed && at > a.end && a.takesArgument(at):
-		a.operator, a.value = " ", at
+		a.operator = " "
+		a.value = at
 	}
 	return a.operator != ""
 }
@@ -85,13 +92,15 @@ func (a *assignment) readOperator() bool {
 func (a *assignment) readDefault(at int) bool {
 	rest := a.text[at:]
 	if strings.HasSuffix(a.text[:a.start], "${") && (strings.HasPrefix(rest, ":-") || strings.HasPrefix(rest, ":=")) {
-		a.operator, a.value = ":-", at+2
+		a.operator = ":-"
+		a.value = at + 2
 		return true
 	}
 	rest = strings.TrimPrefix(rest, ")")
 	for _, operator := range [...]string{" || ", " ?? ", " or "} {
 		if strings.HasPrefix(rest, operator) && shape.OneOf(rest, len(operator), `"'`) && shape.Upper.At(a.text, a.end-1) {
-			a.operator, a.value = "||", len(a.text)-len(rest)+len(operator)
+			a.operator = "||"
+			a.value = len(a.text) - len(rest) + len(operator)
 			return true
 		}
 	}
@@ -100,7 +109,7 @@ func (a *assignment) readDefault(at int) bool {
 
 // blockScalar returns the lines under a YAML key whose value is | or >.
 func (a assignment) blockScalar() (start, end int, ok bool) {
-	if a.operator != ":" && a.operator != "value" || !strings.HasPrefix(a.text[a.value:], "|") && !strings.HasPrefix(a.text[a.value:], ">") {
+	if (a.operator != ":" && a.operator != "value") || (!strings.HasPrefix(a.text[a.value:], "|") && !strings.HasPrefix(a.text[a.value:], ">")) {
 		return 0, 0, false
 	}
 	from, to := shape.Line(a.text, a.value, a.value, maxName+maxName)
@@ -118,7 +127,8 @@ func (a assignment) blockScalar() (start, end int, ok bool) {
 		}
 		return shape.Blank.End(line, 0)
 	}
-	depth, at := margin(a.text[from:to]), to
+	depth := margin(a.text[from:to])
+	at := to
 	for line := range strings.Lines(a.text[to:min(len(a.text), to+maxValue)]) {
 		if content := strings.TrimRight(line, " \r\n"); content != "" {
 			if margin(content) <= depth {
@@ -142,7 +152,8 @@ func (a *assignment) skipType() {
 	}
 	end := shape.Letter.End(a.text, a.value+len(a.text[a.value:])-len(strings.TrimPrefix(a.text[a.value:], "&")))
 	if end > a.value && strings.HasPrefix(a.text[end:], " = ") && shape.OneOf(a.text, end+3, quotes) {
-		a.operator, a.value = "=", end+3
+		a.operator = "="
+		a.value = end + 3
 	}
 }
 
@@ -152,13 +163,15 @@ func pairedValue(text string, at int) (int, bool) {
 	for at < limit && at < len(text) && (shape.OneOf(text, at, " \t\r\n,\"'") || shape.Digit.At(text, at)) {
 		at++
 	}
-	if at = len(text) - len(strings.TrimPrefix(text[at:], "→")); shape.Blank.At(text, at) {
+	at = len(text) - len(strings.TrimPrefix(text[at:], "→"))
+	if shape.Blank.At(text, at) {
 		at = shape.Blank.End(text, at)
 	}
 	if !keyword.HasPrefix(text[at:], "value") {
 		return 0, false
 	}
-	if at += len("value"); shape.OneOf(text, at, quotes) {
+	at += len("value")
+	if shape.OneOf(text, at, quotes) {
 		at++
 	}
 	return shape.Blank.End(text, at+1), shape.OneOf(text, at, ":=")
@@ -186,7 +199,7 @@ func (a assignment) takesArgument(at int) bool {
 		return len(words) >= 4 && words[len(words)-2] == "login" && words[len(words)-4] == "machine"
 	}
 	return strings.HasSuffix(lead, "ENV ") || strings.HasSuffix(lead, " set ") || strings.HasSuffix(lead, "setx ") ||
-		strings.HasSuffix(lead, "/:") && strings.Contains(lead, " set //")
+		(strings.HasSuffix(lead, "/:") && strings.Contains(lead, " set //"))
 }
 
 // startsLine reports whether only indentation, a line number, a list mark or a diff mark is before the name.
@@ -201,8 +214,9 @@ func (a assignment) literal(kind shape.Kind) (start, end int, ok bool) {
 	if start, end, ok := a.blockScalar(); ok {
 		return start, end, kind == shape.Password || kind == shape.Secret
 	}
-	text, at := a.text, a.value
-	if shape.OneOf(text, at, "[") && shape.OneOf(text, at+1, quotes) || shape.OneOf(text, at, "br") && shape.OneOf(text, at+1, `"'`) {
+	text := a.text
+	at := a.value
+	if (shape.OneOf(text, at, "[") && shape.OneOf(text, at+1, quotes)) || (shape.OneOf(text, at, "br") && shape.OneOf(text, at+1, `"'`)) {
 		at++
 	}
 	if shape.OneOf(text, at, quotes) {
@@ -211,7 +225,7 @@ func (a assignment) literal(kind shape.Kind) (start, end int, ok bool) {
 		return start, end, (closed || end == len(text)) && !a.closesLiteral(at) && (a.operator != "," || a.isPair(kind, start, end))
 	}
 	switch {
-	case a.operator == "," || a.operator == ":=" || a.operator == "=>" || shape.OneOf(text, at, `\`) && shape.OneOf(text, at+1, `\"'n`):
+	case a.operator == "," || a.operator == ":=" || a.operator == "=>" || (shape.OneOf(text, at, `\`) && shape.OneOf(text, at+1, `\"'n`)):
 		return 0, 0, false
 	case a.operator == ":-":
 		end = wordEnd(text, at, "}")
@@ -244,7 +258,7 @@ func (a assignment) isPair(kind shape.Kind, start, end int) bool {
 		return !strings.HasPrefix(value, "-")
 	}
 	return shape.OneOf(a.text, a.start-2, "([") && shape.OneOf(a.text, end+1, ")]") && !strings.Contains(value, "%") &&
-		(kind == shape.Authorization || kind == shape.Cookie || !strings.Contains(value, " ") && (shape.Digit.Any(value) || !shape.Lower.Any(a.name())))
+		(kind == shape.Authorization || kind == shape.Cookie || (!strings.Contains(value, " ") && (shape.Digit.Any(value) || !shape.Lower.Any(a.name()))))
 }
 
 // describesFlag tells help text and prose, such as "--password PASSWORD" and "use --password to", from a command.
@@ -269,7 +283,7 @@ func (a assignment) tight() (start, end int, ok bool) {
 		return start, wordEnd(text, start, "&\"'`\\<>)"), true
 	case shape.OneOf(text, start, "{") && shape.OneOf(text, a.start-1, ";"):
 		return start, start + strings.IndexByte(text[start:to], '}') + 1, true
-	case shape.OneOf(text, a.start-1, ";") || strings.HasSuffix(text[from:a.start], "; ") && !env:
+	case shape.OneOf(text, a.start-1, ";") || (strings.HasSuffix(text[from:a.start], "; ") && !env):
 		if i := strings.IndexAny(text[start:to], ";\""); i >= 0 && text[start+i] == ';' {
 			return start, start + i, true
 		}
@@ -302,17 +316,19 @@ func (a assignment) wholeLine(env bool, from, to int) (start, end int, ok bool) 
 		end = start + i // lines that are still escaped
 	}
 	value := text[start:end]
-	return start, end, env && !strings.HasPrefix(value, "os.") || !shape.Code(value) || from == a.start && shape.Name.All(value) && (shape.Digit.Any(value) || !strings.Contains(value, "."))
+	return start, end, (env && !strings.HasPrefix(value, "os.")) || !shape.Code(value) || (from == a.start && shape.Name.All(value) && (shape.Digit.Any(value) || !strings.Contains(value, ".")))
 }
 
 // spaced reads name: value and name = value, which are as often code or prose as configuration.
 func (a assignment) spaced(kind shape.Kind) (start, end int, ok bool) {
 	text, start := a.text, a.value
 	alone := a.startsLine() || a.operator == "value"
-	if end = wordEnd(text, start, "\"`\\"); alone {
+	end = wordEnd(text, start, "\"`\\")
+	if alone {
 		end = wordEnd(text, start, "")
 	}
-	value, name := text[start:end], a.name()
+	value := text[start:end]
+	name := a.name()
 	if shape.OneOf(text, a.start-1, "/@") || !shape.Alnum.Any(value) || shape.OneOf(value, 0, "/:") || strings.HasPrefix(value, "<-") {
 		return start, end, false
 	}
@@ -327,10 +343,10 @@ func (a assignment) spaced(kind shape.Kind) (start, end int, ok bool) {
 		return start, end, inConfig && kind == shape.Password && len(value) > 3 && shape.Digit.All(value)
 	case inConfig && a.operator != "=" && isScalar(kind, name, value):
 		return start, end, true
-	case shape.Code(value) || name == "PASS" || kind != shape.Password && a.operator == "=" && shape.Identifier(value) && !shape.Digit.At(value, len(value)-1):
+	case shape.Code(value) || name == "PASS" || (kind != shape.Password && a.operator == "=" && shape.Identifier(value) && !shape.Digit.At(value, len(value)-1)):
 		return start, end, false
 	case (shape.Letter | shape.Dash).All(strings.TrimRight(value, ".,:")):
-		return start, end, inConfig && !strings.Contains(strings.ToLower(name), value) && (a.operator != "=" || len(value) > 5 && !shape.OneOf(text, a.start-1, "\t"))
+		return start, end, inConfig && !strings.Contains(strings.ToLower(name), value) && (a.operator != "=" || (len(value) > 5 && !shape.OneOf(text, a.start-1, "\t")))
 	}
 	return start, end, true
 }
@@ -340,7 +356,7 @@ func isScalar(kind shape.Kind, name, value string) bool {
 	if name == "PASS" || !(shape.Word | shape.Dash).All(value) {
 		return false
 	}
-	return !shape.Lower.Any(name) || kind == shape.Password && !slices.ContainsFunc(shape.Words(value), func(word string) bool {
+	return !shape.Lower.Any(name) || (kind == shape.Password && !slices.ContainsFunc(shape.Words(value), func(word string) bool {
 		return slices.Contains([]string{"str", "string", "bytes", "type", "field", "password", "passwd", "pass", "pwd", "secret"}, word)
-	})
+	}))
 }

@@ -52,11 +52,12 @@ func bodyAfter(text string, at int) (start, end int) {
 		// A short run counts on a line of its own: the last line, or one that was cut.
 		short := len(run) >= 4 && (at-last <= 2 || len(run) >= 16) && shape.OneOf(text, runEnd, "\r\n.\"") && shape.Upper.Any(run[1:]) &&
 			(end > 0 || at-first <= 16)
-		if len(run) >= minKeyLine && shape.Upper.Any(run) || short {
+		if (len(run) >= minKeyLine && shape.Upper.Any(run)) || short {
 			if end == 0 {
 				start = at
 			}
-			end, last = runEnd, runEnd
+			end = runEnd
+			last = runEnd
 		} else if end > 0 && len(run) > 1 && !shape.Digit.All(strings.TrimPrefix(run, "+")) && strings.Count(text[last:at], "\n") > 1 {
 			break
 		}
@@ -71,11 +72,13 @@ func bodyBefore(text string, at int) (start, end int) {
 	for lines := 0; at > 0; lines++ {
 		lineEnd := len(strings.TrimRight(text[:at], "\r\n"))
 		runStart := encoded.Start(text, lineEnd, maxValue)
-		if runStart == lineEnd || lines > 0 && lineEnd-runStart < minKeyLine && !shape.Random(text[runStart:lineEnd]) {
+		if runStart == lineEnd || (lines > 0 && lineEnd-runStart < minKeyLine && !shape.Random(text[runStart:lineEnd])) {
 			break
 		}
-		start, end = runStart, max(end, lineEnd)
-		if at, _ = shape.Line(text, runStart, runStart, maxName); !shape.OneOf(text, at-1, "\n") {
+		start = runStart
+		end = max(end, lineEnd)
+		at, _ = shape.Line(text, runStart, runStart, maxName)
+		if !shape.OneOf(text, at-1, "\n") {
 			break
 		}
 	}
@@ -92,7 +95,8 @@ func findKubernetesSecret(found []span.Span, text string, at int) ([]span.Span, 
 	}
 	from, _ := shape.Line(text, at, at, maxName)
 	depth := at - from
-	start, end := max(0, at-maxValue), min(len(text), at+8*maxValue)
+	start := max(0, at-maxValue)
+	end := min(len(text), at+8*maxValue)
 	for _, boundary := range []string{"\n---", "kind: "} {
 		start += max(0, strings.LastIndex(text[start:at], boundary))
 		if i := strings.Index(text[at+1:end], boundary); i >= 0 {

@@ -90,7 +90,8 @@ func (p program) password(text string, at, end int) (span.Span, bool) {
 	if i < 0 {
 		return span.Span{}, false
 	}
-	if at += len(p.flags[i]); at == end && !p.joined {
+	at += len(p.flags[i])
+	if at == end && !p.joined {
 		at = shape.Blank.End(text, at)
 	} else if shape.OneOf(text, at, "=") {
 		at++

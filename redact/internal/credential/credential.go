@@ -46,19 +46,21 @@ func secret(start, end int, rule string) span.Span {
 // Named appends the secrets of text[start:end], a literal that belongs to a name of the kind.
 func Named(found []span.Span, kind shape.Kind, text string, start, end int) []span.Span {
 	value := text[start:end]
-	rule, ok := "secret-value", false
+	rule := "secret-value"
+	ok := false
 	switch kind {
 	case shape.Authorization:
 		return authorization(found, text[:end], start)
 	case shape.Cookie:
 		return cookies(found, text[:end], start)
 	case shape.Password:
-		rule, ok = "password", len(value) >= 3 && !isLabel(value)
+		rule = "password"
+		ok = len(value) >= 3 && !isLabel(value)
 	case shape.Secret:
 		ok = len(value) >= 6 && !isLabel(value) && !shape.Checksum("", value)
 	case shape.Token:
 		ok = len(value) >= 8 && !strings.ContainsAny(value, " \n") && !shape.Checksum("", value) &&
-			(shape.Digit.Any(value) && shape.Letter.Any(value) && !shape.Code(value) || shape.Random(value) || len(value) >= 16 && shape.Lower.All(value))
+			((shape.Digit.Any(value) && shape.Letter.Any(value) && !shape.Code(value)) || shape.Random(value) || (len(value) >= 16 && shape.Lower.All(value)))
 	case shape.Ordinary:
 	}
 	if ok && !shape.StandIn(value) {
@@ -72,7 +74,7 @@ func isLabel(value string) bool {
 	if shape.Blank.At(value, 0) || shape.Blank.At(value, len(value)-1) {
 		return true // the gap between two string literals
 	}
-	if len(value) > 200 || shape.Digit.Any(value) && strings.Count(value, " ") < 3 {
+	if len(value) > 200 || (shape.Digit.Any(value) && strings.Count(value, " ") < 3) {
 		return false
 	}
 	words := shape.Words(value)

@@ -55,7 +55,8 @@ func findPositional(found []span.Span, text string, at int) ([]span.Span, int) {
 		} else {
 			words = append(words, [2]int{start, end})
 		}
-		if next = end; shape.OneOf(text, start-1, `"'`) {
+		next = end
+		if shape.OneOf(text, start-1, `"'`) {
 			next++
 		}
 	}
@@ -63,8 +64,8 @@ func findPositional(found []span.Span, text string, at int) ([]span.Span, int) {
 		return found, at
 	}
 	last := words[len(words)-1]
-	if strings.HasPrefix(text[at:], "htpasswd") && strings.Contains(flags, "b") ||
-		strings.HasPrefix(text[at:], "vault") && len(words) == 2 && flags == "" && shape.Digit.Any(text[last[0]:last[1]]) {
+	if (strings.HasPrefix(text[at:], "htpasswd") && strings.Contains(flags, "b")) ||
+		(strings.HasPrefix(text[at:], "vault") && len(words) == 2 && flags == "" && shape.Digit.Any(text[last[0]:last[1]])) {
 		return commandPassword(found, text, last[0], last[1]), last[1]
 	}
 	return found, at
@@ -91,7 +92,7 @@ func findOracleLogin(found []span.Span, text string, at int) ([]span.Span, int) 
 func findPgpass(found []span.Span, text string, at int) ([]span.Span, int) {
 	end := wordEnd(text[:min(len(text), at+maxCommand)], at, "\"'\\")
 	fields := strings.SplitN(text[at+len(":5432:"):end], ":", 3)
-	isName := func(field string) bool { return field == "*" || shape.Name.All(field) && !shape.Hex.All(field) }
+	isName := func(field string) bool { return field == "*" || (shape.Name.All(field) && !shape.Hex.All(field)) }
 	if len(fields) < 3 || !isName(fields[0]) || !isName(fields[1]) {
 		return found, at
 	}

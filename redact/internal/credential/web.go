@@ -32,7 +32,7 @@ func findURL(found []span.Span, text string, at int) ([]span.Span, int) {
 	end := passwordEnd(password)
 	port := shape.Digit.End(password, 0)
 	isPort := port > 0 && port <= 5 && shape.OneOf(password, port, "/?,'")
-	if end <= 0 || isPort || shape.StandIn(password[:end]) || shape.OneOf(password, 0, "$") && strings.Contains(password[:end], "/") {
+	if end <= 0 || isPort || shape.StandIn(password[:end]) || (shape.OneOf(password, 0, "$") && strings.Contains(password[:end], "/")) {
 		return found, start
 	}
 	start += colon + 1
@@ -74,22 +74,25 @@ func authorization(found []span.Span, text string, at int) []span.Span {
 	hasScheme := false
 	switch strings.ToLower(text[at:end]) {
 	case "bearer", "basic", "token", "apikey", "api-key", "key", "bot", "negotiate", "ntlm", "ssws", "dpop":
-		hasScheme, at = true, shape.Blank.End(text, end)
+		hasScheme = true
+		at = shape.Blank.End(text, end)
 		end = wordEnd(text, at, stops)
 	case "digest", "oauth", "aws4-hmac-sha256", "signature", "hawk", "sharedkey":
-		at, end = shape.Blank.End(text, end), len(strings.TrimRight(text, "\"' \r\\"))
+		at = shape.Blank.End(text, end)
+		end = len(strings.TrimRight(text, "\"' \r\\"))
 		if at < end && strings.ContainsAny(text[at:end], "=:") {
 			found = append(found, secret(at, end, "authorization-header"))
 		}
 		return found
 	default:
 		if next := shape.Blank.End(text, end); next > end && shape.Name.All(text[at:end]) && shape.Random(text[next:wordEnd(text, next, stops)]) {
-			at, end = next, wordEnd(text, next, stops)
+			at = next
+			end = wordEnd(text, next, stops)
 		}
 	}
 	value := text[at:end]
 	isWord := (shape.Lower | shape.Dot).All(value) && (len(value) < 8 || shape.Blank.At(text, end) || shape.Prose(value))
-	if len(value) < 4 || isWord || shape.StandIn(value) || !hasScheme && (len(value) < 8 || shape.Code(value) || !shape.Digit.Any(value) && !shape.Random(value)) {
+	if len(value) < 4 || isWord || shape.StandIn(value) || (!hasScheme && (len(value) < 8 || shape.Code(value) || (!shape.Digit.Any(value) && !shape.Random(value)))) {
 		return found
 	}
 	return append(found, secret(at, end, "authorization-header"))

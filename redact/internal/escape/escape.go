@@ -29,7 +29,8 @@ func JSON(text string) (at, width int, value rune) {
 			}
 			at += i
 		}
-		if width, value = backslash(text[at:]); width > 0 {
+		width, value = backslash(text[at:])
+		if width > 0 {
 			return at, width, value
 		}
 		at++
@@ -42,7 +43,8 @@ func Loose(text string) (at, width int, value rune) {
 		if !opensSequence[text[at]] {
 			continue
 		}
-		if width, value = loose(text[at:]); width > 0 {
+		width, value = loose(text[at:])
+		if width > 0 {
 			return at, width, value
 		}
 	}
@@ -102,13 +104,15 @@ func backslash(text string) (width int, value rune) {
 	if len(text) < 2 {
 		return 0, 0
 	}
-	if value = shortEscapes[text[1]]; value != 0 {
+	value = shortEscapes[text[1]]
+	if value != 0 {
 		return 2, value
 	}
 	if text[1] != 'u' || len(text) < 6 {
 		return 0, 0
 	}
-	if value = hexadecimal(text[2:6]); value < 0 {
+	value = hexadecimal(text[2:6])
+	if value < 0 {
 		return 0, 0
 	}
 	if !utf16.IsSurrogate(value) {
@@ -176,12 +180,15 @@ func (next Scheme) Locate(source string, spans []span.Span) []span.Span {
 	at, width, value := next(source)
 	for _, e := range edges {
 		for width > 0 && e.inner >= decoded+at+max(utf8.RuneLen(value), 0) {
-			read, decoded = read+at+width, decoded+at+max(utf8.RuneLen(value), 0)
+			read = read + at + width
+			decoded = decoded + at + max(utf8.RuneLen(value), 0)
 			at, width, value = next(source[read:])
 		}
-		start, size := read+e.inner-decoded, 1
+		start := read + e.inner - decoded
+		size := 1
 		if width > 0 && e.inner >= decoded+at {
-			start, size = read+at, width
+			start = read + at
+			size = width
 		}
 		*e.field = start
 		if e.isEnd {

@@ -39,19 +39,21 @@ func (k *walk) flush() {
 	top := k.stack[len(k.stack)-1]
 	members := k.members[top.first:]
 	k.members = k.members[:top.first]
-	s, previous := k.siblingsOf(members), ""
+	s := k.siblingsOf(members)
+	previous := ""
 	for i, m := range members {
 		v := Value{Text: decode(k.text[m.start:m.end]), Key: m.key, Name: m.key}
 		switch {
 		case !top.object:
-			if strings.HasPrefix(previous, "--") && !strings.HasPrefix(v.Text, "-") || i == 1 && len(members) == 2 && namesPair(previous, v.Text) {
+			if (strings.HasPrefix(previous, "--") && !strings.HasPrefix(v.Text, "-")) || (i == 1 && len(members) == 2 && namesPair(previous, v.Text)) {
 				v.Name = previous
 			}
 			previous = v.Text
 		case k.Structural != nil && s.kind == pointerType && (m.key == "material" || m.key == "id" || m.key == "digest") && len(v.Text) <= maxLabel:
 			continue
 		case m.key == "value" || m.key == "Value" || m.key == "ParameterValue":
-			if v.Name = s.name; s.name == "" {
+			v.Name = s.name
+			if s.name == "" {
 				v.Name = top.name
 			}
 		case listsSecrets(top.name) && shape.KindOf(m.key) == shape.Ordinary && !describesSecret(m.key):

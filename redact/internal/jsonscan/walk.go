@@ -79,7 +79,8 @@ func (w Walker) Walk(text string) ([]span.Span, bool) {
 	k := walk{Walker: w, text: text, stack: make([]container, 1, 16), members: make([]member, 0, 32)}
 	k.stack[0].paths = w.Structural
 	for at := len(text) - len(strings.TrimPrefix(text, "\ufeff")); at < len(text); {
-		if at = k.token(at); at < 0 {
+		at = k.token(at)
+		if at < 0 {
 			return nil, false
 		}
 	}
@@ -171,7 +172,8 @@ func (k *walk) quoted(start int) int {
 		return end + 1
 	}
 	top := &k.stack[len(k.stack)-1]
-	top.object, top.key = true, decode(k.text[start:end])
+	top.object = true
+	top.key = decode(k.text[start:end])
 	if !top.paths.all() {
 		k.visit(member{start: start, end: end}, Value{Text: top.key})
 	}
@@ -217,9 +219,11 @@ func (k *walk) visit(m member, v Value) {
 	found := escape.Scheme(escape.JSON).Locate(k.text[m.start:m.end], k.Find(v))
 	for _, f := range span.Shift(found, m.start) {
 		if m.number {
-			f.Start, f.End = m.start, m.end
+			f.Start = m.start
+			f.End = m.end
 		}
-		f.Bare, f.Escaped = m.number, !m.number
+		f.Bare = m.number
+		f.Escaped = !m.number
 		k.found = append(k.found, f)
 	}
 }

@@ -84,7 +84,9 @@ func (s *Set) Add(secret string, found span.Span) error {
 
 func (s *Set) add(secret string, from origin) {
 	if s.secrets == nil {
-		s.secrets, s.lengths, s.filter = map[string]origin{}, map[string][]int32{}, new(filter)
+		s.secrets = map[string]origin{}
+		s.lengths = map[string][]int32{}
+		s.filter = new(filter)
 	}
 	if old, ok := s.secrets[secret]; ok {
 		if from.rank < old.rank {
@@ -199,7 +201,8 @@ func (s *Set) Find(text string) []span.Span {
 }
 
 func (s *Set) findBelow(text string, layers int) []span.Span {
-	found, scheme := s.findLiteral(text), escape.Scheme(escape.JSON)
+	found := s.findLiteral(text)
+	scheme := escape.Scheme(escape.JSON)
 	if layers == 0 {
 		return found
 	}

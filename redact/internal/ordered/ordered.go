@@ -28,8 +28,10 @@ func Run[T any](next func() (Job[T], error), deliver func(T) error) error {
 	}
 	// Enough places for each core to have a line of some megabytes.
 	limit := min(maxPlaces, 8*runtime.GOMAXPROCS(0))
-	places, queue := make(chan struct{}, limit), make(chan pending, limit)
-	failed, done := make(chan struct{}), make(chan error)
+	places := make(chan struct{}, limit)
+	queue := make(chan pending, limit)
+	failed := make(chan struct{})
+	done := make(chan error)
 	go func() {
 		var err error
 		for p := range queue {

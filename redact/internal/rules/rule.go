@@ -89,7 +89,7 @@ func newJudge(spec ruleSpec, global []*config.Allowlist) judge {
 
 // Find appends the secrets that a keyword at the offset leads to. Keywords before resume need no call.
 func (r *Rule) Find(found []span.Span, text string, at int) (_ []span.Span, resume int) {
-	if r.id == genericID && !assignmentFollows(text, at) || r.bounded && r.startsInWord(text, at) {
+	if (r.id == genericID && !assignmentFollows(text, at)) || (r.bounded && r.startsInWord(text, at)) {
 		return found, at
 	}
 	m := r.matcher()
@@ -116,7 +116,9 @@ func (r *Rule) findAround(found []span.Span, pattern *regexp.Regexp, text string
 	start, end, resume := max(0, at-before), min(len(text), at+served+after), at+served
 	// Their keyword need not be near the secret.
 	if r.custom || r.id == "facebook-access-token" {
-		start, end, resume = 0, len(text), len(text)
+		start = 0
+		end = len(text)
+		resume = len(text)
 	}
 	if flags := curlFlags[r.id]; flags != nil && !slices.ContainsFunc(flags, func(flag string) bool { return strings.Contains(text[at:end], flag) }) {
 		return found, resume
@@ -173,7 +175,7 @@ func assignmentFollows(text string, at int) bool {
 // accept judges a match, given as offsets of its groups, and returns its secret.
 func (r *Rule) accept(text string, match []int) (span.Span, bool) {
 	secret := r.secretOf(match)
-	if secret.Start >= secret.End || r.spec.Entropy != 0 && entropy(text[secret.Start:secret.End]) < r.spec.Entropy+1e-9 {
+	if secret.Start >= secret.End || (r.spec.Entropy != 0 && entropy(text[secret.Start:secret.End]) < r.spec.Entropy+1e-9) {
 		return secret, false
 	}
 	if r.custom {
@@ -193,10 +195,12 @@ func (r *Rule) accept(text string, match []int) (span.Span, bool) {
 	}
 	switch r.id {
 	case "jwt-base64", "microsoft-teams-webhook": // their first group is only a fragment
-		secret.Start, secret.End = match[0], match[0]+len(strings.TrimRight(text[match[0]:match[1]], "\r\n"))
+		secret.Start = match[0]
+		secret.End = match[0] + len(strings.TrimRight(text[match[0]:match[1]], "\r\n"))
 	case "curl-auth-user":
 		if quoted := text[secret.Start:secret.End]; shape.OneOf(quoted, 0, `"'`) && strings.IndexByte(quoted[1:], quoted[0]) == len(quoted)-2 {
-			secret.Start, secret.End = secret.Start+1, secret.End-1
+			secret.Start++
+			secret.End--
 		}
 	}
 	// Issuers lengthen their tokens, and a rule of fixed length would leave the tail.
@@ -218,13 +222,14 @@ func (r *Rule) secretOf(match []int) span.Span {
 
 // harmless holds back the broadest rules from hashes, ids and code.
 func (r *Rule) harmless(text string, start int, secret span.Span) bool {
-	lead, value := text[start:secret.Start], text[secret.Start:secret.End]
+	lead := text[start:secret.Start]
+	value := text[secret.Start:secret.End]
 	// Where only our wider ending matched, code such as f(key, sha256.New) is the likelier reading.
 	unlikely := !shape.OneOf(text, secret.End, "`'\" \t\r\n\f;\\") && !shape.Random(value)
 	switch r.id {
 	case genericID:
 		return unlikely || (shape.Letter | shape.Underscore | shape.Dot | shape.Dash).All(value) || shape.Checksum(lead, value) ||
-			shape.UUID(value) && shape.KindOf(lead) == shape.Ordinary || shape.Hex.All(value) && shape.NamesHash(lead)
+			(shape.UUID(value) && shape.KindOf(lead) == shape.Ordinary) || (shape.Hex.All(value) && shape.NamesHash(lead))
 	case "vault-service-token":
 		return unlikely
 	case "square-access-token": // its prefix is common in the base64 of binary data

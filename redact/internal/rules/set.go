@@ -31,7 +31,8 @@ var betterKeywords = map[string][]string{
 }
 
 var builtIn = sync.OnceValue(func() []*Rule {
-	stock, extra := mustParse(config.DefaultConfig), mustParse(extraConfig)
+	stock := mustParse(config.DefaultConfig)
+	extra := mustParse(extraConfig)
 	global := sync.OnceValue(func() []*config.Allowlist { return compileAll(stock.Allowlists) })
 	var all []*Rule
 	for i, spec := range slices.Concat(stock.Rules, extra.Rules) {

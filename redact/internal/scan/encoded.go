@@ -26,7 +26,8 @@ func (s *Scanner) escaped(found []span.Span, text string, depth int) []span.Span
 		// Neighbouring lines go together, for secrets that span them.
 		for {
 			at, width, _ = loose(text[end:])
-			if at += end; width == 0 || strings.IndexByte(text[end+1:at], '\n') >= 0 {
+			at += end
+			if width == 0 || strings.IndexByte(text[end+1:at], '\n') >= 0 {
 				break
 			}
 			_, end = shape.Line(text[at:], 0, 0, len(text))
@@ -58,7 +59,8 @@ func base64Runs(text string) []span.Span {
 			end = next
 		}
 		end = min(shape.Equals.End(text, end), end+2)
-		runs, probe = append(runs, span.Span{Start: start, End: end}), end+minRun-1
+		runs = append(runs, span.Span{Start: start, End: end})
+		probe = end + minRun - 1
 	}
 	return runs
 }
@@ -72,7 +74,7 @@ func isOpaque(text string, run span.Span) bool {
 	if mime, ok := strings.CutSuffix(lead, ";base64,"); ok && shape.BinaryType(mime[strings.LastIndexByte(mime, ':')+1:]) {
 		return true
 	}
-	return shape.Media(text[run.Start:]) || strings.HasSuffix(lead, `"encrypted_content":"`) && strings.HasPrefix(text[run.Start:], "gAAAA")
+	return shape.Media(text[run.Start:]) || (strings.HasSuffix(lead, `"encrypted_content":"`) && strings.HasPrefix(text[run.Start:], "gAAAA"))
 }
 
 // wrapped appends the whole run if it decodes to a text with a secret.
@@ -82,7 +84,8 @@ func (s *Scanner) wrapped(found []span.Span, text string, run span.Span, depth i
 		return found
 	}
 	if inner := span.Merge(Exempt(decoded, s.layers(decoded, depth+1))); len(inner) > 0 {
-		run.Rule, run.Rank = inner[0].Rule, inner[0].Rank
+		run.Rule = inner[0].Rule
+		run.Rank = inner[0].Rank
 		found = append(found, run)
 	}
 	return found
@@ -96,7 +99,8 @@ func (s *Scanner) Forms(secret string) []string {
 		if decoded == secret {
 			break
 		}
-		secret, forms = decoded, append(forms, decoded)
+		secret = decoded
+		forms = append(forms, decoded)
 	}
 	decoded := decodeText(secret)
 	inner := s.round(decoded)
@@ -118,7 +122,7 @@ func decodeText(run string) string {
 	}
 	for skip := range 4 {
 		middle := skip + (len(run)-minRun)/8*4
-		if isText(run[skip:skip+sample]) || !strings.ContainsAny(run[:middle+sample], "\r\n") && isText(run[middle:middle+sample]) {
+		if isText(run[skip:skip+sample]) || (!strings.ContainsAny(run[:middle+sample], "\r\n") && isText(run[middle:middle+sample])) {
 			data := []byte(strings.Map(standardAlphabet, run[skip:]))
 			n, _ := base64.RawStdEncoding.Decode(data, data) // what decodes before an error is still scanned
 			return string(data[:n])
@@ -146,7 +150,7 @@ func isText(sample string) bool {
 	}
 	n, err := base64.RawStdEncoding.Decode(out[:], in[:])
 	for _, c := range out[:n] {
-		if c > '~' || c < ' ' && c != '\n' && c != '\r' && c != '\t' {
+		if c > '~' || (c < ' ' && c != '\n' && c != '\r' && c != '\t') {
 			return false
 		}
 	}

@@ -15,7 +15,8 @@ func Exempt(text string, found []span.Span) []span.Span {
 	if len(found) == 0 {
 		return nil
 	}
-	allowed, placeholders := allowedLines(text), span.Placeholders(text)
+	allowed := allowedLines(text)
+	placeholders := span.Placeholders(text)
 	var kept []span.Span
 	for _, f := range found {
 		over := span.Overlapping(placeholders, f)
@@ -26,7 +27,8 @@ func Exempt(text string, found []span.Span) []span.Span {
 		default:
 			piece := f
 			for _, p := range append(over[:len(over):len(over)], span.Span{Start: f.End}) {
-				if piece.End = p.Start; piece.Start < piece.End && shape.Alnum.Count(text[piece.Start:piece.End]) >= minRemainder {
+				piece.End = p.Start
+				if piece.Start < piece.End && shape.Alnum.Count(text[piece.Start:piece.End]) >= minRemainder {
 					kept = append(kept, piece)
 				}
 				piece.Start = p.End
@@ -57,10 +59,11 @@ func allowedLines(text string) []span.Span {
 		for at < len(text) && !endsLine(text, at) {
 			at++
 		}
-		lines, floor = append(lines, span.Span{Start: start, End: at}), at
+		lines = append(lines, span.Span{Start: start, End: at})
+		floor = at
 	}
 }
 
 func endsLine(text string, at int) bool {
-	return text[at] == '\n' || text[at] == '\r' || text[at] == '\\' && shape.Byte(text, at+1) == 'n'
+	return text[at] == '\n' || text[at] == '\r' || (text[at] == '\\' && shape.Byte(text, at+1) == 'n')
 }

@@ -91,14 +91,16 @@ func surroundings(text string) []span.Span {
 	const reach = 512
 	near := span.Placeholders(text)
 	for i, p := range near {
-		start, end := max(0, p.Start-reach), min(len(text), p.End+reach)
+		start := max(0, p.Start-reach)
+		end := min(len(text), p.End+reach)
 		if start > 0 {
 			start += edge(text[start:p.Start], strings.IndexAny) + 1
 		}
 		if end < len(text) {
 			end = p.End + max(0, edge(text[p.End:end], strings.LastIndexAny))
 		}
-		near[i].Start, near[i].End = start, end
+		near[i].Start = start
+		near[i].End = end
 	}
 	return span.Merge(near)
 }

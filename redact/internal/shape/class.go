@@ -91,7 +91,8 @@ func OneOf(text string, at int, bytes string) bool {
 
 // Line returns the bounds of the line around [start, end), at most limit bytes to each side.
 func Line(text string, start, end, limit int) (int, int) {
-	from, to := max(0, start-limit), min(len(text), end+limit)
+	from := max(0, start-limit)
+	to := min(len(text), end+limit)
 	from += strings.LastIndexByte(text[from:start], '\n') + 1
 	if i := strings.IndexByte(text[end:to], '\n'); i >= 0 {
 		to = end + i

@@ -32,7 +32,8 @@ func Words(name string) []string {
 		} else {
 			end = Lower.End(name, end)
 		}
-		words, at = append(words, strings.ToLower(name[at:end])), end
+		words = append(words, strings.ToLower(name[at:end]))
+		at = end
 	}
 	return words
 }
@@ -43,10 +44,11 @@ func KindOf(name string) Kind {
 	for len(words) > 1 && isQualifier(words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
-	if len(words) == 0 || len(words) > 1 && isPredicate(words[0]) {
+	if len(words) == 0 || (len(words) > 1 && isPredicate(words[0])) {
 		return Ordinary
 	}
-	last, before := words[len(words)-1], ""
+	last := words[len(words)-1]
+	before := ""
 	if len(words) > 1 {
 		before = words[len(words)-2]
 	}

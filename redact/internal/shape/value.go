@@ -60,10 +60,10 @@ func Code(value string) bool {
 	head := selector().FindString(value)
 	rest := value[len(head):]
 	switch {
-	case head == "" || Random(head) && !strings.Contains(head, ".") || Random(head) && len(head) > 40:
+	case head == "" || (Random(head) && !strings.Contains(head, ".")) || (Random(head) && len(head) > 40):
 		return false
 	case OneOf(rest, 0, "([{<"):
-		return strings.Contains(head, ".") || OneOf(rest, len(rest)-1, "([{)]}>,;:") || !Digit.Any(value) && !strings.ContainsAny(rest, "!@#$%^~")
+		return strings.Contains(head, ".") || OneOf(rest, len(rest)-1, "([{)]}>,;:") || (!Digit.Any(value) && !strings.ContainsAny(rest, "!@#$%^~"))
 	case strings.Trim(rest, ",;)}]:") != "":
 		return false
 	case strings.Contains(head, "."):
@@ -81,7 +81,8 @@ func Random(value string) bool {
 	}
 	changes := 0
 	for i := 1; i < len(value); i++ {
-		a, b := classes[value[i-1]]&Alnum, classes[value[i]]&Alnum
+		a := classes[value[i-1]] & Alnum
+		b := classes[value[i]] & Alnum
 		if a != 0 && b != 0 && a != b && (a != Upper || b != Lower) {
 			changes++
 		}
@@ -128,5 +129,5 @@ func Media(encoded string) bool {
 // BinaryType reports whether a MIME type is that of media, which holds no text to scan.
 func BinaryType(mime string) bool {
 	major, minor, _ := strings.Cut(mime, "/")
-	return major == "image" && !strings.HasPrefix(minor, "svg") || major == "audio" || major == "video" || major == "font" || minor == "pdf"
+	return (major == "image" && !strings.HasPrefix(minor, "svg")) || major == "audio" || major == "video" || major == "font" || minor == "pdf"
 }

@@ -53,16 +53,20 @@ func Merge(spans []Span) []Span {
 	slices.SortFunc(sorted, func(a, b Span) int {
 		return cmp.Or(a.Start-b.Start, b.End-a.End, cmp.Compare(a.Rank, b.Rank), strings.Compare(a.Rule, b.Rule))
 	})
-	merged, longest := sorted[:0], 0
+	merged := sorted[:0]
+	longest := 0
 	for _, s := range sorted {
 		if len(merged) == 0 || s.Start >= merged[len(merged)-1].End {
-			merged, longest = append(merged, s), s.End-s.Start
+			merged = append(merged, s)
+			longest = s.End - s.Start
 			continue
 		}
 		last := &merged[len(merged)-1]
 		last.End = max(last.End, s.End)
 		if s.End-s.Start > longest {
-			last.Rule, last.Rank, longest = s.Rule, s.Rank, s.End-s.Start
+			last.Rule = s.Rule
+			last.Rank = s.Rank
+			longest = s.End - s.Start
 		}
 	}
 	return merged
@@ -118,7 +122,7 @@ func Placeholders(text string) []Span {
 // CleanRule makes a rule id safe to stand in a JSON string or on a terminal.
 func CleanRule(id string) string {
 	id = strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '.' {
+		if (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z') || (r >= '0' && r <= '9') || r == '_' || r == '.' {
 			return r
 		}
 		return '-'
@@ -176,7 +180,8 @@ func Decode(data string, size int) ([]Span, error) {
 		if s.Start < 0 || s.Start >= s.End || s.End > size || s.Rule != CleanRule(s.Rule) {
 			return nil, errors.New("a span does not fit its text")
 		}
-		spans, data = append(spans, s), data[fixed+len(s.Rule):]
+		spans = append(spans, s)
+		data = data[fixed+len(s.Rule):]
 	}
 	return spans, nil
 }

@@ -34,7 +34,8 @@ func New(dir string) (*Spool, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	path, flags := filepath.Join(dir, "trace-redact-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL
+	path := filepath.Join(dir, "trace-redact-"+rand.Text())
+	flags := os.O_RDWR | os.O_CREATE | os.O_EXCL
 	if runtime.GOOS == "windows" {
 		flags |= deleteOnClose
 	}
@@ -75,7 +76,8 @@ func (s *Spool) Read() (string, []span.Span, error) {
 	if _, err := io.ReadFull(s.reader, head[:]); err != nil {
 		return "", nil, err
 	}
-	spansSize, textSize := int(binary.LittleEndian.Uint32(head[:])), int(binary.LittleEndian.Uint32(head[4:]))
+	spansSize := int(binary.LittleEndian.Uint32(head[:]))
+	textSize := int(binary.LittleEndian.Uint32(head[4:]))
 	var body strings.Builder
 	body.Grow(spansSize + textSize)
 	for body.Len() < spansSize+textSize {

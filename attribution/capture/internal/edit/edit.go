@@ -16,7 +16,8 @@ func Apply(e agent.FileEdit, text string) (string, bool) {
 	}
 	for _, r := range e.Replacements {
 		var ok bool
-		if text, ok = replace(text, r); !ok {
+		text, ok = replace(text, r)
+		if !ok {
 			return "", false
 		}
 	}
@@ -27,7 +28,8 @@ func Apply(e agent.FileEdit, text string) (string, bool) {
 func Undo(e agent.FileEdit, text string) (string, bool) {
 	for _, r := range slices.Backward(e.Replacements) {
 		var ok bool
-		if text, ok = replace(text, agent.Replacement{Old: r.New, New: r.Old}); !ok {
+		text, ok = replace(text, agent.Replacement{Old: r.New, New: r.Old})
+		if !ok {
 			return "", false
 		}
 	}
@@ -40,11 +42,12 @@ func replace(text string, r agent.Replacement) (string, bool) {
 	}
 	if strings.Contains(text, "\r\n") && !strings.Contains(r.Old+r.New, "\r") {
 		if old := strings.ReplaceAll(r.Old, "\n", "\r\n"); strings.Contains(text, old) {
-			r.Old, r.New = old, strings.ReplaceAll(r.New, "\n", "\r\n")
+			r.Old = old
+			r.New = strings.ReplaceAll(r.New, "\n", "\r\n")
 		}
 	}
 	count := strings.Count(text, r.Old)
-	if count == 0 || count > 1 && !r.All || count*len(r.New) > maxGrowth {
+	if count == 0 || (count > 1 && !r.All) || count*len(r.New) > maxGrowth {
 		return "", false
 	}
 	return strings.ReplaceAll(text, r.Old, r.New), true
@@ -59,9 +62,10 @@ func Shows(e agent.FileEdit, text string) bool {
 		return strings.Contains(text, withoutReturns(*e.Content))
 	}
 	return !slices.ContainsFunc(e.Replacements, func(r agent.Replacement) bool {
-		old, fresh := withoutReturns(r.Old), withoutReturns(r.New)
+		old := withoutReturns(r.Old)
+		fresh := withoutReturns(r.New)
 		onlyRemoves := old != fresh && strings.Contains(old, fresh)
-		return !strings.Contains(text, fresh) || onlyRemoves && strings.Contains(text, old)
+		return !strings.Contains(text, fresh) || (onlyRemoves && strings.Contains(text, old))
 	})
 }
 

@@ -108,7 +108,8 @@ func (p *planner) write(step shell.Step) {
 	claims := [...]journal.Claim{
 		shell.Literal: journal.ClaimInput, shell.Program: journal.ClaimAll, shell.Git: journal.ClaimNone, shell.Foreign: journal.ClaimDoubt,
 	}
-	t.Claim, t.Wrote = Stronger(t.Claim, claims[step.Author]), t.Wrote+step.Text
+	t.Claim = Stronger(t.Claim, claims[step.Author])
+	t.Wrote += step.Text
 	for _, path := range step.Sources {
 		source, ok := p.held(files.Resolve(path))
 		if !ok {
@@ -121,7 +122,8 @@ func (p *planner) write(step shell.Step) {
 		switch {
 		case source.Fresh || source.From == "" || source.From == t.From:
 		case t.Fresh:
-			t.From, t.Fresh = source.From, false
+			t.From = source.From
+			t.Fresh = false
 		default:
 			t.Claim = journal.ClaimDoubt // A change has room for one origin.
 		}
@@ -133,12 +135,14 @@ func (p *planner) write(step shell.Step) {
 }
 
 func (p *planner) transfer(step shell.Step, source string) {
-	base, destination := filepath.Base(source), files.Resolve(filepath.Clean(step.Path))
-	if source = entry(source); step.Kind == shell.Copy {
+	base := filepath.Base(source)
+	destination := files.Resolve(filepath.Clean(step.Path))
+	source = entry(source)
+	if step.Kind == shell.Copy {
 		source = files.Resolve(source)
 	}
 	_, isFile := p.held(source)
-	if isDir(destination) || p.folders[destination] || isFile && step.Path != filepath.Clean(step.Path) {
+	if isDir(destination) || p.folders[destination] || (isFile && step.Path != filepath.Clean(step.Path)) {
 		destination = filepath.Join(destination, base)
 	}
 	paths := p.tree(source, shell.Carry)
@@ -164,7 +168,8 @@ func (p *planner) tree(path string, instead shell.Kind) []string {
 	var paths []string
 	seen := 0
 	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-		if seen++; seen > maxTree {
+		seen++
+		if seen > maxTree {
 			return fs.SkipAll
 		}
 		if _, touched := p.state[name]; err == nil && entry.Type().IsRegular() && !touched {

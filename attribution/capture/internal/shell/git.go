@@ -47,14 +47,16 @@ func (w *walker) gitSubcommand(name string, args []word, in flow) {
 			w.remove(a.operands)
 		}
 	case name == "apply":
-		if a = split(args, "-p -C --directory --exclude --include"); len(a.operands) > 0 {
+		a = split(args, "-p -C --directory --exclude --include")
+		if len(a.operands) > 0 {
 			in = w.read(a.operands, in)
 		}
 		w.applyDiff(a, in)
 	case name == "clone":
 		w.clone(split(args, cloneOptions).operands)
 	case name == "worktree":
-		if a = split(args, "-b -B --reason"); len(a.operands) > 1 && a.operands[0].text == "add" {
+		a = split(args, "-b -B --reason")
+		if len(a.operands) > 1 && a.operands[0].text == "add" {
 			w.clone(a.operands[:2])
 		}
 	default:

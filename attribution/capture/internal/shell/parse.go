@@ -57,9 +57,11 @@ func (f flow) then(next flow) flow {
 	if next.empty() {
 		return f
 	}
-	f.author, f.whole = max(f.author, next.author), false
+	f.author = max(f.author, next.author)
+	f.whole = false
 	f.sources = append(slices.Clip(f.sources), next.sources...)
-	if f.text += next.text; len(f.text) > maxLength || len(f.sources) > maxNesting {
+	f.text += next.text
+	if len(f.text) > maxLength || len(f.sources) > maxNesting {
 		return flow{author: Foreign}
 	}
 	return f
@@ -273,7 +275,9 @@ func (w *walker) path(name word) (string, bool) {
 
 func (w *walker) enter(name word) {
 	dir, ok := w.path(name)
-	if w.previous, w.lost = w.place, !ok; ok {
+	w.previous = w.place
+	w.lost = !ok
+	if ok {
 		w.dir = dir
 		w.add(Step{Kind: Visit})
 	}
@@ -284,7 +288,8 @@ func (w *walker) changeFolder(name string, args []word) {
 	last := len(w.stack) - 1
 	switch {
 	case name == "popd" && last >= 0:
-		w.place, w.stack = w.stack[last], w.stack[:last:last]
+		w.place = w.stack[last]
+		w.stack = w.stack[:last:last]
 	case name == "popd", name == "pushd" && len(operands) == 0:
 		w.lost = true
 	case len(operands) == 0:

@@ -53,7 +53,8 @@ func (w *walker) call(args []word, in flow) flow {
 		w.add(Step{Kind: Opaque})
 		return in.reworked()
 	}
-	name, rest := programName(args[0].text), args[1:]
+	name := programName(args[0].text)
+	rest := args[1:]
 	if out, ok := w.delegate(name, rest, in); ok {
 		return out
 	}

@@ -36,7 +36,7 @@ func isRunner(name string, args []word) bool {
 		return name == "golangci-lint" || among(job, jobs+" i t") || among(job, runners)
 	case interpreter:
 		script := path.Base(operands[0])
-		return among(script, runners) || isJobScript(script) || script == "manage.py" && slices.Contains(operands, "test")
+		return among(script, runners) || isJobScript(script) || (script == "manage.py" && slices.Contains(operands, "test"))
 	}
 	return isJobScript(name)
 }

@@ -102,7 +102,8 @@ func (w *walker) sed(args []word, in flow) (flow, bool) {
 	}
 	script, given := a.value("-e", "--expression", "-f", "--file")
 	if !given && len(a.operands) > 0 {
-		script, a.operands = a.operands[0], a.operands[1:]
+		script = a.operands[0]
+		a.operands = a.operands[1:]
 	}
 	if hasSedCommand(script.text, "wW") {
 		return flow{}, false
@@ -137,7 +138,8 @@ func awkWrites(program string) bool {
 func (w *walker) perl(args []word) bool {
 	args, backup, inPlace := cutInPlace(args, "0123456789alnpw")
 	a := split(args, "-e -E -M -I")
-	if inPlace = inPlace && a.has("-e", "-E"); inPlace {
+	inPlace = inPlace && a.has("-e", "-E")
+	if inPlace {
 		w.editInPlace(a.operands, backup, flow{author: Program})
 	}
 	return inPlace
@@ -151,10 +153,12 @@ func cutInPlace(args []word, plain string) (rest []word, backup string, found bo
 		}
 		suffix, ok := strings.CutPrefix(strings.TrimLeft(arg.text[1:], plain), "i")
 		if long, isLong := strings.CutPrefix(arg.text, "--in-place"); isLong {
-			suffix, ok = strings.TrimPrefix(long, "="), true
+			suffix = strings.TrimPrefix(long, "=")
+			ok = true
 		}
 		if ok {
-			backup, found = suffix, true
+			backup = suffix
+			found = true
 		}
 		return ok
 	})

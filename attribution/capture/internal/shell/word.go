@@ -141,7 +141,8 @@ func split(args []word, valued string) arguments {
 		if isOption(args[0]) {
 			args = a.takeOption(args, valued)
 		} else {
-			a.operands, args = append(a.operands, args[0]), args[1:]
+			a.operands = append(a.operands, args[0])
+			args = args[1:]
 		}
 	}
 	return a
@@ -164,16 +165,19 @@ func (a arguments) takeOption(args []word, valued string) (rest []word) {
 	name, value, attached := strings.Cut(arg.text, "=")
 	if !strings.HasPrefix(name, "--") {
 		for i := 1; i < len(arg.text); i++ {
-			name, value = "-"+arg.text[i:i+1], arg.text[i+1:]
+			name = "-" + arg.text[i:i+1]
+			value = arg.text[i+1:]
 			a.options[name] = word{}
-			if attached = value != ""; among(name, valued) {
+			attached = value != ""
+			if among(name, valued) {
 				break
 			}
 		}
 	}
 	a.options[name] = word{text: value, known: arg.known}
 	if !attached && among(name, valued) && len(rest) > 0 {
-		a.options[name], rest = rest[0], rest[1:]
+		a.options[name] = rest[0]
+		rest = rest[1:]
 	}
 	return rest
 }

@@ -30,7 +30,8 @@ func Objects(ctx context.Context, runner git.Runner, names []string) ([]string, 
 		}
 		err := runner.Run(ctx, &in, &out, "cat-file", "--batch-check=%(objectname)")
 		for line := range strings.Lines(out.String()) {
-			if line = strings.TrimSpace(line); strings.Contains(line, " ") {
+			line = strings.TrimSpace(line)
+			if strings.Contains(line, " ") {
 				line = ""
 			}
 			ids = append(ids, line)
@@ -116,7 +117,8 @@ func (e reflogEntry) is(step string) bool {
 // resume follows a rebase that goes on after a conflict. The commit holds the
 // resolution, and what git put into it is in the branch as it was at the start.
 func (j *Journey) resume(e reflogEntry, earlier []reflogEntry) {
-	j.Made, j.Own = append(j.Made, e.commit), append(j.Own, e.commit)
+	j.Made = append(j.Made, e.commit)
+	j.Own = append(j.Own, e.commit)
 	start := slices.IndexFunc(earlier, func(e reflogEntry) bool { return e.is("(start)") })
 	if start < 0 || start+1 == len(earlier) {
 		j.Resolved = append(j.Resolved, e.commit)
@@ -134,18 +136,23 @@ func (j *Journey) follow(e reflogEntry) {
 	replayed := slices.ContainsFunc([]string{"(pick)", "(squash)", "(fixup)", "(reword)"}, e.is)
 	switch {
 	case merged:
-		j.Made, j.Brought = append(j.Made, e.commit), append(j.Brought, e.parents[1:]...)
+		j.Made = append(j.Made, e.commit)
+		j.Brought = append(j.Brought, e.parents[1:]...)
 		if verb == "commit (merge)" {
 			j.Own = append(j.Own, e.commit)
 		}
 	case verb == "commit (cherry-pick)":
-		j.Made, j.Own, j.Resolved = append(j.Made, e.commit), append(j.Own, e.commit), append(j.Resolved, e.commit)
+		j.Made = append(j.Made, e.commit)
+		j.Own = append(j.Own, e.commit)
+		j.Resolved = append(j.Resolved, e.commit)
 	case verb == "commit", verb == "commit (initial)", verb == "commit (amend)":
-		j.Made, j.Own = append(j.Made, e.commit), append(j.Own, e.commit)
+		j.Made = append(j.Made, e.commit)
+		j.Own = append(j.Own, e.commit)
 	case replayed && len(j.Own) > 0:
 		j.Made = append(j.Made, e.commit) // It may be the call's own commit again.
 	case replayed, verb == "cherry-pick", verb == "revert", verb == "am":
-		j.Made, j.Brought = append(j.Made, e.commit), append(j.Brought, e.commit)
+		j.Made = append(j.Made, e.commit)
+		j.Brought = append(j.Brought, e.commit)
 	default:
 		j.Brought = append(j.Brought, e.commit)
 	}

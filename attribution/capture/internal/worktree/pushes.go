@@ -36,7 +36,7 @@ func ReadRefs(ctx context.Context, runner git.Runner, prefixes ...string) (Refs,
 // trace in those, so they are read off commands: each is a remote, then refspecs.
 func Pushed(ctx context.Context, runner git.Runner, before Refs, commands [][]string) (map[string]string, error) {
 	after, err := ReadRefs(ctx, runner)
-	if err != nil || len(commands) == 0 && maps.Equal(before, after) {
+	if err != nil || (len(commands) == 0 && maps.Equal(before, after)) {
 		return nil, err
 	}
 	names, err := runner.Line(ctx, "remote")
@@ -44,7 +44,8 @@ func Pushed(ctx context.Context, runner git.Runner, before Refs, commands [][]st
 		return nil, err
 	}
 	p := pushes{runner: runner, remotes: strings.Fields(names), updates: map[string]string{}}
-	if p.local, err = ReadRefs(ctx, runner, "refs/heads/", "refs/tags/"); err != nil {
+	p.local, err = ReadRefs(ctx, runner, "refs/heads/", "refs/tags/")
+	if err != nil {
 		return nil, err
 	}
 	for _, ref := range slices.Sorted(maps.Keys(after)) {
@@ -86,7 +87,8 @@ func (p pushes) tracked(ref, old, id string) {
 		if !ok {
 			continue
 		}
-		remoteRef, localRef := "refs/heads/"+branch, cmp.Or(id, "(delete)")
+		remoteRef := "refs/heads/" + branch
+		localRef := cmp.Or(id, "(delete)")
 		if id != "" && p.local[remoteRef] == id {
 			localRef = remoteRef
 		}

@@ -69,7 +69,8 @@ func regularBlob(mode, id string) string {
 func Changed(ctx context.Context, runner git.Runner, from, to string) ([]Entry, error) {
 	if from == "" {
 		var err error
-		if from, err = runner.Line(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
+		from, err = runner.Line(ctx, "hash-object", "-t", "tree", "--stdin")
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -61,7 +61,8 @@ func play(args []string) error {
 		return err
 	}
 	c := &conversation{id: *resume, generation: uuid(), model: *model, root: root}
-	if c.hooks, err = loadHooks(root, *plugin); err != nil {
+	c.hooks, err = loadHooks(root, *plugin)
+	if err != nil {
 		return err
 	}
 	if c.id == "" {
@@ -137,7 +138,8 @@ func (c *conversation) ask() (string, *toolCall, error) {
 		if json.Unmarshal(bytes.TrimPrefix(lines.Bytes(), []byte("data: ")), &chunk) != nil {
 			continue
 		}
-		c.input, c.output = c.input+chunk.Usage.Input, c.output+chunk.Usage.Output
+		c.input += chunk.Usage.Input
+		c.output += chunk.Usage.Output
 		c.cached += chunk.Usage.Details.Cached
 		delta := chunk.Choices[0].Delta
 		words += delta.Content

@@ -24,7 +24,8 @@ func (c *conversation) run(call toolCall) (string, error) {
 	case "Write":
 		return c.write(call.id, path, call.input["contents"], "", call.input["contents"]), nil
 	case "StrReplace":
-		old, text := call.input["old_string"], call.input["new_string"]
+		old := call.input["old_string"]
+		text := call.input["new_string"]
 		before, err := os.ReadFile(path)
 		return c.write(call.id, path, strings.Replace(string(before), old, text, 1), old, text), err
 	case "Shell":

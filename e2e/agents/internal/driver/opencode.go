@@ -54,7 +54,8 @@ func (v openCodeVersion) agent(id, title, binary string) Agent {
 			return withoutPatches(v.calls)(step, request)
 		},
 	}
-	a.OwnHook.Path, a.OwnHook.Content = ".opencode/plugins/own.ts", openCodeOwnPlugin
+	a.OwnHook.Path = ".opencode/plugins/own.ts"
+	a.OwnHook.Content = openCodeOwnPlugin
 	return a
 }
 

@@ -40,7 +40,8 @@ func pi() Agent {
 		session:     `"type":"session".*?"id":"([^"]+)"`,
 		calls:       withoutPatches(piCalls),
 	}
-	a.OwnHook.Path, a.OwnHook.Content = ".pi/extensions/own.ts", piOwnExtension
+	a.OwnHook.Path = ".pi/extensions/own.ts"
+	a.OwnHook.Content = piOwnExtension
 	return a
 }
 

@@ -35,17 +35,20 @@ func (d Driver) Watch(turn Turn) Outcome {
 
 	var shown strings.Builder
 	seen := map[string]bool{}
-	deadline, ended := time.Now().Add(terminalLimit), false
+	deadline := time.Now().Add(terminalLimit)
+	ended := false
 	for ; time.Now().Before(deadline); time.Sleep(interval) {
 		screen := tmux("capture-pane", "-p", "-J", "-S", "-")
 		for line := range strings.Lines(screen) {
-			if line = strings.TrimSpace(line); !seen[line] {
+			line = strings.TrimSpace(line)
+			if !seen[line] {
 				seen[line] = true
 				shown.WriteString(line + "\n")
 			}
 		}
 		if !ended && strings.Contains(screen, model.Done) {
-			deadline, ended = time.Now().Add(settle), true
+			deadline = time.Now().Add(settle)
+			ended = true
 		}
 	}
 	outcome := d.outcome(first, shown.String())

@@ -32,7 +32,8 @@ func Restart(env ...string) (int, error) {
 	args = append(append(args, "sh", "-c", start, "sh", self), os.Args[1:]...)
 	cmd := exec.Command("unshare", args...)
 	cmd.Env = append(append(os.Environ(), env...), insideVariable+"=1")
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	var exit *exec.ExitError
 	if err := cmd.Run(); err != nil && !errors.As(err, &exit) {
 		return 0, fmt.Errorf("agents run only in a network namespace, which needs Linux with unshare and ip: %w", err)

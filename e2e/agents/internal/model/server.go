@@ -187,10 +187,12 @@ func (s *Server) answer(request Request, wire api) reply {
 	// A parent's requests hold the markers of its subagents too, so the first match is the speaker.
 	speaker := slices.IndexFunc(s.scripts, func(turn *script) bool { return strings.Contains(string(request.Body), turn.marker) })
 	title := speaker >= 0 && (len(request.Tools) == 0 || request.structured)
-	if request.Aside = speaker < 0 || title; !request.Aside {
+	request.Aside = speaker < 0 || title
+	if !request.Aside {
 		turn := s.scripts[speaker]
 		if !turn.started {
-			turn.started, answer.thought = true, Thought
+			turn.started = true
+			answer.thought = Thought
 		}
 		request.Subagent = turn.subagent
 		answer.text, answer.call = s.next(turn, request)
@@ -203,7 +205,8 @@ func (s *Server) answer(request Request, wire api) reply {
 			answer.tokens.CacheWrite = 300 + 7*n
 		}
 	}
-	request.Call, request.Tokens = answer.call, answer.tokens
+	request.Call = answer.call
+	request.Tokens = answer.tokens
 	s.requests = append(s.requests, request)
 	return answer
 }
@@ -213,7 +216,8 @@ func (s *Server) next(turn *script, request Request) (string, *Call) {
 	for len(turn.calls) == 0 {
 		step := Text(Done)
 		if len(turn.steps) > 0 {
-			step, turn.steps = turn.steps[0], turn.steps[1:]
+			step = turn.steps[0]
+			turn.steps = turn.steps[1:]
 		}
 		switch {
 		case step.decide != nil:
@@ -224,7 +228,8 @@ func (s *Server) next(turn *script, request Request) (string, *Call) {
 		}
 		turn.calls = s.dialect(step, request)
 		if step.Kind == TextStep {
-			turn.ended, turn.steps = true, nil
+			turn.ended = true
+			turn.steps = nil
 			if len(turn.calls) == 0 {
 				return step.Text, nil
 			}

@@ -88,7 +88,8 @@ func writeResponses(w http.ResponseWriter, r reply) {
 
 // writeChat answers in OpenAI's chat completions API.
 func writeChat(w http.ResponseWriter, r reply) {
-	delta, stop := object{"role": "assistant", "content": r.text}, "stop"
+	delta := object{"role": "assistant", "content": r.text}
+	stop := "stop"
 	if r.thought != "" {
 		delta["reasoning_content"] = r.thought
 	}

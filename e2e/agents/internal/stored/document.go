@@ -121,7 +121,7 @@ func (d Document) Blocks(stream string) []Block {
 			Message struct{ Content json.RawMessage }
 			Source  json.RawMessage `json:"source_event"`
 		}
-		if json.Unmarshal(raw, &entry) != nil || entry.Type != "user" && entry.Type != "assistant" {
+		if json.Unmarshal(raw, &entry) != nil || (entry.Type != "user" && entry.Type != "assistant") {
 			continue
 		}
 		var blocks []Block
@@ -131,7 +131,8 @@ func (d Document) Blocks(stream string) []Block {
 			continue
 		}
 		for _, block := range blocks {
-			block.Role, block.Converted = entry.Type, entry.Source != nil
+			block.Role = entry.Type
+			block.Converted = entry.Source != nil
 			all = append(all, block)
 		}
 	}

@@ -31,7 +31,8 @@ type Set struct {
 func Read(dir string) (Set, error) {
 	set := Set{Materials: map[string][]byte{}}
 	var err error
-	if set.Statement, err = os.ReadFile(filepath.Join(dir, "statement.json")); err != nil {
+	set.Statement, err = os.ReadFile(filepath.Join(dir, "statement.json"))
+	if err != nil {
 		return set, err
 	}
 	names, _ := filepath.Glob(filepath.Join(dir, "materials", "*"))

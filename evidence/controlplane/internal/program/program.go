@@ -52,7 +52,10 @@ func Run(ctx context.Context, env tracecore.Env, dir string, limit time.Duration
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, git.Detached(env).With("CHAINLOOP_NO_PROMPT=1"), &stdout, &stderr
+	cmd.Dir = dir
+	cmd.Env = git.Detached(env).With("CHAINLOOP_NO_PROMPT=1")
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = 100 * time.Millisecond // A child of the CLI must not keep us waiting on its pipes.
 	err = cmd.Run()
 	command := strings.Join(args[:2], " ")

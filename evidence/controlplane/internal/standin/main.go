@@ -121,7 +121,9 @@ func initRun(flags *pflag.FlagSet, parse func(...string) error, state *string) e
 }
 
 func add(flags *pflag.FlagSet, parse func(...string) error, state *string) error {
-	name, kind, value := flags.String("name", "", ""), flags.String("kind", "", ""), flags.String("value", "", "")
+	name := flags.String("name", "", "")
+	kind := flags.String("kind", "", "")
+	value := flags.String("value", "", "")
 	annotations := flags.StringSlice("annotation", nil, "")
 	if err := parse("name", "kind", "value"); err != nil {
 		return err
