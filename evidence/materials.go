@@ -19,12 +19,11 @@ import (
 )
 
 const (
-	maxArchive       = 5 << 20
-	maxTitle         = 120
-	maxDescription   = 300
-	specPrefix       = "chainloop.spec."
-	placeholderStart = "[CHAINLOOP_TRACE_REDACTED:"
-	evidenceKind     = "EVIDENCE"
+	maxArchive     = 5 << 20
+	maxTitle       = 120
+	maxDescription = 300
+	specPrefix     = "chainloop.spec."
+	evidenceKind   = "EVIDENCE"
 )
 
 type spooledMaterial struct {
@@ -40,7 +39,7 @@ func (a *assembly) addMaterial(material stream.Material) error {
 	}
 	material.Files = slices.DeleteFunc(material.Files, func(file stream.MaterialFile) bool {
 		// A secret cannot be cut out of bytes that redaction saw only in part.
-		leaks := strings.Contains(file.Readable, placeholderStart)
+		leaks := strings.Contains(file.Readable, stream.PlaceholderStart)
 		if leaks {
 			a.document.Warnings = append(a.document.Warnings, fmt.Sprintf("The file %q was left out: it holds a secret.", file.Path))
 		}

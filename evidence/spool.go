@@ -28,7 +28,7 @@ func newSpool(dir string) (*spool, error) {
 	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
 		dir = filepath.Dir(dir)
 	}
-	file, err := os.CreateTemp(dir, ".tmp-*")
+	file, err := os.CreateTemp(dir, files.TempPrefix+"*")
 	if err != nil {
 		return nil, err
 	}

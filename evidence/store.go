@@ -96,7 +96,7 @@ func replaceStatement(dir string, statement []byte) error {
 }
 
 func (f *materialFolder) add(write func(io.Writer) error) (Material, error) {
-	temp, err := os.CreateTemp(f.dir, ".tmp-*")
+	temp, err := os.CreateTemp(f.dir, files.TempPrefix+"*")
 	if err != nil {
 		return Material{}, err
 	}
@@ -129,7 +129,7 @@ func (f *materialFolder) removeOthers() error {
 	entries, err := os.ReadDir(f.dir)
 	for _, entry := range entries {
 		name := entry.Name()
-		if ours := strings.HasPrefix(name, setdir.MaterialPrefix) || strings.HasPrefix(name, ".tmp-"); ours && !slices.Contains(f.wanted, name) {
+		if ours := strings.HasPrefix(name, setdir.MaterialPrefix) || strings.HasPrefix(name, files.TempPrefix); ours && !slices.Contains(f.wanted, name) {
 			err = errors.Join(err, os.Remove(filepath.Join(f.dir, name)))
 		}
 	}

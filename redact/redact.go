@@ -136,3 +136,6 @@ func (r *Redactor) findInValue(v jsonscan.Value) []span.Span {
 	// Chance matches inside opaque data do not count, but a token that was put in its place does.
 	return slices.DeleteFunc(r.scanner().Text(v.Text), func(s span.Span) bool { return s.End-s.Start < len(v.Text) })
 }
+
+// Placeholder returns the text that takes the place of a secret which a rule found.
+func Placeholder(rule string) string { return span.Span{Rule: rule}.Placeholder() }

@@ -6,7 +6,6 @@
 package export
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -19,6 +18,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/git"
@@ -108,36 +108,37 @@ func shortHash(text string) string {
 // AddGitAINotes stores notes, keyed by full commit id, in one commit of
 // [GitAIRef]. A commit that has a note keeps it. It returns how many it added.
 func AddGitAINotes(ctx context.Context, runner git.Runner, notes map[string][]byte) (added int, err error) {
-	tip, err := runner.Line(ctx, "for-each-ref", "--format=%(objectname)", GitAIRef)
+	for id := range notes {
+		if !objects.IsID(id) {
+			return 0, fmt.Errorf("%q is not the full id of a commit", id)
+		}
+	}
+	err = runner.AddFiles(ctx, GitAIRef, func(tip string) (git.FileCommit, error) {
+		missing, err := notesNotIn(ctx, runner, tip, notes)
+		added = len(missing)
+		return git.FileCommit{Message: "Export line owners from Trace", Files: missing}, err
+	})
 	if err != nil {
 		return 0, err
 	}
+	return added, nil
+}
+
+// notesNotIn returns the notes that a commit of the notes ref lacks, by their paths.
+func notesNotIn(ctx context.Context, runner git.Runner, tip string, notes map[string][]byte) (map[string][]byte, error) {
 	missing := maps.Clone(notes)
-	var changes bytes.Buffer
 	if tip != "" {
 		names, err := runner.Line(ctx, "ls-tree", "-r", "-z", "--full-tree", "--name-only", tip)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		for name := range strings.SplitSeq(names, "\x00") {
 			delete(missing, strings.ReplaceAll(name, "/", ""))
 		}
-		fmt.Fprintf(&changes, "from %s\n", tip)
 	}
-	if len(missing) == 0 {
-		return 0, nil
+	byPath := map[string][]byte{}
+	for id, note := range missing {
+		byPath[objects.NotePath(id)] = note
 	}
-	for _, id := range slices.Sorted(maps.Keys(missing)) {
-		if len(id) < 40 || strings.Trim(id, "0123456789abcdef") != "" {
-			return 0, fmt.Errorf("%q is not the full id of a commit", id)
-		}
-		fmt.Fprintf(&changes, "M 100644 inline %s/%s\ndata %d\n%s\n", id[:2], id[2:], len(missing[id]), missing[id])
-	}
-	const message = "Export line owners from Trace\n"
-	script := fmt.Sprintf("commit %s\ncommitter Trace <trace@localhost> now\ndata %d\n%s%sdone\n", GitAIRef, len(message), message, &changes)
-	// Git refuses to move the ref if another program has moved it since tip.
-	if err := runner.Run(ctx, strings.NewReader(script), nil, "fast-import", "--quiet", "--done", "--date-format=now"); err != nil {
-		return 0, fmt.Errorf("%s is unchanged, so export again: %w", GitAIRef, err)
-	}
-	return len(missing), nil
+	return byPath, nil
 }

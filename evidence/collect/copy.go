@@ -188,7 +188,7 @@ func (s Session) copied() (agent.Transcript, error) {
 func listSources(dir string) ([]agent.Source, error) {
 	var sources []agent.Source
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".tmp-") {
+		if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), files.TempPrefix) {
 			name, _ := files.Within(dir, path)
 			sources = append(sources, agent.Source{Name: name, Path: path})
 		}

@@ -8,12 +8,11 @@ package mine
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/trace/trace/lessons/internal/text"
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/conversation"
 )
 
 // Kind says what a turn is.
@@ -109,9 +108,9 @@ func Turns(line []byte) []Turn {
 func describeCall(block agent.Block) (tool, trigger string) {
 	var input map[string]any
 	_ = json.Unmarshal(block.Input, &input) // an input that is no object has no trigger
-	tool = canonical(block.Name)
+	tool = conversation.Tool(block.Name)
 	keys := []string{"command", "cmd", "file_path", "filePath", "path"}
-	if tool == "Edit" {
+	if tool == conversation.Edit {
 		keys = keys[2:] // the command of a patch is the patch
 	}
 	for _, key := range keys {
@@ -120,29 +119,4 @@ func describeCall(block agent.Block) (tool, trigger string) {
 		}
 	}
 	return tool, ""
-}
-
-// canonical goes by the words in a tool's name, which all agents choose alike.
-func canonical(name string) string {
-	words := strings.Split(strings.ToLower(name), "_")
-	has := func(wanted ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
-	}
-	plain := len(words) == 1 || has("file", "files", "directory", "apply")
-	switch {
-	case has("mcp"):
-	case has("bash", "shell", "command"):
-		return "Bash"
-	case plain && has("read"):
-		return "Read"
-	case plain && has("write"):
-		return "Write"
-	case plain && has("edit", "multiedit", "strreplace", "replace", "patch"):
-		return "Edit"
-	case plain && has("glob", "find"):
-		return "Glob"
-	case plain && has("ls", "list"):
-		return "LS"
-	}
-	return name
 }

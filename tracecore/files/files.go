@@ -21,6 +21,9 @@ const (
 	PrivateFile fs.FileMode = 0o600
 )
 
+// TempPrefix starts the name of a file that is still being written, or that a killed writer left.
+const TempPrefix = ".tmp-"
+
 // Errors of [ReadLimited].
 var (
 	ErrTooLarge   = errors.New("file is too large")
@@ -31,7 +34,7 @@ var (
 // content or the new. Missing parent folders are made private.
 func WriteAtomic(path string, data []byte, mode fs.FileMode) error {
 	temp, err := withParent(path, func() (*os.File, error) {
-		return os.CreateTemp(filepath.Dir(path), ".tmp-*")
+		return os.CreateTemp(filepath.Dir(path), TempPrefix+"*")
 	})
 	if err != nil {
 		return err

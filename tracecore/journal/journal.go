@@ -19,8 +19,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"encoding/json"
+
 	"github.com/trace/trace/tracecore/files"
-	"github.com/trace/trace/tracecore/internal/coldjson"
 )
 
 // MaxContent is the size above which a file is [Unread] and counts nowhere.
@@ -76,7 +77,7 @@ func (j Journal) factsDir() string { return filepath.Join(j.Dir, "facts") }
 
 // Append adds one fact.
 func (j Journal) Append(fact Fact) error {
-	data, err := coldjson.Marshal(fact)
+	data, err := json.Marshal(fact)
 	if err != nil {
 		return err
 	}
@@ -173,6 +174,6 @@ func parseLine(line []byte) (Fact, bool) {
 	parts := bytes.SplitN(line, []byte(" "), 3)
 	ok := len(parts) == 3 && string(parts[0]) == formatVersion &&
 		string(parts[1]) == fmt.Sprintf("%08x", crc32.ChecksumIEEE(parts[2])) &&
-		coldjson.Unmarshal(parts[2], &fact) == nil
+		json.Unmarshal(parts[2], &fact) == nil
 	return fact, ok
 }

@@ -164,3 +164,6 @@ func (w *Writer) Copy(record Record) error {
 	}
 	return w.out.Flush()
 }
+
+// PlaceholderStart begins what the redacting stage of a pipe puts in the place of a secret.
+const PlaceholderStart = "[CHAINLOOP_TRACE_REDACTED:"

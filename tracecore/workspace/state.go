@@ -6,8 +6,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"encoding/json"
+
 	"github.com/trace/trace/tracecore/files"
-	"github.com/trace/trace/tracecore/internal/coldjson"
 )
 
 const maxStateSize = 256 << 20
@@ -27,7 +28,7 @@ func ReadJSON(path string, newest int, v any) error {
 	if version := gjson.GetBytes(data, "version").Int(); version > int64(newest) {
 		return fmt.Errorf("%s has version %d, and this release reads up to %d: %w", path, version, newest, ErrNewer)
 	}
-	if err = coldjson.Unmarshal(data, v); err != nil {
+	if err = json.Unmarshal(data, v); err != nil {
 		return fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
 	}
 	return nil
@@ -35,7 +36,7 @@ func ReadJSON(path string, newest int, v any) error {
 
 // WriteJSON replaces a private state file. The value carries its own "version".
 func WriteJSON(path string, v any) error {
-	data, err := coldjson.Marshal(v)
+	data, err := json.Marshal(v)
 	if err != nil {
 		return err
 	}

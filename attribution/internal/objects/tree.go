@@ -192,3 +192,6 @@ func (s *Store) UnreadNoteFolders(ctx context.Context, tree string, commits []st
 	}
 	return folders
 }
+
+// NotePath is where we put a commit's note in a notes tree.
+func NotePath(commit string) string { return commit[:2] + "/" + commit[2:] }

@@ -55,7 +55,7 @@ func removeLeftovers(w workspace.Workspace, now time.Time) {
 		if err != nil || path == sessions {
 			return fs.SkipDir
 		}
-		if strings.HasPrefix(entry.Name(), ".tmp-") {
+		if strings.HasPrefix(entry.Name(), files.TempPrefix) {
 			if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > day {
 				_ = os.Remove(path)
 			}

@@ -14,7 +14,7 @@ func RedactLines(redactor *redact.Redactor, text string) string {
 	for _, found := range findings {
 		start := max(at, found.Start)
 		end := max(at, found.End)
-		placeholder := "[CHAINLOOP_TRACE_REDACTED:" + found.Rule + "]"
+		placeholder := redact.Placeholder(found.Rule)
 		redacted.WriteString(text[at:start] + placeholder)
 		redacted.WriteString(strings.Repeat("\n"+placeholder, strings.Count(text[start:end], "\n")))
 		at = end

@@ -77,7 +77,7 @@ func (a *Action) Texts(target string) []string {
 	texts := []string{cmp.Or(a.Command, a.Content)}
 	switch {
 	case target == lesson.Shell && a.Command != "":
-		texts = simpleCommands(a.Command, 0)
+		texts = simpleCommands(a.Command)
 	case target == lesson.Shell || target == lesson.Executable:
 		texts[0] = emptyQuotes(emptyQuotes(texts[0], '"'), '\'')
 	}

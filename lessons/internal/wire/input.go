@@ -10,6 +10,7 @@ import (
 
 	"github.com/trace/trace/lessons/internal/text"
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/conversation"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/patch"
 )
@@ -80,7 +81,7 @@ func Parse(payload []byte, platform, name string) Input {
 	}
 	if event.Kind == agent.BeforeTool || event.Kind == agent.AfterTool {
 		arguments, _ := top["tool_input"].(map[string]any)
-		event.Call = parseCall(input.Platform, top.text("tool_name"), arguments, event.Cwd)
+		event.Call = parseCall(top.text("tool_name"), arguments, event.Cwd)
 		if event.Call.Tool == "" {
 			event.Kind = agent.Ignored
 		}
@@ -89,25 +90,9 @@ func Parse(payload []byte, platform, name string) Input {
 	return input
 }
 
-func canonical(platform, tool string) string {
-	switch platform + " " + tool {
-	case "codex shell", "gemini run_shell_command":
-		return "Bash"
-	case "codex read_file", "gemini read_file":
-		return "Read"
-	case "codex apply_patch", "gemini replace_in_file", "gemini replace":
-		return "Edit"
-	case "codex write_file", "gemini write_file":
-		return "Write"
-	case "codex find_files", "gemini find_files", "gemini glob":
-		return "Glob"
-	}
-	return tool
-}
-
-func parseCall(platform, tool string, arguments object, cwd string) agent.Call {
-	call := agent.Call{Tool: tool, Canonical: canonical(platform, tool)}
-	if call.Canonical == "Bash" {
+func parseCall(tool string, arguments object, cwd string) agent.Call {
+	call := agent.Call{Tool: tool, Canonical: conversation.Tool(tool)}
+	if call.Canonical == conversation.Bash {
 		call.Command = text.Command(arguments["command"])
 		return call
 	}
@@ -116,14 +101,28 @@ func parseCall(platform, tool string, arguments object, cwd string) agent.Call {
 		call.Path = filepath.Join(cwd, call.Path)
 	}
 	switch call.Canonical {
-	case "Write":
+	case conversation.Write:
 		content := arguments.text("content")
 		call.Edits = []agent.FileEdit{{Path: call.Path, Content: &content}}
-	case "Edit":
+	case conversation.Edit:
 		call.Edits = patch.Parse(cmp.Or(text.Command(arguments["command"]), arguments.text("patch", "input")), cwd)
 		if len(call.Edits) == 0 {
-			call.Edits = []agent.FileEdit{{Path: call.Path, Replacements: []agent.Replacement{{New: arguments.text("new_string")}}}}
+			call.Edits = []agent.FileEdit{{Path: call.Path, Replacements: replacements(arguments)}}
 		}
 	}
 	return call
+}
+
+// replacements reads the new text of an edit, of a notebook's cell, or of each of several edits.
+func replacements(arguments object) []agent.Replacement {
+	edits, several := arguments["edits"].([]any)
+	if !several {
+		return []agent.Replacement{{New: arguments.text("new_string", "new_source")}}
+	}
+	var found []agent.Replacement
+	for _, edit := range edits {
+		fields, _ := edit.(map[string]any)
+		found = append(found, agent.Replacement{New: object(fields).text("new_string")})
+	}
+	return found
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/trace/trace/tracecore/shellcmd"
 )
 
 // Programs by what they do to the text of files. Any other is opaque.
@@ -17,32 +19,7 @@ const (
 	filters = `ack ag base64 bat comm cut diff egrep expand fgrep fmt fold grep head hexdump join jq less more nl od paste rev rg
 		shuf strings tac tail tr unexpand uniq zcat`
 	importers = `7z bunzip2 cpio gunzip rsync scp split tar unxz unzip wget`
-	shells    = `ash bash dash ksh sh zsh`
 )
-
-// wrapper returns the valued options of a program that runs its operands as a
-// command, and the number of operands before that command.
-func wrapper(name string) (valued string, skip int, ok bool) {
-	switch name {
-	case "builtin", "command", "exec", "nohup", "setsid", "time", "caffeinate":
-		return "", 0, true
-	case "env":
-		return "-u --unset -C --chdir", 0, true
-	case "sudo", "doas":
-		return "-u -g -p --user --group -D --chdir", 0, true
-	case "nice", "ionice":
-		return "-n -c --adjustment", 0, true
-	case "stdbuf":
-		return "-i -o -e", 0, true
-	case "timeout", "gtimeout":
-		return "-k -s --kill-after --signal", 1, true
-	case "xargs":
-		return "-a -d -E -I -L -n -P -s --max-args --max-procs --delimiter", 0, true
-	case "npx", "bunx", "uvx":
-		return "-p --package --from --with", 0, true
-	}
-	return "", 0, false
-}
 
 // call adds the steps of one simple command, and returns what it prints.
 func (w *walker) call(args []word, in flow) flow {
@@ -53,7 +30,7 @@ func (w *walker) call(args []word, in flow) flow {
 		w.add(Step{Kind: Opaque})
 		return in.reworked()
 	}
-	name := programName(args[0].text)
+	name := shellcmd.Program(args[0].text)
 	rest := args[1:]
 	if out, ok := w.delegate(name, rest, in); ok {
 		return out
@@ -76,20 +53,13 @@ func (w *walker) call(args []word, in flow) flow {
 	return flow{author: Program}
 }
 
-// programName keeps the folder of a project's own script: ./test is not test.
-func programName(text string) string {
-	if dir, name := path.Split(text); among(dir, "/bin/ /usr/bin/ /usr/local/bin/ /opt/homebrew/bin/") {
-		return name
-	}
-	return text
-}
-
 // delegate handles the commands that change folder or run other commands.
 func (w *walker) delegate(name string, args []word, in flow) (flow, bool) {
 	sub := w.subshell()
 	sub.depth++
-	if valued, skip, ok := wrapper(name); ok {
-		return sub.wrapped(name, leading(args, valued), skip, in), true
+	words := append([]word{{text: name, known: true}}, args...)
+	if inner, ok := shellcmd.Unwrap(texts(words)); ok {
+		return sub.wrapped(words, inner, in), true
 	}
 	switch {
 	case among(name, "cd pushd popd"):
@@ -104,35 +74,29 @@ func (w *walker) delegate(name string, args []word, in flow) (flow, bool) {
 		return sub.find(args), true
 	case name == "eval" && allKnown(args):
 		return sub.source(strings.Join(texts(args), " "), in), true
-	case among(name, "uv poetry pipenv pdm hatch bundle") && len(args) > 1 && among(args[0].text, "run exec"):
-		return sub.call(leading(args[1:], "--with --python --extra --group").operands, in), true
-	case among(name, shells):
-		a := leading(args, "-o")
-		if a.has("-c") && len(a.operands) > 0 && a.operands[0].known {
-			return sub.source(a.operands[0].text, in), true
+	case shellcmd.IsShell(name):
+		operand, isLine := shellcmd.ShellOperand(texts(words))
+		if isLine && words[operand].known {
+			return sub.source(words[operand].text, in), true
 		}
-		if len(a.operands) == 0 && in.author == Literal {
+		if operand == len(words) && in.author == Literal {
 			return sub.source(in.text, flow{}), true
 		}
 	}
 	return flow{}, false
 }
 
-func (w *walker) wrapped(name string, a arguments, skip int, in flow) flow {
-	args := a.operands[min(skip, len(a.operands)):]
-	for len(args) > 0 && strings.Contains(args[0].text, "=") {
-		args = args[1:]
+func (w *walker) wrapped(words []word, inner shellcmd.Inner, in flow) flow {
+	if inner.DirWord > 0 {
+		w.enter(word{text: inner.Dir, known: words[inner.DirWord].known})
 	}
-	if dir, ok := a.value("-C", "-D", "--chdir"); ok && among(name, "env sudo") {
-		w.enter(dir)
-	}
+	args := words[inner.Start:]
 	switch {
-	case len(args) == 0, name == "command" && a.has("-v", "-V"):
+	case len(args) == 0:
 		return flow{author: Program}
-	case name == "xargs":
-		if mark, ok := a.value("-I"); ok {
-			return w.call(unknownAt(args, mark.text), flow{})
-		}
+	case inner.Placeholder != "":
+		return w.call(unknownAt(args, inner.Placeholder), flow{})
+	case inner.FromInput:
 		return w.call(append(slices.Clip(args), word{}), flow{})
 	}
 	return w.call(args, in)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/trace/trace/tracecore/shellcmd"
 )
 
 const (
@@ -22,7 +24,7 @@ const (
 
 func isRunner(name string, args []word) bool {
 	operands := texts(split(args, "").operands)
-	interpreter := strings.HasPrefix(name, "python") || among(name, shells+" node ruby")
+	interpreter := strings.HasPrefix(name, "python") || shellcmd.IsShell(name) || among(name, "node ruby")
 	switch {
 	case among(name, runners), name == "node" && slices.Contains(texts(args), "--test"):
 		return true
