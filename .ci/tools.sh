@@ -23,9 +23,13 @@ GOLANGCI_LINT=$(from_conda golangci-lint 2.12.2)
 TRACE_TEST_COSIGN=$(from_conda cosign 3.0.4)
 TRACE_TEST_NEW_GIT=$(from_conda git 2.56)
 
+apidiff_version=v0.0.0-20260410095643-746e56fc9e2f
+APIDIFF=$tools/apidiff-$apidiff_version/apidiff
+[ -x "$APIDIFF" ] || GOBIN=${APIDIFF%/*} go install "golang.org/x/exp/cmd/apidiff@$apidiff_version"
+
 managers=$tools/husky-9.1.7-lefthook-2.3.3
 [ -x "$managers/node_modules/.bin/lefthook" ] ||
 	npm install --prefix "$managers" --silent --no-audit --no-fund --ignore-scripts husky@9.1.7 lefthook@2.3.3
 TRACE_TEST_HOOK_MANAGERS=$managers/node_modules/.bin
 
-export GOLANGCI_LINT TRACE_TEST_COSIGN TRACE_TEST_NEW_GIT TRACE_TEST_HOOK_MANAGERS
+export APIDIFF GOLANGCI_LINT TRACE_TEST_COSIGN TRACE_TEST_NEW_GIT TRACE_TEST_HOOK_MANAGERS

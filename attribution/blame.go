@@ -3,15 +3,12 @@ package attribution
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"path/filepath"
+	"slices"
 
+	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
-	"github.com/trace/trace/tracecore/files"
-	"github.com/trace/trace/tracecore/journal"
+	"github.com/trace/trace/attribution/record"
 )
 
 // Blame gives the owner of each line of a file.
@@ -21,8 +18,10 @@ type Blame struct {
 	Commit string `json:"commit"`
 	// Ranges cover each line once, in order.
 	Ranges []Range `json:"ranges"`
-	// LeftOut says why the file counts nowhere, if it does not. Its lines are then unknown.
+	// LeftOut says why the file is excluded, if it does not. Its lines are then unknown.
 	LeftOut string `json:"left_out,omitempty"`
+	// Missing lists the objects that this call needed and the clone lacks. Lines are unknown for them.
+	Missing []MissingError `json:"-"`
 }
 
 // Range is a run of lines, 1-based and inclusive.
@@ -49,97 +48,117 @@ func (r *Repository) Blame(ctx context.Context, rev, path string) (Blame, error)
 // BlameAll is Blame for many files in one pass over history. With nil for
 // paths it covers every file, and leaves [Range.Commit] empty for lines older than every record.
 func (r *Repository) BlameAll(ctx context.Context, rev string, paths []string) ([]Blame, error) {
-	rev = cmp.Or(rev, "HEAD")
-	commit, err := r.commitAt(ctx, rev)
+	return answer(ctx, r, func(v *view) ([]Blame, error) { return v.blameAll(ctx, cmp.Or(rev, "HEAD"), paths) })
+}
+
+func (v *view) blameAll(ctx context.Context, rev string, paths []string) ([]Blame, error) {
+	commit, err := commitAt(ctx, v.Objects, rev)
 	if err != nil {
 		return nil, err
 	}
-	var listed []objects.Change
-	if paths == nil {
-		listed, err = r.store.Diff(ctx, "", commit.Tree)
-	}
-	for n := 0; n < len(paths) && err == nil; n++ {
-		listed = append(listed, objects.Change{Path: paths[n]})
-		listed[n].New, err = r.fileAt(ctx, commit, rev, paths[n])
-	}
+	listed, err := v.listFiles(ctx, commit, rev, paths)
 	if err != nil {
 		return nil, err
 	}
-	t := &tracer{repo: r, recordedOnly: paths == nil}
-	start := commit.ID
+	named := paths != nil
+	tracer := &blame.Tracer{History: v.History, RecordedOnly: !named}
 	if len(paths) == 1 {
-		t.learnShortcuts(ctx, commit.ID, paths[0])
-		start = cmp.Or(t.shortcut[""], start)
+		tracer.FocusOn(ctx, commit.ID, paths[0])
 	}
 	blames := make([]Blame, len(listed))
-	answers := make([][]answer, len(listed))
+	answers := make([][]blame.Answer, len(listed))
 	for n, file := range listed {
-		text, leftOut := r.text(ctx, file.New)
-		if leftOut == objects.Missing && paths != nil {
-			return nil, fmt.Errorf("the content of %q at %s is missing from this clone: fetch it, for example with git show", file.Path, rev)
+		text, excluded := v.Objects.Lines(ctx, file.New)
+		if named && excluded == record.Missing {
+			return nil, contentMissing{MissingError{Commit: commit.ID, Path: file.Path}, rev}
 		}
-		if leftOut == objects.Oversized && paths != nil {
-			data, _ := r.store.Object(ctx, file.New, maxShown) // A larger file has no ranges.
+		if named && excluded == record.Oversized {
+			data, _ := v.Objects.Object(ctx, file.New, maxShown) // A larger file has no ranges.
 			text = lines.Split(data)
 		}
-		blames[n] = Blame{Path: file.Path, Commit: commit.ID, LeftOut: cmp.Or(r.store.LeftOut(ctx, commit.Tree, file.Path), leftOut)}
-		answers[n] = make([]answer, len(text))
-		if blames[n].LeftOut == "" {
-			questions := make([]question, len(text))
-			for j := range questions {
-				questions[j] = question{j, &answers[n][j]}
-			}
-			t.ask(ctx, start, file.Path, file.New, questions...)
+		excluded = cmp.Or(v.Objects.Excluded(ctx, commit.Tree, file.Path), excluded)
+		blames[n] = Blame{Path: file.Path, Commit: commit.ID, LeftOut: excluded}
+		answers[n] = make([]blame.Answer, len(text))
+		if excluded == "" {
+			tracer.Ask(ctx, commit.ID, file.Path, file.New, blame.Everything(answers[n])...)
 		}
 	}
-	err = t.run(ctx)
+	err = tracer.Run(ctx)
 	for n := range blames {
 		blames[n].Ranges = ranges(answers[n])
+		blames[n].Missing = tracer.Missing
 	}
 	return blames, err
 }
 
-func ranges(answers []answer) []Range {
+// listFiles returns the named files of a commit, or all for nil.
+func (v *view) listFiles(ctx context.Context, commit *objects.Commit, rev string, paths []string) ([]objects.Change, error) {
+	if paths == nil {
+		return v.Objects.Diff(ctx, "", commit.Tree)
+	}
+	var listed []objects.Change
+	for _, path := range paths {
+		blob, err := fileAt(ctx, v.Objects, commit, rev, path)
+		if err != nil {
+			return nil, err
+		}
+		listed = append(listed, objects.Change{Path: path, New: blob})
+	}
+	return listed, nil
+}
+
+// Surviving finds the lines of a revision that some commits added, such as
+// those of a [Repository.Walk]. It looks at the given paths, and returns the
+// files that have such lines, with only their ranges. It reads no older history.
+func (r *Repository) Surviving(ctx context.Context, rev string, paths []string, among func(commit string) bool) ([]Blame, error) {
+	return answer(ctx, r, func(v *view) ([]Blame, error) {
+		return v.surviving(ctx, rev, paths, func(commit string) bool {
+			// The caller's function may use the repository.
+			r.lock.Unlock()
+			defer r.lock.Lock()
+			return among(commit)
+		})
+	})
+}
+
+func (v *view) surviving(ctx context.Context, rev string, paths []string, among func(commit string) bool) ([]Blame, error) {
+	commit, err := commitAt(ctx, v.Objects, rev)
+	if err != nil {
+		return nil, err
+	}
+	tracer := &blame.Tracer{History: v.History, Within: among}
+	answers := make([][]blame.Answer, len(paths))
+	for n, path := range paths {
+		blob := v.Objects.BlobAt(ctx, commit.ID, path)
+		text, excluded := v.Objects.Lines(ctx, blob)
+		if len(text) == 0 || excluded != "" || v.Objects.Excluded(ctx, commit.Tree, path) != "" {
+			continue
+		}
+		answers[n] = make([]blame.Answer, len(text))
+		tracer.Ask(ctx, commit.ID, path, blob, blame.Everything(answers[n])...)
+	}
+	if err := tracer.Run(ctx); err != nil {
+		return nil, err
+	}
+	var blames []Blame
+	for n, path := range paths {
+		added := slices.DeleteFunc(ranges(answers[n]), func(r Range) bool { return r.Commit == "" })
+		if len(added) > 0 {
+			blames = append(blames, Blame{Path: path, Commit: commit.ID, Ranges: added, Missing: tracer.Missing})
+		}
+	}
+	return blames, nil
+}
+
+func ranges(answers []blame.Answer) []Range {
 	list := []Range{}
 	for j, a := range answers {
 		if j > 0 && a == answers[j-1] {
 			list[len(list)-1].End++
-		} else {
-			list = append(list, Range{j + 1, j + 1, cmp.Or(a.owner, Owner{Kind: Unknown}), a.commit, a.derived})
+			continue
 		}
+		owner := cmp.Or(a.Owner, Owner{Kind: Unknown})
+		list = append(list, Range{Start: j + 1, End: j + 1, Owner: owner, Commit: a.Commit, Derived: a.Derived})
 	}
 	return list
-}
-
-// BlameWorkingTree returns the owners of a file as it is on disk. It needs a repository from [Open].
-func (r *Repository) BlameWorkingTree(ctx context.Context, path string) (Blame, error) {
-	c := r.clone
-	if c == nil || c.sealed || !filepath.IsLocal(path) {
-		return Blame{}, fmt.Errorf("%q is not in a working tree: name a revision", path)
-	}
-	data, err := readWorking(c.ws.Root, path, maxShown)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, files.ErrNotRegular) {
-		err = notFound(fmt.Sprintf("there is no file %q in the working tree", path))
-	}
-	if err != nil {
-		return Blame{}, err
-	}
-	head, err := c.head(ctx)
-	if err != nil {
-		return Blame{}, err
-	}
-	blame := Blame{Path: path, Commit: head.ID, LeftOut: r.store.LeftOut(ctx, head.Tree, path)}
-	text := lines.Split(data)
-	if objects.IsBinary(data) {
-		blame.LeftOut = objects.Binary
-		text = nil
-	} else if len(data) > journal.MaxContent {
-		blame.LeftOut = objects.Oversized
-	}
-	answers := make([]answer, len(text))
-	if blame.LeftOut == "" {
-		err = c.traceWorking(ctx, head, path, text, answers)
-	}
-	blame.Ranges = ranges(answers)
-	return blame, err
 }

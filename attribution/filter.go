@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/trace/trace/attribution/internal/contribution"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/tracecore/stream"
@@ -51,14 +52,19 @@ func describe(ctx context.Context, ws workspace.Workspace, rev, session string, 
 	}
 	r := Open(ws)
 	defer r.Close()
-	tip := &objects.Commit{}
-	if described.Head != nil {
-		tip, err = r.store.Commit(ctx, described.Head.ID)
-		if err != nil {
-			return err
+	var changes stream.Changes
+	var unknown int
+	err = r.read(ctx, func(v *view) (err error) {
+		tip := &objects.Commit{}
+		if described.Head != nil {
+			if tip, err = v.Objects.Commit(ctx, described.Head.ID); err != nil {
+				return err
+			}
 		}
-	}
-	changes, unknown, err := r.contributionOf(ctx, record.NewOwner(session, "", "", "").Session, tip)
+		id := record.NewOwner(session, "", "", "").Session
+		changes, unknown, err = contribution.Of(ctx, v.History, id, tip, v.clone.Generated(ctx, id))
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -67,7 +73,7 @@ func describe(ctx context.Context, ws workspace.Workspace, rev, session string, 
 		text := fmt.Sprintf("lines of unknown owner in this session's commits, counted as neither AI nor human: %d", unknown)
 		err = errors.Join(err, writer.Write(stream.WarningType, stream.Warning{Text: text}))
 	}
-	if len(r.warnings) > 0 {
+	if len(r.Warnings()) > 0 {
 		err = errors.Join(err, writer.Write(stream.WarningType, stream.Warning{Text: "some commit records or git objects could not be read, so line counts may be too low"}))
 	}
 	return errors.Join(err, writer.Write(stream.EndType, stream.End{}))

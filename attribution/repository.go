@@ -1,24 +1,28 @@
 // Package attribution tells who owns each line of a git repository: an AI
 // session, a person, or nobody that we know of.
 //
-// To read, call [Open] for a checkout or [New] for any [History], and then
+// To read, call [OpenDir] for a folder or [New] for any [History], and then
 // [Repository.Blame] or [Repository.Walk]. Reading writes no record. A
-// Repository is for one goroutine, and sees the records as they were when it
-// first read one.
+// Repository may be kept, and used by several goroutines: each call sees the
+// commits and records that there are when it starts.
 //
 // To record, run [CommitMsg], [PostCommit] and [PrePush] from git's hooks.
 package attribution
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"slices"
+	"path/filepath"
+	"sync"
 
-	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/assign"
+	"github.com/trace/trace/attribution/internal/notes"
 	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/internal/warning"
 	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/tracecore"
 	"github.com/trace/trace/tracecore/git"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -36,9 +40,6 @@ const (
 	Unknown = record.Unknown
 )
 
-// ErrTooLarge is what a [History] returns for an object above the limit.
-var ErrTooLarge = objects.ErrTooLarge
-
 // History is read access to a repository. What does not exist gives fs.ErrNotExist.
 type History interface {
 	// Resolve returns the full id of the commit that a revision or a ref names.
@@ -50,27 +51,46 @@ type History interface {
 
 // Repository answers questions about one repository.
 type Repository struct {
-	store *objects.Store
-	notes *notes
-	// batch and clone are nil without the git program.
-	batch *objects.Batch
-	clone *clone
+	history History
+	// close ends the git process. It is nil without one.
+	close func() error
 
-	resolved map[string]*resolution
-	texts    map[string]blobText
-	warnings []string
-}
-
-type blobText struct {
-	text    lines.Text
-	leftOut string
+	// lock guards the rest, and the use of history.
+	lock     sync.Mutex
+	reader   reader
+	objects  *objects.Store
+	view     *view
+	warnings warning.List
 }
 
 // New reads the records of a history.
 func New(history History) *Repository {
-	r := &Repository{store: objects.NewStore(history), resolved: map[string]*resolution{}, texts: map[string]blobText{}}
-	r.notes = &notes{repo: r, read: map[string]*note{}}
-	return r
+	return &Repository{history: history, reader: storedReader{}, objects: objects.NewStore(history)}
+}
+
+// OpenDir reads the repository that holds a folder, through the system's git: as
+// [Open] does in a checkout, and as [OpenBare] does in a bare repository. Any
+// other folder gives [git.ErrNoRepository]. The caller must call Close.
+func OpenDir(ctx context.Context, dir string, env tracecore.Env) (*Repository, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := env.LookPath("git"); err != nil {
+		return nil, fmt.Errorf("%w: install git, or read the repository with package gogit", err)
+	}
+	ws, err := workspace.Open(ctx, dir, env)
+	if err == nil {
+		return Open(ws), nil
+	}
+	if !errors.Is(err, git.ErrNoRepository) {
+		return nil, err
+	}
+	runner := git.Runner{Dir: dir, Env: git.Detached(env)}
+	if bare, _ := runner.Line(ctx, "rev-parse", "--is-bare-repository"); bare != "true" {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return OpenBare(runner), nil
 }
 
 // Open reads a checkout through the system's git. It also uses the clone's
@@ -78,97 +98,93 @@ func New(history History) *Repository {
 // The caller must call Close.
 func Open(ws workspace.Workspace) *Repository {
 	batch := objects.NewBatch(ws.Git(), objects.Loose{GitDir: ws.GitDir, CommonDir: ws.CommonDir})
-	r := New(batch)
-	r.batch, r.clone = batch, &clone{repo: r, ws: ws}
-	return r
+	return &Repository{history: batch, close: batch.Close, reader: cloneReader{ws}, objects: objects.NewStore(batch)}
 }
 
 // OpenBare reads the repository in a runner's folder, which may be bare, by its records alone.
 // The caller must call Close.
 func OpenBare(runner git.Runner) *Repository {
-	r := Open(workspace.Workspace{Checkout: git.Checkout{Root: runner.Dir}, Env: runner.Env})
-	r.clone.sealed = true
-	return r
+	runner.Env = git.Detached(runner.Env)
+	batch := objects.NewBatch(runner, objects.Loose{})
+	return &Repository{history: batch, close: batch.Close, reader: storedReader{}, objects: objects.NewStore(batch)}
 }
 
 // Close ends the git process, if there is one.
 func (r *Repository) Close() error {
-	if r.batch == nil {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	if r.close == nil {
 		return nil
 	}
-	return r.batch.Close()
+	return r.close()
 }
 
-// Warnings lists the damaged records and missing objects that made lines unknown so far.
-func (r *Repository) Warnings() []string { return slices.Clone(r.warnings) }
-
-func (r *Repository) warn(format string, args ...any) {
-	const most = 100
-	if text := fmt.Sprintf(format, args...); len(r.warnings) < most && !slices.Contains(r.warnings, text) {
-		r.warnings = append(r.warnings, text)
+// Trust makes the repository use these records and nothing else: not the notes
+// ref, and not the journal. It skips those that do not parse, and returns their errors.
+func (r *Repository) Trust(trusted [][]byte) error {
+	var list trustedReader
+	var errs error
+	for n, data := range trusted {
+		parsed, err := record.Parse(data)
+		if err != nil {
+			errs = errors.Join(errs, fmt.Errorf("record %d: %w", n+1, err))
+			continue
+		}
+		list = append(list, notes.Note{Data: data, Record: &parsed})
 	}
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.reader = list
+	r.view = nil
+	return errs
+}
+
+// Warnings lists the first damaged records and missing objects that made lines
+// unknown so far. They are for people: a program reads [Commit.Missing] and [Blame.Missing].
+func (r *Repository) Warnings() []string {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	return r.warnings.Texts()
+}
+
+// Note returns the stored record of a commit, given its full id, or fs.ErrNotExist. The commit itself may be gone.
+func (r *Repository) Note(ctx context.Context, commit string) ([]byte, error) {
+	return answer(ctx, r, func(v *view) ([]byte, error) {
+		note := v.Notes.Of(ctx, commit)
+		if note == nil || note.Data == nil {
+			return nil, notFound(fmt.Sprintf("commit %.12s has no record", commit))
+		}
+		return note.Data, nil
+	})
 }
 
 // Content returns a file as it is at a revision.
 func (r *Repository) Content(ctx context.Context, rev, path string) ([]byte, error) {
-	commit, err := r.commitAt(ctx, rev)
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	defer r.forgetFailure(ctx, r.warnings.Len())
+	commit, err := commitAt(ctx, r.objects, rev)
 	if err != nil {
 		return nil, err
 	}
-	blob, err := r.fileAt(ctx, commit, rev, path)
+	blob, err := fileAt(ctx, r.objects, commit, rev, path)
 	if err != nil {
 		return nil, err
 	}
-	return r.store.Object(ctx, blob, maxShown)
+	return r.objects.Object(ctx, blob, maxShown)
 }
 
 // maxShown is the largest file that is read only to show or count its lines.
 const maxShown = 256 << 20
 
-func (r *Repository) commitAt(ctx context.Context, rev string) (*objects.Commit, error) {
-	commit, err := r.store.CommitAt(ctx, rev)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, notFound(fmt.Sprintf("%q is not a commit of this repository", rev))
-	}
-	return commit, err
-}
-
-func (r *Repository) fileAt(ctx context.Context, commit *objects.Commit, rev, path string) (string, error) {
-	blob, err := r.store.Blob(ctx, commit.Tree, path)
-	if err == nil && blob == "" {
-		err = notFound(fmt.Sprintf("there is no file %q at %s", path, rev))
-	}
-	return blob, err
-}
-
-// notFound is fs.ErrNotExist with a message of its own.
-type notFound string
-
-func (e notFound) Error() string { return string(e) }
-func (notFound) Unwrap() error   { return fs.ErrNotExist }
-
-// text returns a blob's lines, or why they count nowhere.
-func (r *Repository) text(ctx context.Context, blob string) (lines.Text, string) {
-	const most = 64
-	if known, ok := r.texts[blob]; ok || blob == "" {
-		return known.text, known.leftOut
-	}
-	data, leftOut, err := r.store.Text(ctx, blob)
-	if err != nil {
-		leftOut = objects.Missing
-	}
-	if len(r.texts) >= most {
-		clear(r.texts)
-	}
-	r.texts[blob] = blobText{lines.Split(data), leftOut}
-	return r.texts[blob].text, leftOut
-}
-
-// runGit runs a command that only reads history.
-func (r *Repository) runGit(ctx context.Context, args ...string) (string, error) {
-	if r.clone == nil {
-		return "", errors.New("walking a range of commits needs the git program: use Open")
-	}
-	// Git would otherwise write each line to the pipe by itself.
-	return objects.Offline(r.clone.ws.Git()).With("GIT_FLUSH=0").Line(ctx, args...)
+// Check returns an error unless a record belongs to a commit: it must name that
+// commit, its tree and all its changed blobs, and may call a line kept only if a parent has it.
+func (r *Repository) Check(ctx context.Context, rev string, claimed record.Record) error {
+	return r.read(ctx, func(v *view) error {
+		commit, err := commitAt(ctx, v.Objects, rev)
+		if err != nil {
+			return err
+		}
+		return assign.Check(ctx, v.History, commit, claimed)
+	})
 }

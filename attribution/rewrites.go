@@ -4,12 +4,16 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/overwrite"
 	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/tracecore/workspace"
 )
 
-// Rewrite is a place where a person replaced or removed an agent's committed lines.
+// Rewrite is a place where a person replaced or removed an agent's lines.
 type Rewrite struct {
 	Commit, Path string
 	// Line is where the place starts in the commit's version of the file.
@@ -21,53 +25,87 @@ type Rewrite struct {
 
 // Rewrites lists the places in a range of commits, oldest first. Revs are as for [Repository.Walk].
 func (r *Repository) Rewrites(ctx context.Context, revs []string) ([]Rewrite, error) {
-	type suspect struct {
-		commit  string
-		file    record.File
-		writers map[int]*answer
-	}
-	var suspects []suspect
-	t := &tracer{repo: r, recordedOnly: true}
+	var removals []removal
 	err := r.Walk(ctx, revs, func(commit Commit) error {
+		reverts := strings.HasPrefix(commit.Subject, "Revert ")
 		for _, file := range commit.Record.Files {
 			file.Removed = slices.DeleteFunc(slices.Clone(file.Removed), func(span record.Span) bool {
-				return span.Kind == AI || (span.Kind == Unknown && !strings.HasPrefix(commit.Subject, "Revert "))
+				return span.Kind == AI || (span.Kind == Unknown && !reverts)
 			})
 			if len(file.Removed) > 0 {
-				suspects = append(suspects, suspect{commit.ID, file, t.askRemoved(ctx, commit.Parents, file)})
+				removals = append(removals, removal{commit: commit.ID, parents: commit.Parents, file: file})
 			}
 		}
 		return nil
 	})
-	if err == nil {
-		err = t.run(ctx)
+	if err != nil {
+		return nil, err
 	}
+	return answer(ctx, r, func(v *view) ([]Rewrite, error) {
+		tracer := &blame.Tracer{History: v.History, RecordedOnly: true}
+		for n, removed := range removals {
+			removals[n].writers = tracer.AskRemoved(ctx, removed.parents, removed.file)
+		}
+		err := tracer.Run(ctx)
+		var found []Rewrite
+		for _, removed := range removals {
+			found = append(found, v.rewritesIn(ctx, removed)...)
+		}
+		return found, err
+	})
+}
+
+// UncommittedRewrites lists the places where an agent's lines were gone before any commit held them.
+// They have no commit and no line. The journal does not show a session that discards its own
+// work with git, so undidItself says whether it may have done so since a time.
+func UncommittedRewrites(ctx context.Context, ws workspace.Workspace, undidItself func(session string, since time.Time) bool) ([]Rewrite, error) {
+	places, err := overwrite.Find(ctx, ws, undidItself)
 	var found []Rewrite
-	for _, s := range suspects {
-		var byAgent []int
-		for i, a := range s.writers {
-			if a.owner.Kind == AI {
-				byAgent = append(byAgent, i)
-			}
-		}
-		slices.Sort(byAgent)
-		if len(byAgent) == 0 {
-			continue
-		}
-		old := r.rawLines(ctx, s.file.Old)
-		new := r.rawLines(ctx, s.file.Blob)
-		for _, block := range lines.Blocks(byAgent) {
-			before := strings.Join(old[min(len(old), block[0]):min(len(old), block[0]+len(block))], "")
-			if line, after := replacement(s.file, block[0]+1, new); lines.Real(before) {
-				found = append(found, Rewrite{s.commit, s.file.Path, line, s.writers[block[0]].owner, before, after})
-			}
-		}
+	for _, place := range places {
+		found = append(found, Rewrite{Path: place.Path, Agent: place.Agent, Before: place.Before, After: place.After})
 	}
 	return found, err
 }
 
-func (r *Repository) rawLines(ctx context.Context, blob string) []string {
-	data, _, _ := r.store.Text(ctx, blob) // A missing version shows no text.
+// removal is the lines that a person removed from one file, with their writers by 0-based line.
+type removal struct {
+	commit  string
+	parents []string
+	file    record.File
+	writers map[int]*blame.Answer
+}
+
+func (v *view) rewritesIn(ctx context.Context, removed removal) []Rewrite {
+	var byAgent []int
+	for i, writer := range removed.writers {
+		if writer.Owner.Kind == AI {
+			byAgent = append(byAgent, i)
+		}
+	}
+	if len(byAgent) == 0 {
+		return nil
+	}
+	slices.Sort(byAgent)
+	old := v.rawLines(ctx, removed.file.Old)
+	new := v.rawLines(ctx, removed.file.Blob)
+	var found []Rewrite
+	for _, block := range lines.Blocks(byAgent) {
+		first := block[0]
+		before := strings.Join(old[min(len(old), first):min(len(old), first+len(block))], "")
+		if !lines.Significant(before) {
+			continue
+		}
+		line, after := replacement(removed.file, first+1, new)
+		found = append(found, Rewrite{
+			Commit: removed.commit, Path: removed.file.Path, Line: line,
+			Agent: removed.writers[first].Owner, Before: before, After: after,
+		})
+	}
+	return found
+}
+
+func (v *view) rawLines(ctx context.Context, blob string) []string {
+	data, _, _ := v.Objects.Text(ctx, blob) // A missing version shows no text.
 	return slices.Collect(strings.Lines(string(data)))
 }
 

@@ -2,13 +2,24 @@ package attribution
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
+)
+
+// Basis says where a commit's owners come from.
+type Basis string
+
+// The bases.
+const (
+	// Recorded is the commit's own record, or the one that this clone's journal gives it.
+	Recorded Basis = "recorded"
+	// Derived means that some or all of its lines were recognised in the records of other commits.
+	Derived Basis = "derived"
+	// Unrecorded means that all its added lines are unknown.
+	Unrecorded Basis = "unrecorded"
 )
 
 // Commit is one commit with the owners of the lines that it changed.
@@ -24,58 +35,29 @@ type Commit struct {
 	Record record.Record
 	// Note is the text of the commit's own record, if it has one that was read or worked out.
 	Note []byte
+	// Missing lists the objects that its record needed and the clone lacks. They could hide any line.
+	Missing []MissingError
 }
 
-// Walk visits the commits that revs select, as for git rev-list, parents first.
-// No revs means HEAD. It needs the git program.
+// Walk visits the commits that revs select, parents first. Each is a revision or
+// a range, such as ^main and main..HEAD, and none means HEAD. Revs that select
+// nothing valid give a [RangeError]. Visit may use the repository.
 func (r *Repository) Walk(ctx context.Context, revs []string, visit func(Commit) error) error {
+	const batchSize = 128
 	if len(revs) == 0 {
 		revs = []string{"HEAD"}
 	}
-	ids, err := r.list(ctx, slices.Concat([]string{"--end-of-options"}, revs)...)
+	ids, err := answer(ctx, r, func(v *view) ([]string, error) { return v.Objects.List(ctx, revs) })
 	if err != nil {
-		return fmt.Errorf("%q is not a range of this repository: %w", strings.Join(revs, " "), err)
+		return err
 	}
-	return r.each(ctx, ids, func(commit *objects.Commit) error {
-		resolved, err := r.resolve(ctx, commit)
+	for some := range slices.Chunk(ids, batchSize) {
+		commits, err := answer(ctx, r, func(v *view) ([]Commit, error) { return v.describeAll(ctx, some) })
 		if err != nil {
 			return err
 		}
-		zone, _ := time.Parse("-0700", commit.Author.Zone)
-		_, offset := zone.Zone()
-		visited := Commit{
-			ID: commit.ID, Parents: commit.Parents, Author: commit.Author.Name, Email: commit.Author.Email,
-			Time:    time.Unix(commit.Author.Time, 0).In(time.FixedZone("", offset)),
-			Subject: commit.Subject(), Basis: resolved.basis, Record: *resolved.record,
-		}
-		if own := r.notes.of(ctx, commit.ID); own != nil {
-			visited.Note = own.data
-		}
-		return visit(visited)
-	})
-}
-
-// list returns the ids that git rev-list selects, parents first.
-func (r *Repository) list(ctx context.Context, args ...string) ([]string, error) {
-	out, err := r.runGit(ctx, slices.Concat([]string{"rev-list", "--topo-order", "--reverse"}, args, []string{"--"})...)
-	first, _, _ := strings.Cut(fmt.Sprint(err), "\n")
-	if err != nil && ctx.Err() == nil {
-		err = notFound(first)
-	}
-	return strings.Fields(out), err
-}
-
-// each reads commits and their notes in batches.
-func (r *Repository) each(ctx context.Context, ids []string, visit func(*objects.Commit) error) error {
-	for some := range slices.Chunk(ids, 512) {
-		r.batch.Prefetch(ctx, some)
-		r.notes.prefetch(ctx, some)
-		for _, id := range some {
-			commit, err := r.store.Commit(ctx, id)
-			if err == nil {
-				err = visit(commit)
-			}
-			if err != nil {
+		for _, commit := range commits {
+			if err := visit(commit); err != nil {
 				return err
 			}
 		}
@@ -83,18 +65,26 @@ func (r *Repository) each(ctx context.Context, ids []string, visit func(*objects
 	return nil
 }
 
-// askRemoved queues questions about the lines that a commit removed from a file. The answers are by 0-based old line.
-func (t *tracer) askRemoved(ctx context.Context, parents []string, file record.File) map[int]*answer {
-	answers := map[int]*answer{}
-	var questions []question
-	for _, span := range file.Removed {
-		for i := span.Start - 1; i < span.End; i++ {
-			answers[i] = &answer{}
-			questions = append(questions, question{i, answers[i]})
+func (v *view) describeAll(ctx context.Context, ids []string) ([]Commit, error) {
+	var commits []Commit
+	err := v.Notes.Each(ctx, ids, func(commit *objects.Commit) error {
+		resolved, err := v.Records.Best(ctx, commit, "")
+		if err != nil {
+			return err
 		}
-	}
-	if len(questions) > 0 && len(parents) > 0 {
-		t.ask(ctx, parents[0], file.Path, file.Old, questions...)
-	}
-	return answers
+		zone, _ := time.Parse("-0700", commit.Author.Zone)
+		_, offset := zone.Zone()
+		described := Commit{
+			ID: commit.ID, Parents: commit.Parents, Subject: commit.Subject(),
+			Author: commit.Author.Name, Email: commit.Author.Email,
+			Time:  time.Unix(commit.Author.Time, 0).In(time.FixedZone("", offset)),
+			Basis: Basis(resolved.Basis), Record: *resolved.Record, Missing: resolved.Missing,
+		}
+		if own := v.Notes.Of(ctx, commit.ID); own != nil {
+			described.Note = own.Data
+		}
+		commits = append(commits, described)
+		return nil
+	})
+	return commits, err
 }

@@ -50,7 +50,7 @@ require (
 	golang.org/x/term v0.49.0
 )
 
-require github.com/bmatcuk/doublestar/v4 v4.10.7
+require github.com/bmatcuk/doublestar/v4 v4.10.7 // indirect
 
 require (
 	dario.cat/mergo v1.0.1 // indirect
@@ -103,6 +103,7 @@ require (
 	github.com/sagikazarmark/locafero v0.7.0 // indirect
 	github.com/sagikazarmark/slog-shim v0.1.0 // indirect
 	github.com/secure-systems-lab/go-securesystemslib v0.11.1 // indirect
+	github.com/trace/trace/team v0.1.0
 	github.com/shibumi/go-pathspec v1.3.0 // indirect
 	github.com/shopspring/decimal v1.4.0 // indirect
 	github.com/sorairolake/lzip-go v0.3.5 // indirect
@@ -123,7 +124,7 @@ require (
 	github.com/youmark/pkcs8 v0.0.0-20240726163527-a2c0da244d78 // indirect
 	github.com/zricethezav/gitleaks/v8 v8.30.1 // indirect
 	go.uber.org/multierr v1.11.0 // indirect
-	go.yaml.in/yaml/v3 v3.0.6
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	go4.org v0.0.0-20230225012048-214862532bf5 // indirect
 	golang.org/x/crypto v0.62.0 // indirect
 	golang.org/x/exp v0.0.0-20250218142911-aa4b98e5adaa // indirect
@@ -136,3 +137,5 @@ require (
 )
 
 replace github.com/trace/trace/provider-pi => ../provider-pi
+
+replace github.com/trace/trace/team => ../team

@@ -41,6 +41,9 @@ type Set struct {
 	ours    bool
 }
 
+// StatementFile is the name of a set's statement. A folder without it holds no set.
+const StatementFile = setdir.Statement
+
 // Open reads the set at the root of fsys, and checks the digest of every
 // material. It refuses links and oversized files, and opens only names that it
 // derives from digests. A folder with no statement gives fs.ErrNotExist.

@@ -14,7 +14,7 @@ shift
 [ -z "$(git status --porcelain)" ] || fail "the working tree has changes: commit them first"
 
 # Each module comes after those that it imports.
-order=(tracecore redact provider-* attribution evidence lessons cli)
+order=(tracecore redact provider-* attribution evidence lessons team cli)
 for module in "$@"; do
 	[[ " ${order[*]} " == *" $module "* ]] || fail "$module is not a released module: choose from ${order[*]}"
 done

@@ -94,6 +94,9 @@ func (r Recorder) Checkpoint(ctx context.Context, w workspace.Workspace, origin 
 	return o.err
 }
 
+// Unsettled reports whether a call or a turn is open, so that [Recorder.Checkpoint] may have work to do.
+func Unsettled(w workspace.Workspace) bool { return len((&site{w}).stateFiles("")) > 0 }
+
 // observer is the work on one event or checkpoint.
 type observer struct {
 	Recorder

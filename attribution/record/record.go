@@ -53,10 +53,20 @@ type Counts struct {
 	Removed int `json:"removed"`
 }
 
-// LeftOut is a changed file that counts nowhere.
+// The reasons for which a file is excluded from every count.
+const (
+	Binary    = "binary"
+	Oversized = "oversized"
+	Generated = "generated"
+	Lockfile  = "lockfile"
+	// Missing means that the clone lacks the file's content.
+	Missing = "missing"
+)
+
+// LeftOut is a changed file that is excluded from every count.
 type LeftOut struct {
 	Path string `json:"path"`
-	// Reason is binary, oversized, generated, lockfile or missing.
+	// Reason is [Binary], [Oversized], [Generated], [Lockfile] or [Missing].
 	Reason string `json:"reason"`
 }
 

@@ -67,7 +67,7 @@ func (r Record) validate() error {
 		}
 	}
 	for _, left := range r.LeftOut {
-		if !validPath(left.Path) || !slices.Contains([]string{"binary", "oversized", "generated", "lockfile", "missing"}, left.Reason) {
+		if !validPath(left.Path) || !slices.Contains([]string{Binary, Oversized, Generated, Lockfile, Missing}, left.Reason) {
 			return fmt.Errorf("the left-out file %.80q is not valid", left.Path)
 		}
 	}

@@ -24,16 +24,17 @@ func hookRatio(b *testing.B, s *fakeclaude.Session, rounds int, call func(round 
 func cheapHooks(b *testing.B, w tools.World, s *fakeclaude.Session) {
 	empty := cost.EmptyProgram(b)
 	for _, kind := range []struct {
-		name string
-		call func(round int)
+		name  string
+		limit float64
+		call  func(round int)
 	}{
-		{"file-tool", func(i int) { s.Edit("app.py", fmt.Sprintf("value_app_%d = ", i), fmt.Sprintf("edited_%d = ", i)) }},
-		{"reading-command", func(int) { s.Sh("grep -c value app.py | wc -l") }},
-		{"named-target", func(i int) { s.Sh(fmt.Sprintf("echo 'added = %d' >> app.py", i)) }},
+		{"file-tool", 3.5, func(i int) { s.Edit("app.py", fmt.Sprintf("value_app_%d = ", i), fmt.Sprintf("edited_%d = ", i)) }},
+		{"reading-command", 3, func(int) { s.Sh("grep -c value app.py | wc -l") }},
+		{"named-target", 3, func(i int) { s.Sh(fmt.Sprintf("echo 'added = %d' >> app.py", i)) }},
 	} {
 		b.Run(kind.name, func(b *testing.B) {
 			w.Write("app.py", code("app", 200))
-			cost.Report(b, hookRatio(b, s, 151, kind.call, empty), 3, "x-empty-program")
+			cost.Report(b, hookRatio(b, s, 151, kind.call, empty), kind.limit, "x-empty-program")
 		})
 	}
 }

@@ -40,6 +40,7 @@ func TestModulesImportOnlyWhatTheDesignAllows(t *testing.T) {
 	allowed := map[string][]string{
 		"tracecore": nil, "redact": nil, "e2e": nil,
 		"attribution": {"tracecore"}, "evidence": {"tracecore"}, "lessons": {"tracecore", "redact"},
+		"team": {"tracecore", "attribution", "evidence"},
 	}
 	manifests, err := filepath.Glob(filepath.Join(root(t), "*", "go.mod"))
 	require.NoError(t, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trace/trace/lessons/internal/lesson"
 	"github.com/trace/trace/lessons/internal/text"
+	"github.com/trace/trace/tracecore/conversation"
 )
 
 // The sources of a candidate.
@@ -71,7 +72,7 @@ func (r Rewrite) Candidate() Candidate {
 func fromTag(t tag, origin Origin) Candidate {
 	tools := text.List(t.tool)
 	for i, tool := range tools {
-		tools[i] = canonical(tool)
+		tools[i] = conversation.Tool(tool)
 	}
 	return scored(Candidate{
 		Origin: origin, Source: Tagged, Tool: strings.Join(tools, ","), Trigger: strings.Trim(t.trigger, "`"),

@@ -110,6 +110,9 @@ func (c command) blame(ctx context.Context, rev, name string) error {
 		rev = cmp.Or(rev, "HEAD")
 	}
 	defer repo.Close()
+	if err := c.catchUp(ctx, ws); err != nil {
+		_, _ = fmt.Fprintln(c.stderr, "trace-attrib: warning: the agents' latest calls may be missing:", err)
+	}
 	var blame attribution.Blame
 	if rev == "" {
 		blame, err = repo.BlameWorkingTree(ctx, path)

@@ -63,7 +63,7 @@ func wholeLines(text lines.Text, fresh []int, wrote lines.Text) []int {
 				matched = append(matched, block[n])
 			}
 		}
-		if len(matched) < len(block) && text.CountReal(matched) == 0 {
+		if len(matched) < len(block) && text.CountSignificant(matched) == 0 {
 			continue
 		}
 		for _, j := range matched {

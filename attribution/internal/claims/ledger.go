@@ -37,8 +37,8 @@ type Git interface {
 	Brought(commits []string, path string) ([]lines.Text, bool)
 	// Gone returns the texts of a commit's files that HEAD lacks, which may have been renamed.
 	Gone(commit string) []lines.Text
-	// Uncounted returns the paths whose lines count nowhere, and those that git ignores.
-	Uncounted(paths []string) map[string]bool
+	// Excluded returns the paths whose lines are excluded, and those that git ignores.
+	Excluded(paths []string) map[string]bool
 	// Current returns a path's text in the working tree, or nil.
 	Current(path string) lines.Text
 }
@@ -52,11 +52,11 @@ type Ledger struct {
 	changed bool
 	// broken means that a file of the cache did not parse, so that the head must stay away.
 	broken bool
-	paths  map[string]*lineage
+	paths  map[string]*pathState
 	totals map[string]*total
 	texts  map[journal.Content]lines.Text
-	// uncounted holds the paths of the facts being replayed that add to no total.
-	uncounted map[string]bool
+	// excluded holds the paths of the facts being replayed that add to no total.
+	excluded map[string]bool
 	// Damaged counts the facts and contents that could not be read. A lost fact counts until [Ledger.Reported].
 	Damaged int
 }
@@ -80,8 +80,8 @@ type pending struct {
 	Sums sumSet `json:"sums"`
 }
 
-// lineage is all that is known of one path.
-type lineage struct {
+// pathState is all that is known of one path.
+type pathState struct {
 	Version  int       `json:"version"`
 	Facts    int       `json:"facts"`
 	Versions []version `json:"versions"`
@@ -91,8 +91,8 @@ type lineage struct {
 	Copied  []string `json:"copied,omitempty"`
 	// Made names the commits that calls made while they changed the path.
 	Made []string `json:"made,omitempty"`
-	// Blind is set from a change whose content was lost until the path's next commit.
-	Blind        bool `json:"blind,omitempty"`
+	// Incomplete is set from a change whose content was lost until the path's next commit.
+	Incomplete   bool `json:"blind,omitempty"`
 	dirty, noted bool
 }
 
@@ -121,7 +121,7 @@ type total struct {
 func Open(dir string, j journal.Journal, git Git) (*Ledger, error) {
 	l := &Ledger{
 		dir: dir, journal: j, git: git,
-		paths: map[string]*lineage{}, totals: map[string]*total{}, texts: map[journal.Content]lines.Text{},
+		paths: map[string]*pathState{}, totals: map[string]*total{}, texts: map[journal.Content]lines.Text{},
 	}
 	if workspace.ReadJSON(l.headPath(), cacheVersion, &l.head) != nil {
 		l.head = head{}
@@ -139,7 +139,7 @@ func Open(dir string, j journal.Journal, git Git) (*Ledger, error) {
 			touched[change.Path] = true
 		}
 	}
-	l.uncounted = git.Uncounted(slices.Sorted(maps.Keys(touched)))
+	l.excluded = git.Excluded(slices.Sorted(maps.Keys(touched)))
 	for _, fact := range facts {
 		l.head.Facts++
 		l.replay(fact)
@@ -205,12 +205,12 @@ func (l *Ledger) read(path string, v any) bool {
 	return err == nil
 }
 
-func (l *Ledger) lineage(path string) *lineage {
+func (l *Ledger) pathState(path string) *pathState {
 	state, ok := l.paths[path]
 	if !ok {
-		state = new(lineage)
+		state = new(pathState)
 		if !l.read(l.statePath("paths", path), state) {
-			*state = lineage{}
+			*state = pathState{}
 		}
 		l.paths[path] = state
 	}

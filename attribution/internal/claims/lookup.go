@@ -8,14 +8,14 @@ import (
 	"github.com/trace/trace/attribution/record"
 )
 
-// sighting is a line of a known version.
-type sighting struct {
-	state         *lineage
+// occurrence is a line of a known version.
+type occurrence struct {
+	state         *pathState
 	version, line int
 	mark          record.Owner
 }
 
-type taker func(j int, from sighting)
+type taker func(j int, from occurrence)
 
 // Found is what the journal says of the lines of a file that is being committed.
 type Found struct {
@@ -26,25 +26,25 @@ type Found struct {
 	Brought, Copied []string
 	// Made names the commits that calls made while they changed the file.
 	Made []string
-	// Blind means that the journal has lost a change to the file, so it cannot vouch for the rest.
-	Blind     bool
-	ledger    *Ledger
-	text      lines.Text
-	state     *lineage
-	sightings map[int][]sighting
+	// Incomplete means that the journal has lost a change to the file, so it cannot vouch for the rest.
+	Incomplete  bool
+	ledger      *Ledger
+	text        lines.Text
+	state       *pathState
+	occurrences map[int][]occurrence
 }
 
 // Find looks up a text as it was at a time, in Unix seconds. The open lines
 // are also sought in earlier versions and other files. Changed holds the new
 // texts of the files that are committed with it.
 func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, changed map[string]lines.Text) Found {
-	state := l.lineage(path)
+	state := l.pathState(path)
 	found := Found{
 		Marks: make(Marks, len(text)), Seen: make([]bool, len(text)),
-		Brought: state.Brought, Copied: state.Copied, Made: state.Made, Blind: state.Blind, ledger: l, text: text, state: state, sightings: map[int][]sighting{},
+		Brought: state.Brought, Copied: state.Copied, Made: state.Made, Incomplete: state.Incomplete, ledger: l, text: text, state: state, occurrences: map[int][]occurrence{},
 	}
-	take := func(j int, from sighting) {
-		found.sightings[j] = append(found.sightings[j], from)
+	take := func(j int, from occurrence) {
+		found.occurrences[j] = append(found.occurrences[j], from)
 		if !found.Seen[j] {
 			found.Marks[j] = from.mark
 			found.Seen[j] = true
@@ -59,12 +59,12 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 				marks[j] = oldMarks[origin.Line]
 			}
 		}
-		there := oldMarks.onRealLines(old)
-		here := marks.onRealLines(text)
-		for _, j := range lines.Without(lines.Unmatched(len(text)).Fresh(), reopenStrays(text, marks, carried.Fresh())) {
-			// A blank that matches without any of the real lines that came with it does so by chance.
+		there := oldMarks.onSignificantLines(old)
+		here := marks.onSignificantLines(text)
+		for _, j := range lines.Without(lines.Unmatched(len(text)).Fresh(), reopenLeftovers(text, marks, carried.Fresh())) {
+			// A blank that matches without any of the significant lines that came with it does so by chance.
 			if !there[marks[j]] || here[marks[j]] {
-				take(j, sighting{state, n, carried.Origins[j].Line, marks[j]})
+				take(j, occurrence{state, n, carried.Origins[j].Line, marks[j]})
 			}
 		}
 	}
@@ -79,7 +79,7 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 
 // nearest returns the versions to read a text against: one with equal content,
 // or else those just before and after that time; and then the latest.
-func (l *Ledger) nearest(state *lineage, text lines.Text, when int64) []int {
+func (l *Ledger) nearest(state *pathState, text lines.Text, when int64) []int {
 	latest := len(state.Versions) - 1
 	if latest < 0 {
 		return nil
@@ -98,7 +98,7 @@ func (l *Ledger) nearest(state *lineage, text lines.Text, when int64) []int {
 
 // findEarlier seeks the open lines where the path lost marked lines, and returns those still open.
 func (l *Ledger) findEarlier(path string, text lines.Text, open []int, take taker) []int {
-	state := l.lineage(path)
+	state := l.pathState(path)
 	sums := sumsOf(text, open)
 	for n, v := range slices.Backward(state.Versions) {
 		if !v.Lost.meets(sums) {
@@ -108,7 +108,7 @@ func (l *Ledger) findEarlier(path string, text lines.Text, open []int, take take
 		mapping := lines.Align(old, text).Mapping
 		found := lines.Recognise(text, open, mapping, len(old), false)
 		for _, j := range found {
-			take(j, sighting{state, n, mapping[j], marks[mapping[j]]})
+			take(j, occurrence{state, n, mapping[j], marks[mapping[j]]})
 		}
 		open = lines.Without(open, found)
 		sums = sumsOf(text, open)
@@ -127,7 +127,7 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 		if !ok {
 			now = l.git.Current(other)
 		}
-		state := l.lineage(other)
+		state := l.pathState(other)
 		for n, v := range slices.Backward(state.Versions) {
 			if other == path || len(open) == 0 || (n < len(state.Versions)-1 && !v.Lost.meets(sums)) {
 				continue
@@ -143,7 +143,7 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 				found = moved(old, lines.Carry([]lines.Pair{{Old: old, New: now}})[0].Removed(), text, open)
 			}
 			for j, i := range found {
-				take(j, sighting{state, n, i, movedMark(marks[i], other)})
+				take(j, occurrence{state, n, i, movedMark(marks[i], other)})
 			}
 			open = lines.Without(open, slices.Sorted(maps.Keys(found)))
 		}
@@ -164,7 +164,7 @@ func (l *Ledger) holders(sums sumSet) []string {
 	return paths
 }
 
-func (l *Ledger) notePending(path string, state *lineage) {
+func (l *Ledger) notePending(path string, state *pathState) {
 	if !state.dirty || state.noted || len(state.Versions) == 0 {
 		return
 	}
@@ -199,64 +199,64 @@ func (f Found) MovedFrom(j int) string {
 	return ""
 }
 
-// Spend clears the marks of lines that a record now holds, so that an equal
+// Consume clears the marks of lines that a record now holds, so that an equal
 // line which a person writes later, on another branch, is not taken for them.
-func (f Found) Spend(indexes []int) {
+func (f Found) Consume(indexes []int) {
 	type place struct {
-		state   *lineage
+		state   *pathState
 		version int
 	}
-	if f.Blind {
-		f.state.Blind = false
+	if f.Incomplete {
+		f.state.Incomplete = false
 		f.state.touch()
 	}
-	spent := map[place]Marks{}
+	consumed := map[place]Marks{}
 	for _, j := range indexes {
-		for _, s := range f.sightings[j] {
+		for _, s := range f.occurrences[j] {
 			spans := s.state.Versions[s.version].Marks
 			if len(spans) == 0 {
 				continue
 			}
 			at := place{s.state, s.version}
-			if spent[at] == nil {
-				spent[at] = Expand(spans, spans[len(spans)-1].End)
+			if consumed[at] == nil {
+				consumed[at] = Expand(spans, spans[len(spans)-1].End)
 			}
-			if s.line < len(spent[at]) {
-				spent[at][s.line] = record.Owner{}
+			if s.line < len(consumed[at]) {
+				consumed[at][s.line] = record.Owner{}
 			}
 		}
 	}
-	for at, marks := range spent {
+	for at, marks := range consumed {
 		at.state.Versions[at.version].Marks = marks.Spans()
 		at.state.touch()
 	}
-	f.spendEarlier(indexes)
+	f.consumeEarlier(indexes)
 }
 
-// spendEarlier clears the same lines in the versions before, which an equal text could be read against.
-func (f Found) spendEarlier(indexes []int) {
-	spent := map[record.Owner]map[string]bool{}
+// consumeEarlier clears the same lines in the versions before, which an equal text could be read against.
+func (f Found) consumeEarlier(indexes []int) {
+	consumed := map[record.Owner]map[string]bool{}
 	first := len(f.state.Versions)
 	for _, j := range indexes {
-		for _, s := range f.sightings[j] {
-			if s.state != f.state || s.mark.Kind != record.AI || !lines.Real(f.text[j]) {
+		for _, s := range f.occurrences[j] {
+			if s.state != f.state || s.mark.Kind != record.AI || !lines.Significant(f.text[j]) {
 				continue
 			}
 			first = min(first, s.version)
-			if spent[s.mark] == nil {
-				spent[s.mark] = map[string]bool{}
+			if consumed[s.mark] == nil {
+				consumed[s.mark] = map[string]bool{}
 			}
-			spent[s.mark][f.text[j]] = true
+			consumed[s.mark][f.text[j]] = true
 		}
 	}
 	for n := max(0, first-maxRecent); n < first; n++ {
 		v := &f.state.Versions[n]
-		if !slices.ContainsFunc(v.Marks, func(s record.Span) bool { return spent[s.Owner] != nil }) {
+		if !slices.ContainsFunc(v.Marks, func(s record.Span) bool { return consumed[s.Owner] != nil }) {
 			continue
 		}
 		text, marks := f.ledger.load(*v)
 		for i, key := range text {
-			if spent[marks[i]][key] {
+			if consumed[marks[i]][key] {
 				marks[i] = record.Owner{}
 			}
 		}
@@ -266,15 +266,15 @@ func (f Found) spendEarlier(indexes []int) {
 
 // Knows reports whether a text is one of the path's recent versions.
 func (l *Ledger) Knows(path string, text lines.Text) bool {
-	return slices.ContainsFunc(last(l.lineage(path).Versions, 8*maxRecent), func(v version) bool {
+	return slices.ContainsFunc(last(l.pathState(path).Versions, 8*maxRecent), func(v version) bool {
 		known, _ := l.text(v.Content)
 		return slices.Equal(known, text)
 	})
 }
 
-// Removers says which of a text's removed lines calls removed. With spend, each removal serves once.
-func (l *Ledger) Removers(path string, old lines.Text, removed []int, spend bool) Marks {
-	state := l.lineage(path)
+// Removers says which of a text's removed lines calls removed. With consume, each removal serves once.
+func (l *Ledger) Removers(path string, old lines.Text, removed []int, consume bool) Marks {
+	state := l.pathState(path)
 	marks := make(Marks, len(old))
 	if len(state.Removals) == 0 {
 		return marks
@@ -286,10 +286,10 @@ func (l *Ledger) Removers(path string, old lines.Text, removed []int, spend bool
 		}
 	}
 	used := make([]bool, len(state.Removals))
-	// Both neighbours are tried first, then one, and last the text of a real line alone.
+	// Both neighbours are tried first, then one, and last the text of a significant line alone.
 	for round := range 4 {
 		for _, i := range removed {
-			if marks[i].Kind != "" || (round == 3 && !lines.Real(old[i])) {
+			if marks[i].Kind != "" || (round == 3 && !lines.Significant(old[i])) {
 				continue
 			}
 			above, below := old.Places(i)
@@ -302,7 +302,7 @@ func (l *Ledger) Removers(path string, old lines.Text, removed []int, spend bool
 			}
 		}
 	}
-	if spend && slices.Contains(used, true) {
+	if consume && slices.Contains(used, true) {
 		var left []removal
 		for n, r := range state.Removals {
 			if !used[n] {
@@ -315,4 +315,4 @@ func (l *Ledger) Removers(path string, old lines.Text, removed []int, spend bool
 	return marks
 }
 
-func (s *lineage) touch() { s.dirty, s.noted = true, false }
+func (s *pathState) touch() { s.dirty, s.noted = true, false }

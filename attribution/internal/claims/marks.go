@@ -40,13 +40,13 @@ func Expand(spans []record.Span, n int) Marks {
 	return marks
 }
 
-// sumSet is a sorted set of checksums of real lines. It only picks the versions worth comparing.
+// sumSet is a sorted set of checksums of significant lines. It only picks the versions worth comparing.
 type sumSet []uint32
 
 func sumsOf(text lines.Text, indexes []int) sumSet {
 	var set sumSet
 	for _, i := range indexes {
-		if lines.Real(text[i]) {
+		if lines.Significant(text[i]) {
 			set = append(set, crc32.ChecksumIEEE([]byte(text[i])))
 		}
 	}
@@ -79,11 +79,11 @@ func (m Marks) claimedAmong(skip []bool) []int {
 	return claimed
 }
 
-// onRealLines returns the claims that hold a real line of the text.
-func (m Marks) onRealLines(text lines.Text) map[record.Owner]bool {
+// onSignificantLines returns the claims that hold a significant line of the text.
+func (m Marks) onSignificantLines(text lines.Text) map[record.Owner]bool {
 	claims := map[record.Owner]bool{}
 	for j, mark := range m {
-		if Claimed(mark) && lines.Real(text[j]) {
+		if Claimed(mark) && lines.Significant(text[j]) {
 			claims[mark] = true
 		}
 	}

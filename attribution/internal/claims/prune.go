@@ -29,7 +29,7 @@ func (l *Ledger) Prune(before time.Time, stashes []string) ([]string, error) {
 	var err error
 	states, _ := filepath.Glob(filepath.Join(l.dir, "paths", "*"))
 	for _, file := range states {
-		var state lineage
+		var state pathState
 		if workspace.ReadJSON(file, cacheVersion, &state) != nil {
 			continue
 		}
@@ -64,7 +64,7 @@ func (l *Ledger) Prune(before time.Time, stashes []string) ([]string, error) {
 
 // waits reports whether the working tree still has a marked line of a path's latest version.
 func (l *Ledger) waits(path string) bool {
-	return slices.ContainsFunc(last(l.lineage(path).Versions, 1), func(v version) bool {
+	return slices.ContainsFunc(last(l.pathState(path).Versions, 1), func(v version) bool {
 		text, marks := l.load(v)
 		return sumsOf(text, marks.claimedAmong(nil)).meets(allSums(l.git.Current(path)))
 	})
@@ -74,7 +74,7 @@ func (l *Ledger) waits(path string) bool {
 func (l *Ledger) stashed(path string, stashes []string) bool {
 	texts, ok := l.git.Brought(stashes, path)
 	sums := allSums(slices.Concat(texts...))
-	return !ok || (len(sums) > 0 && slices.ContainsFunc(l.lineage(path).Versions, func(v version) bool {
+	return !ok || (len(sums) > 0 && slices.ContainsFunc(l.pathState(path).Versions, func(v version) bool {
 		text, marks := l.load(v)
 		return sumsOf(text, marks.claimedAmong(nil)).meets(sums)
 	}))

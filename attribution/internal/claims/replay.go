@@ -34,11 +34,11 @@ func (l *Ledger) replay(fact journal.Fact) {
 		old, oldOK := l.text(change.Before)
 		damaged := l.Damaged
 		new, newOK := l.text(change.After)
-		if state := l.lineage(change.Path); l.Damaged > damaged && state.Facts < l.head.Facts {
-			state.Blind = true
+		if state := l.pathState(change.Path); l.Damaged > damaged && state.Facts < l.head.Facts {
+			state.Incomplete = true
 			state.touch()
 		}
-		if !newOK || l.lineage(change.Path).Facts >= l.head.Facts {
+		if !newOK || l.pathState(change.Path).Facts >= l.head.Facts {
 			continue
 		}
 		if !oldOK && change.Claim != journal.ClaimNone {
@@ -65,7 +65,7 @@ func (l *Ledger) replay(fact journal.Fact) {
 				s.after[j] = movedMark(s.after[j], steps[origin.File].Path)
 			}
 		}
-		if counts := l.apply(s, fact, owner); !l.uncounted[s.Path] {
+		if counts := l.apply(s, fact, owner); !l.excluded[s.Path] {
 			generated.Added += counts.Added
 			generated.Removed += counts.Removed
 		}
@@ -83,7 +83,7 @@ func (l *Ledger) apply(s *step, fact journal.Fact, owner record.Owner) record.Co
 	fresh, removed := s.keepReordered(s.Fresh(), s.Removed())
 	fresh = l.takeCut(s, fresh)
 	wrote, erased := l.claimed(s, fact, fresh, removed)
-	unseen := l.atHand(s, fact, wrote)
+	unseen := l.maybeBrought(s, fact, wrote)
 	wrote = lines.Without(wrote, unseen)
 	if s.Claim == journal.ClaimDoubt {
 		owner = record.Owner{Kind: record.Unknown}
@@ -99,7 +99,7 @@ func (l *Ledger) apply(s *step, fact journal.Fact, owner record.Owner) record.Co
 	}
 	l.noteMoves(s, wrote, removed)
 
-	state := l.lineage(s.Path)
+	state := l.pathState(s.Path)
 	for _, i := range erased {
 		if above, below := s.Old.Places(i); !Claimed(s.before[i]) {
 			state.Removals = append(state.Removals, removal{Sums: []byte(lines.Sum(s.Old[i]) + above + below), Owner: owner})
@@ -133,12 +133,12 @@ func (s *step) keepReordered(fresh, removed []int) (stillFresh, stillRemoved []i
 	}
 	var moved []int
 	for _, block := range lines.Blocks(fresh) {
-		whole := s.New.CountReal(block) > 0 && !slices.ContainsFunc(block, func(j int) bool {
+		whole := s.New.CountSignificant(block) > 0 && !slices.ContainsFunc(block, func(j int) bool {
 			_, ok := gone[s.New[j]]
 			return !ok
 		})
 		for _, j := range block {
-			if i, ok := gone[s.New[j]]; ok && (whole || lines.Real(s.New[j])) {
+			if i, ok := gone[s.New[j]]; ok && (whole || lines.Significant(s.New[j])) {
 				s.after[j] = s.before[i]
 				moved = append(moved, i)
 				delete(gone, s.New[j])
@@ -174,8 +174,8 @@ func (l *Ledger) claimed(s *step, fact journal.Fact, fresh, removed []int) (wrot
 	}
 	known := !s.Created || slices.ContainsFunc(brought, func(text lines.Text) bool { return len(text) > 0 })
 	for n, text := range brought {
-		if len(text) == 0 && known && s.New.CountReal(wrote) > 0 {
-			text = l.forerunner(fact.Brought[n], s.New)
+		if len(text) == 0 && known && s.New.CountSignificant(wrote) > 0 {
+			text = l.renamedFrom(fact.Brought[n], s.New)
 		}
 		wrote = lines.Without(wrote, lines.Recognise(s.New, fresh, lines.Align(text, s.New).Mapping, len(text), true))
 		if text != nil || s.Deleted {
@@ -185,8 +185,8 @@ func (l *Ledger) claimed(s *step, fact journal.Fact, fresh, removed []int) (wrot
 	return wrote, erased
 }
 
-// forerunner returns the file of a commit that a text continues under another name, or nil. Git merges across renames.
-func (l *Ledger) forerunner(commit string, text lines.Text) lines.Text {
+// renamedFrom returns the file of a commit that a text continues under another name, or nil. Git merges across renames.
+func (l *Ledger) renamedFrom(commit string, text lines.Text) lines.Text {
 	pairs := []lines.Pair{{New: text, Created: true}}
 	for _, gone := range l.git.Gone(commit) {
 		pairs = append(pairs, lines.Pair{Old: gone, Deleted: true})
@@ -194,15 +194,15 @@ func (l *Ledger) forerunner(commit string, text lines.Text) lines.Text {
 	return pairs[lines.Carry(pairs)[0].Base].Old
 }
 
-// atHand returns the lines that git may have brought in unseen, among those that the call seems to have written.
-func (l *Ledger) atHand(s *step, fact journal.Fact, wrote []int) (found []int) {
+// maybeBrought returns the lines that git may have brought in unseen, among those that the call seems to have written.
+func (l *Ledger) maybeBrought(s *step, fact journal.Fact, wrote []int) (found []int) {
 	if s.Claim != journal.ClaimAll || len(wrote) == 0 {
 		return nil
 	}
 	for _, commit := range fact.AtHand {
 		texts, _ := l.git.Brought([]string{commit}, s.Path)
 		for _, text := range texts {
-			if held := lines.Recognise(s.New, wrote, lines.Align(text, s.New).Mapping, len(text), true); s.New.CountReal(held) > 0 {
+			if held := lines.Recognise(s.New, wrote, lines.Align(text, s.New).Mapping, len(text), true); s.New.CountSignificant(held) > 0 {
 				found = append(found, held...)
 			}
 		}
@@ -256,7 +256,7 @@ func (l *Ledger) takeCut(s *step, fresh []int) []int {
 
 // noteMoves handles a block that was pasted before it was cut, and remembers this step's blocks.
 func (l *Ledger) noteMoves(s *step, wrote, removed []int) {
-	if sums := sumsOf(s.Old, removed); s.Old.CountReal(removed) >= lines.MinMove && s.Claim != journal.ClaimNone {
+	if sums := sumsOf(s.Old, removed); s.Old.CountSignificant(removed) >= lines.MinMove && s.Claim != journal.ClaimNone {
 		for _, pasted := range l.head.Pasted {
 			if pasted.Sums.meets(sums) {
 				l.unpaste(s, pasted.Path, removed)
@@ -264,13 +264,13 @@ func (l *Ledger) noteMoves(s *step, wrote, removed []int) {
 		}
 		l.head.Cut = last(append(l.head.Cut, cutBlock{s.Path, s.Before, removed, s.before.Spans(), sums}), maxRecent)
 	}
-	if s.New.CountReal(wrote) >= lines.MinMove {
+	if s.New.CountSignificant(wrote) >= lines.MinMove {
 		l.head.Pasted = last(append(l.head.Pasted, pending{s.Path, sumsOf(s.New, wrote)}), maxRecent)
 	}
 }
 
 func (l *Ledger) unpaste(s *step, path string, removed []int) {
-	state := l.lineage(path)
+	state := l.pathState(path)
 	if len(state.Versions) == 0 {
 		return
 	}
@@ -296,7 +296,7 @@ func (l *Ledger) load(v version) (lines.Text, Marks) {
 
 // observe returns the marks of content that a call found, and makes it the path's latest version.
 func (l *Ledger) observe(path string, content journal.Content, text lines.Text, when int64) Marks {
-	state := l.lineage(path)
+	state := l.pathState(path)
 	if n := len(state.Versions); n > 0 && state.Versions[n-1].Content == content {
 		return Expand(state.Versions[n-1].Marks, len(text))
 	}
@@ -314,7 +314,7 @@ func (l *Ledger) observe(path string, content journal.Content, text lines.Text, 
 			}
 		}
 		kept = carried.Kept
-		open = reopenStrays(text, marks, carried.Fresh())
+		open = reopenLeftovers(text, marks, carried.Fresh())
 		l.explain(path, text, marks, open)
 		state.forgetRemovals(text, open)
 	}
@@ -322,10 +322,10 @@ func (l *Ledger) observe(path string, content journal.Content, text lines.Text, 
 	return marks
 }
 
-// reopenStrays adds to the fresh lines the claimed blanks and brackets that
+// reopenLeftovers adds to the fresh lines the claimed blanks and brackets that
 // are all that is left of a call, amid lines that someone else has written.
-func reopenStrays(text lines.Text, marks Marks, fresh []int) []int {
-	alive := marks.onRealLines(text)
+func reopenLeftovers(text lines.Text, marks Marks, fresh []int) []int {
+	alive := marks.onSignificantLines(text)
 	open := slices.Clone(fresh)
 	for _, j := range fresh {
 		for _, direction := range []int{-1, 1} {
@@ -349,12 +349,12 @@ func (l *Ledger) explain(path string, text lines.Text, marks Marks, open []int) 
 }
 
 func copyInto(marks Marks) taker {
-	return func(j int, from sighting) { marks[j] = from.mark }
+	return func(j int, from occurrence) { marks[j] = from.mark }
 }
 
 // push adds a version. Kept says which lines of the one before it live on; nil is none.
 func (l *Ledger) push(path string, v version, kept []bool) {
-	state := l.lineage(path)
+	state := l.pathState(path)
 	if n := len(state.Versions); n > 0 && len(state.Versions[n-1].Marks) > 0 {
 		text, marks := l.load(state.Versions[n-1])
 		if len(kept) != len(text) {
@@ -372,7 +372,7 @@ func (l *Ledger) push(path string, v version, kept []bool) {
 }
 
 // forgetRemovals drops the removals of lines that have come back.
-func (s *lineage) forgetRemovals(text lines.Text, back []int) {
+func (s *pathState) forgetRemovals(text lines.Text, back []int) {
 	if len(s.Removals) == 0 {
 		return
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// MinMove is the fewest real lines that count as a moved block.
+	// MinMove is the fewest significant lines that count as a moved block.
 	MinMove = 3
 	// maxPlaces bounds the places that are tried for one line.
 	maxPlaces = 16
@@ -87,7 +87,7 @@ func bases(pairs []Pair) []int {
 	for f, p := range pairs {
 		base[f] = f
 		if p.Deleted {
-			for key := range realKeys(p.Old) {
+			for key := range significantKeys(p.Old) {
 				holders[key] = append(holders[key], f)
 				sizes[f]++
 			}
@@ -96,7 +96,7 @@ func bases(pairs []Pair) []int {
 	var links []link
 	for f, p := range pairs {
 		if p.Created && len(holders) > 0 {
-			links = append(links, likelyRenames(f, realKeys(p.New), holders, sizes)...)
+			links = append(links, likelyRenames(f, significantKeys(p.New), holders, sizes)...)
 		}
 	}
 	slices.SortFunc(links, func(a, b link) int {
@@ -135,10 +135,10 @@ func likelyRenames(to int, keys map[string]bool, holders map[string][]int, sizes
 	return links
 }
 
-func realKeys(text Text) map[string]bool {
+func significantKeys(text Text) map[string]bool {
 	keys := make(map[string]bool, len(text))
 	for _, key := range text {
-		if Real(key) {
+		if Significant(key) {
 			keys[key] = true
 		}
 	}
@@ -150,7 +150,7 @@ func Move(pairs []Pair, carried []Carried) {
 	removed := map[string][]Origin{}
 	for f, p := range pairs {
 		for _, i := range carried[f].Removed() {
-			if key := p.Old[i]; Real(key) {
+			if key := p.Old[i]; Significant(key) {
 				removed[key] = append(removed[key], Origin{f, i})
 			}
 		}
@@ -167,11 +167,11 @@ func Move(pairs []Pair, carried []Carried) {
 				removed[p.New[j]] = places
 			}
 			for _, at := range places[:min(len(places), maxPlaces)] {
-				if b := growBlock(pairs, carried, at, Origin{f, j}); b.real > best.real {
+				if b := growBlock(pairs, carried, at, Origin{f, j}); b.significant > best.significant {
 					best = b
 				}
 			}
-			for n := 0; best.real >= MinMove && n < len(best.pairs); n++ {
+			for n := 0; best.significant >= MinMove && n < len(best.pairs); n++ {
 				carried[f].Origins[best.pairs[n].new] = Origin{best.file, best.pairs[n].old}
 				carried[best.file].Kept[best.pairs[n].old] = true
 			}
@@ -180,8 +180,8 @@ func Move(pairs []Pair, carried []Carried) {
 }
 
 type block struct {
-	file, real int
-	pairs      []pair
+	file, significant int
+	pairs             []pair
 }
 
 // growBlock steps over blank lines, and over brackets that the diff matched by chance.
@@ -193,13 +193,13 @@ func growBlock(pairs []Pair, carried []Carried, from, to Origin) block {
 	var tail []pair
 	for i, j := from.Line, to.Line; i < len(old) && j < len(new); {
 		switch {
-		case old[i] == new[j] && Real(old[i]) && free(i, j):
+		case old[i] == new[j] && Significant(old[i]) && free(i, j):
 			b.pairs = append(append(b.pairs, tail...), pair{i, j})
-			b.real++
+			b.significant++
 			tail = nil
 			i++
 			j++
-		case old[i] == new[j] && !Real(old[i]):
+		case old[i] == new[j] && !Significant(old[i]):
 			tail = append(tail, pair{i, j})
 			i++
 			j++
@@ -211,7 +211,7 @@ func growBlock(pairs []Pair, carried []Carried, from, to Origin) block {
 			i = len(old)
 		}
 	}
-	if b.real < MinMove {
+	if b.significant < MinMove {
 		return b
 	}
 	// A diff may put a block's outer blanks and brackets at either end of it.
@@ -229,10 +229,10 @@ func growBlock(pairs []Pair, carried []Carried, from, to Origin) block {
 // fringe lists the free blanks and brackets just after and before a stretch of lines.
 func fringe(text Text, first, last int, free func(int) bool) []int {
 	var found []int
-	for i := last + 1; i < len(text) && !Real(text[i]) && free(i); i++ {
+	for i := last + 1; i < len(text) && !Significant(text[i]) && free(i); i++ {
 		found = append(found, i)
 	}
-	for i := first - 1; i >= 0 && !Real(text[i]) && free(i); i-- {
+	for i := first - 1; i >= 0 && !Significant(text[i]) && free(i); i-- {
 		found = append(found, i)
 	}
 	return found

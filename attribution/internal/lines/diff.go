@@ -77,7 +77,7 @@ func (d differ) uniquePairs(r region) []pair {
 	}
 	var pairs []pair
 	for n, t := range tallies {
-		if t.old == 1 && t.new == 1 && Real(d.old[r.oldStart+n]) {
+		if t.old == 1 && t.new == 1 && Significant(d.old[r.oldStart+n]) {
 			pairs = append(pairs, pair{r.oldStart + n, r.newStart + int(t.at)})
 		}
 	}

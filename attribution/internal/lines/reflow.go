@@ -20,14 +20,14 @@ type Alignment struct {
 func Align(old, new Text) Alignment {
 	d := differ{old: old, new: new, mapping: Diff(old, new)}
 	kept := make([]bool, len(old))
-	// A formatter makes lone brackets, which the diff may have matched: only real lines bound a region.
+	// A formatter makes lone brackets, which the diff may have matched: only significant lines bound a region.
 	r := region{}
 	for j := 0; j <= len(new); j++ {
 		r.oldEnd = len(old)
 		r.newEnd = j
 		if j < len(new) {
 			r.oldEnd = d.mapping[j]
-			if r.oldEnd == None || !Real(new[j]) {
+			if r.oldEnd == None || !Significant(new[j]) {
 				continue
 			}
 		}
@@ -46,7 +46,7 @@ func Align(old, new Text) Alignment {
 }
 
 func (d differ) reflow(r region, kept []bool) {
-	if !slices.ContainsFunc(d.old[r.oldStart:r.oldEnd], Real) || !slices.ContainsFunc(d.new[r.newStart:r.newEnd], Real) {
+	if !slices.ContainsFunc(d.old[r.oldStart:r.oldEnd], Significant) || !slices.ContainsFunc(d.new[r.newStart:r.newEnd], Significant) {
 		return
 	}
 	old := flatten(d.old[r.oldStart:r.oldEnd])
@@ -94,7 +94,7 @@ func findGroups(old, new []flat) []region {
 	var groups []region
 	next := 0
 	for i := 0; i < len(old); i++ {
-		if !Real(old[i].text) {
+		if !Significant(old[i].text) {
 			continue
 		}
 		for j := next; j < min(len(new), next+reflowReach); j++ {

@@ -73,8 +73,8 @@ func isWord(c byte) bool {
 	return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' || c >= 0x80
 }
 
-// Real reports whether a key says something. Blanks and brackets are everywhere, so they prove nothing.
-func Real(key string) bool {
+// Significant reports whether a key says something. Blanks and brackets are everywhere, so they prove nothing.
+func Significant(key string) bool {
 	for i := range len(key) {
 		if isWord(key[i]) {
 			return true
@@ -83,11 +83,11 @@ func Real(key string) bool {
 	return false
 }
 
-// CountReal counts the real lines among those at the given indexes.
-func (t Text) CountReal(indexes []int) int {
+// CountSignificant counts the significant lines among those at the given indexes.
+func (t Text) CountSignificant(indexes []int) int {
 	count := 0
 	for _, i := range indexes {
-		if Real(t[i]) {
+		if Significant(t[i]) {
 			count++
 		}
 	}

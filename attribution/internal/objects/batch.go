@@ -21,6 +21,8 @@ type Batch struct {
 	stop    context.CancelFunc
 	out     *bufio.Reader
 	ready   map[string][]byte
+	// checked is the latest id that was found to be a commit. A kept reader asks for the same ref again and again.
+	checked string
 }
 
 // NewBatch returns a source that never fetches: in a partial clone, what is absent is missing.
@@ -35,10 +37,14 @@ func Offline(runner git.Runner) git.Runner {
 
 // Resolve returns the id of the commit that a revision names.
 func (b *Batch) Resolve(ctx context.Context, rev string) (string, error) {
+	id := b.loose.resolve(rev)
+	if id != "" && id == b.checked {
+		return id, nil
+	}
 	if b.process == nil {
-		id := b.loose.resolve(rev)
 		if kind, data := b.loose.object(id, maxStructure); kind == "commit" {
 			b.ready[id] = data
+			b.checked = id
 			return id, nil
 		}
 	}
@@ -48,6 +54,7 @@ func (b *Batch) Resolve(ctx context.Context, rev string) (string, error) {
 	id, data, err := b.ask(ctx, rev, maxStructure)
 	if err == nil {
 		b.ready[id] = data
+		b.checked = id
 	}
 	return id, err
 }
@@ -73,7 +80,7 @@ func (b *Batch) Prefetch(ctx context.Context, ids []string) {
 	if len(ids) < 2 || b.start(ctx) != nil {
 		return
 	}
-	defer context.AfterFunc(ctx, b.stop)()
+	defer b.stopWith(ctx)()
 	// A failed write shows as a failed read.
 	go func(in io.Writer) { _, _ = io.WriteString(in, strings.Join(ids, "\n")+"\n") }(b.process.Stdin)
 	for n := 0; n < len(ids) && b.process != nil; n++ {
@@ -92,6 +99,16 @@ func (b *Batch) Close() error {
 	b.stop()
 	b.process = nil
 	return err
+}
+
+// stopWith ends the process if the context ends before the returned function is called.
+func (b *Batch) stopWith(ctx context.Context) (done func()) {
+	detach := context.AfterFunc(ctx, b.stop)
+	return func() {
+		if !detach() {
+			_ = b.Close() // It was killed, perhaps after its answer, and must not get the next question.
+		}
+	}
 }
 
 func (b *Batch) start(ctx context.Context) error {
@@ -118,7 +135,7 @@ func (b *Batch) ask(ctx context.Context, name string, limit int64) (string, []by
 	if err := b.start(ctx); err != nil {
 		return "", nil, err
 	}
-	defer context.AfterFunc(ctx, b.stop)()
+	defer b.stopWith(ctx)()
 	_, _ = io.WriteString(b.process.Stdin, name+"\n") // A failed write shows as a failed read.
 	id, data, err := b.read(limit)
 	if err != nil && ctx.Err() != nil {

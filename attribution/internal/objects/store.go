@@ -1,5 +1,5 @@
-// Package objects reads commits, trees, blobs and notes from raw git objects,
-// so that one small interface serves the git program and go-git alike.
+// Package objects reads git's objects. One small interface serves the git
+// program and go-git alike.
 package objects
 
 import (
@@ -27,18 +27,72 @@ type Source interface {
 	Object(ctx context.Context, id string, limit int64) ([]byte, error)
 }
 
-// Store parses and caches the objects of a source.
+// Store parses and caches the objects of a source. It is for one goroutine.
 type Store struct {
-	Source
+	source Source
+	// git is nil without the git program.
+	git     *Batch
 	commits map[string]*Commit
 	trees   map[string][]byte
 	cached  int
 	rules   map[string][]rule
+	texts   map[string]blobLines
+	failure error
 }
 
 // NewStore returns an empty store.
 func NewStore(source Source) *Store {
-	return &Store{Source: source, commits: map[string]*Commit{}, trees: map[string][]byte{}, rules: map[string][]rule{}}
+	git, _ := source.(*Batch)
+	return &Store{
+		source: source, git: git,
+		commits: map[string]*Commit{}, trees: map[string][]byte{}, rules: map[string][]rule{}, texts: map[string]blobLines{},
+	}
+}
+
+// Resolve returns the id of the commit that a revision names.
+func (s *Store) Resolve(ctx context.Context, rev string) (string, error) {
+	id, err := s.source.Resolve(ctx, rev)
+	return id, s.checked(ctx, err)
+}
+
+// Object returns the content of an object.
+func (s *Store) Object(ctx context.Context, id string, limit int64) ([]byte, error) {
+	data, err := s.source.Object(ctx, id, limit)
+	return data, s.checked(ctx, err)
+}
+
+// checked remembers an error that says nothing about the object.
+func (s *Store) checked(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	if s.failure == nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ErrTooLarge) {
+		s.failure = err
+	}
+	return err
+}
+
+// Err returns the first read that failed or was cancelled. Callers go on past
+// missing objects, so nothing that they worked out from this store holds then.
+func (s *Store) Err() error { return s.failure }
+
+// Prefetch reads small objects ahead, where that saves time.
+func (s *Store) Prefetch(ctx context.Context, ids []string) {
+	if s.git != nil {
+		s.git.Prefetch(ctx, ids)
+	}
+}
+
+// ErrNoGit means that a question needs the git program.
+var ErrNoGit = errors.New("this needs the git program")
+
+// Git runs a command that only reads history.
+func (s *Store) Git(ctx context.Context, args ...string) (string, error) {
+	if s.git == nil {
+		return "", ErrNoGit
+	}
+	// Git would otherwise write each line to the pipe by itself.
+	return s.git.runner.With("GIT_FLUSH=0").Line(ctx, args...)
 }
 
 // Commit is a parsed commit.
@@ -127,4 +181,32 @@ func ParseSignature(text string) Signature {
 	seconds, zone, _ := strings.Cut(strings.TrimSpace(rest), " ")
 	when, _ := strconv.ParseInt(seconds, 10, 64)
 	return Signature{Name: strings.TrimSpace(name), Email: email, Time: when, Zone: zone}
+}
+
+// Head returns the checked-out commit, which is empty before the first one.
+func (s *Store) Head(ctx context.Context) (*Commit, error) {
+	head, err := s.CommitAt(ctx, "HEAD")
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Commit{}, nil
+	}
+	return head, err
+}
+
+// Parents returns a commit's parents, or none if it is missing.
+func (s *Store) Parents(ctx context.Context, id string) []string {
+	commit, err := s.Commit(ctx, id)
+	if err != nil {
+		return nil
+	}
+	return commit.Parents
+}
+
+// BlobAt returns the blob at a path of a commit, or "" if either is missing.
+func (s *Store) BlobAt(ctx context.Context, id, path string) string {
+	commit, err := s.Commit(ctx, id)
+	if err != nil {
+		return ""
+	}
+	blob, _ := s.Blob(ctx, commit.Tree, path)
+	return blob
 }

@@ -36,7 +36,7 @@ func gitHook(ctx context.Context, c console.Console, args []string) int {
 	ctx, cancel := context.WithTimeout(ctx, commitLimit)
 	defer cancel()
 	err = guarded(func() error {
-		err := errors.Join(attribution.Begin(ctx, w), recording.Checkpoint(ctx, c, w))
+		err := errors.Join(attribution.Begin(ctx, w), recording.Checkpoint(ctx, w, c.Now))
 		switch {
 		case name == "commit-msg" && len(args) > 1:
 			return errors.Join(err, attribution.CommitMsg(ctx, w, args[1]))

@@ -18,6 +18,7 @@ Usage:
   trace-hook NAME [EVENT]                            capture one hook payload from stdin
   trace-hook session ID                              a recorded session, as a stream
   trace-hook session --agent NAME --transcript FILE  any transcript, as a stream
+  trace-hook catch-up                                record calls whose closing hook never fired
 
 A capture always exits with 0. Its failures are logged: see trace doctor.
 
@@ -37,6 +38,8 @@ func Main(ctx context.Context, c console.Console, args []string) int {
 		c.Print("%s %s", console.HookTool, tracecore.Version())
 	case "session":
 		return session(ctx, c, args[1:])
+	case "catch-up":
+		return catchUp().Run(ctx, c, console.HookTool, args[1:])
 	case "git":
 		return gitHook(ctx, c, args[1:])
 	default:

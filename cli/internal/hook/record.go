@@ -34,7 +34,7 @@ func (h *handler) record(ctx context.Context) error {
 	if h.reply.Deny != "" {
 		return errors.Join(errs...) // The call will not run.
 	}
-	outcome, err := recording.Recorder(h.console, h.open).Observe(ctx, h.home, h.provider.Info(), h.event)
+	outcome, err := recording.Recorder(h.console.Now, h.open).Observe(ctx, h.home, h.provider.Info(), h.event)
 	errs = append(errs, err, h.reach(ctx, state, outcome.Reached))
 	for _, activity := range outcome.Git {
 		errs = append(errs, h.standInForGitHooks(ctx, activity))

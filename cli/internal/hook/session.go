@@ -68,7 +68,7 @@ func streamRecorded(ctx context.Context, c console.Console, id string) error {
 	if err != nil {
 		return err
 	}
-	if err := recording.Checkpoint(ctx, c, w); err != nil {
+	if err := recording.Checkpoint(ctx, w, c.Now); err != nil {
 		c.Say("trace-hook: warning: %v", err)
 	}
 	return session.WriteStream(ctx, c.Stdout)

@@ -1,5 +1,4 @@
-// Package lessonscmd hosts the lessons commands in trace, and gives their scan
-// the sessions that this clone recorded.
+// Package lessonscmd hosts the lessons commands in trace.
 package lessonscmd
 
 import (

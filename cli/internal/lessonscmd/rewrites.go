@@ -2,9 +2,15 @@ package lessonscmd
 
 import (
 	"errors"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/cli/internal/project"
+	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/lessons/mine"
+	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/workspace"
 )
 
@@ -19,11 +25,19 @@ func (c clone) rewrites(since string) ([]mine.Rewrite, string, error) {
 		return nil, since, nil // listing the sessions has said why
 	}
 	committed, head, err := c.committed(w, since)
-	uncommitted, journalErr := c.overwrites(w)
-	return append(committed, uncommitted...), head, errors.Join(err, journalErr)
+	uncommitted, journalErr := attribution.UncommittedRewrites(c.ctx, w, func(session string, since time.Time) bool {
+		return c.undidItself(w, session, since)
+	})
+	var rewrites []mine.Rewrite
+	for _, r := range append(committed, uncommitted...) {
+		// Without the commit's id, a rebase does not count the same change again.
+		origin := mine.Origin{Session: r.Agent.Session, Dir: w.Primary, Message: r.Agent.Call}
+		rewrites = append(rewrites, mine.Rewrite{Origin: origin, Path: r.Path, Before: r.Before, After: r.After})
+	}
+	return rewrites, head, errors.Join(err, journalErr)
 }
 
-func (c clone) committed(w workspace.Workspace, since string) ([]mine.Rewrite, string, error) {
+func (c clone) committed(w workspace.Workspace, since string) ([]attribution.Rewrite, string, error) {
 	resolve := func(rev string) string {
 		id, _ := w.Git().Line(c.ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
 		return id
@@ -38,14 +52,35 @@ func (c clone) committed(w workspace.Workspace, since string) ([]mine.Rewrite, s
 	} else if base := resolve(head + "~" + firstReach); base != "" {
 		revs = append(revs, "^"+base)
 	}
-	repository := attribution.Open(w)
-	defer repository.Close()
-	found, err := repository.Rewrites(c.ctx, revs)
-	var rewrites []mine.Rewrite
-	for _, r := range found {
-		// Without the commit's id, a rebase does not count the same change again.
-		origin := mine.Origin{Session: r.Agent.Session, Dir: w.Primary, Message: r.Agent.Call}
-		rewrites = append(rewrites, mine.Rewrite{Origin: origin, Path: r.Path, Before: r.Before, After: r.After})
+	source := project.Open(w, project.Options{Now: time.Now})
+	defer source.Close()
+	found, err := source.Rewrites(c.ctx, revs)
+	return found, head, err
+}
+
+// undidItself reports whether a session may have discarded its own work with
+// git, which the journal does not record, since git is no author.
+func (c clone) undidItself(w workspace.Workspace, session string, since time.Time) bool {
+	recorded, err := recording.Session(w, session)
+	if err != nil {
+		return true
 	}
-	return rewrites, head, err
+	undid := false
+	transcript, _ := recorded.Transcript(c.ctx) // listing the sessions has reported any fault
+	_, _ = recorded.Provider.Read(c.ctx, transcript, func(entry agent.Entry) error {
+		for _, turn := range mine.Turns(entry.JSON) {
+			recent := turn.Time.IsZero() || turn.Time.After(since.Add(-time.Second))
+			if turn.Kind == mine.ToolCall && recent && discardsWork(turn.Trigger) {
+				undid = true
+			}
+		}
+		return nil
+	})
+	return undid
+}
+
+func discardsWork(command string) bool {
+	words := strings.Fields(command)
+	has := func(word string) bool { return slices.Contains(words, word) }
+	return has("git") && slices.ContainsFunc([]string{"restore", "checkout", "reset", "stash", "switch"}, has)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/recording"
-	"github.com/trace/trace/cli/internal/share"
+	"github.com/trace/trace/team/share"
 	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/git"
 )
@@ -42,7 +42,7 @@ func prePush(ctx context.Context, c console.Console, args []string) error {
 		return err
 	}
 	job := &Job{Console: c, Workspace: w}
-	job.Warn(recording.Checkpoint(ctx, c, w))
+	job.Warn(recording.Checkpoint(ctx, w, c.Now))
 	remote, sharing := job.destination(ctx, args)
 	var updates bytes.Buffer
 	push, err := attribution.PrePush(ctx, w, remote, io.TeeReader(c.Stdin, &updates))
@@ -59,8 +59,8 @@ func prePush(ctx context.Context, c console.Console, args []string) error {
 	}
 	job.storeDue(ctx, earlier)
 	outbox := share.Outbox{Workspace: w, Remote: remote}
-	job.vouch(ctx, outbox, sharing, push.Commits, sessions)
-	if sharing && !sendsOurRefs(updates.Bytes()) && job.sendDuringPush(ctx, outbox) {
+	job.queue(ctx, outbox, sharing, push.Commits, sessions)
+	if sharing && !share.MovesOurRefs(updates.Bytes()) && job.sendDuringPush(ctx, outbox) {
 		return console.Exit(1)
 	}
 	if w.Config.Storage == config.ControlPlane {

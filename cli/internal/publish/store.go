@@ -1,4 +1,4 @@
-// Package publish turns recorded sessions into evidence sets, and sends on what the repository asks for.
+// Package publish does Trace's part of a push.
 package publish
 
 import (
@@ -8,19 +8,11 @@ import (
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/recording"
+	"github.com/trace/trace/cli/internal/redaction"
 	"github.com/trace/trace/evidence"
 	"github.com/trace/trace/redact"
 	"github.com/trace/trace/tracecore/workspace"
 )
-
-// Redactor returns the redactor with the repository's extra rules.
-func Redactor(w workspace.Workspace) (*redact.Redactor, error) {
-	clone, err := w.Clone()
-	if err != nil {
-		return nil, err
-	}
-	return redact.New(redact.Options{Repository: w.Root, UnsafeAllowlists: clone.TrustAllowlists})
-}
 
 // store writes one session's evidence set as of rev, through the same stages
 // as the pipe of single tools. Redaction can be switched off only for a set that stays here.
@@ -31,12 +23,12 @@ func store(ctx context.Context, w workspace.Workspace, id, rev string, local boo
 	path := w.SessionPath(id, "redaction.json")
 	last := readMemo(path)
 	var next memo
-	redaction := redact.CopyOptions{Format: redact.Stream, SpoolDir: w.SessionPath(id)}
+	copying := redact.CopyOptions{Format: redact.Stream, SpoolDir: w.SessionPath(id)}
 	options := evidence.Options{Stored: func(digest string) {
 		next.Document = digest
 		next.save(path)
 	}}
-	redaction.Settled = func(fingerprint string) error {
+	copying.Settled = func(fingerprint string) error {
 		next.Fingerprint = fingerprint
 		if options.Earlier != nil && fingerprint != last.Fingerprint {
 			return errRedactionChanged
@@ -45,7 +37,7 @@ func store(ctx context.Context, w workspace.Workspace, id, rev string, local boo
 	}
 	if earlier, err := evidence.OpenEarlier(w.EvidenceDir(id), last.Document); err == nil {
 		options.Earlier = earlier
-		err = assemble(ctx, w, id, rev, &redaction, options)
+		err = assemble(ctx, w, id, rev, &copying, options)
 		_ = earlier.Close()
 		if !errors.Is(err, errRedactionChanged) {
 			return err
@@ -53,12 +45,12 @@ func store(ctx context.Context, w workspace.Workspace, id, rev string, local boo
 	}
 	// Only a whole stream uses the cache, which keeps just the lines of its last run.
 	options.Earlier = nil
-	redaction.CacheFile = w.SessionPath(id, "redaction.cache")
-	return assemble(ctx, w, id, rev, &redaction, options)
+	copying.CacheFile = w.SessionPath(id, "redaction.cache")
+	return assemble(ctx, w, id, rev, &copying, options)
 }
 
 // assemble runs the stages once. Without redaction options, it leaves that stage out.
-func assemble(ctx context.Context, w workspace.Workspace, id, rev string, redaction *redact.CopyOptions, options evidence.Options) error {
+func assemble(ctx context.Context, w workspace.Workspace, id, rev string, copying *redact.CopyOptions, options evidence.Options) error {
 	session, err := recording.Session(w, id)
 	if err != nil {
 		return err
@@ -68,13 +60,13 @@ func assemble(ctx context.Context, w workspace.Workspace, id, rev string, redact
 		stages = append(stages, options.Earlier.Shorten)
 	}
 	stages = append(stages, func(in io.Reader, out io.Writer) error { return attribution.Filter(ctx, w, rev, in, out) })
-	if redaction != nil {
-		redactor, err := Redactor(w)
+	if copying != nil {
+		redactor, err := redaction.For(w)
 		if err != nil {
 			return err
 		}
 		stages = append(stages, func(in io.Reader, out io.Writer) error {
-			_, err := redactor.Copy(out, in, *redaction)
+			_, err := redactor.Copy(out, in, *copying)
 			return err
 		})
 	}

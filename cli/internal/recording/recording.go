@@ -1,5 +1,4 @@
-// Package recording connects the providers to the capture and collect
-// libraries, for the hooks and for the commands that read what they recorded.
+// Package recording connects the providers to the libraries that record.
 package recording
 
 import (
@@ -22,20 +21,20 @@ import (
 var ErrUnknownSession = errors.New("no such session here")
 
 // Recorder returns a recorder that reaches the checkouts that open accepts.
-func Recorder(c console.Console, open func(context.Context, string) (workspace.Workspace, bool)) capture.Recorder {
-	return capture.Recorder{Open: open, Calls: callsThatRan, Now: c.Now}
+func Recorder(now func() time.Time, open func(context.Context, string) (workspace.Workspace, bool)) capture.Recorder {
+	return capture.Recorder{Open: open, Calls: callsThatRan, Now: now}
 }
 
-func recorderOfOptedIn(c console.Console) capture.Recorder {
-	return Recorder(c, func(ctx context.Context, root string) (workspace.Workspace, bool) {
-		other, err := workspace.Open(ctx, root, c.Env)
+func recorderOfOptedIn(env tracecore.Env, now func() time.Time) capture.Recorder {
+	return Recorder(now, func(ctx context.Context, root string) (workspace.Workspace, bool) {
+		other, err := workspace.Open(ctx, root, env)
 		return other, err == nil && other.Config.Enabled()
 	})
 }
 
 // Checkpoint brings the journal up to date with the calls that are still open.
-func Checkpoint(ctx context.Context, c console.Console, w workspace.Workspace) error {
-	return recorderOfOptedIn(c).Checkpoint(ctx, w, Origin(c.Env))
+func Checkpoint(ctx context.Context, w workspace.Workspace, now func() time.Time) error {
+	return recorderOfOptedIn(w.Env, now).Checkpoint(ctx, w, Origin(w.Env))
 }
 
 // End closes a session whose agent has exited, whether or not its last hook fired.
@@ -45,7 +44,7 @@ func End(ctx context.Context, c console.Console, w workspace.Workspace, id strin
 		return err
 	}
 	event := agent.Event{Kind: agent.SessionEnd, Session: id, Home: session.State.Home, Cwd: c.Dir, Model: session.State.Model}
-	_, err = recorderOfOptedIn(c).Observe(ctx, w, session.Provider.Info(), event)
+	_, err = recorderOfOptedIn(c.Env, c.Now).Observe(ctx, w, session.Provider.Info(), event)
 	_, collectErr := session.Observe(ctx, event)
 	return errors.Join(err, collectErr)
 }

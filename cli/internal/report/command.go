@@ -14,12 +14,12 @@ import (
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/recording"
-	"github.com/trace/trace/cli/internal/sessions"
+	"github.com/trace/trace/cli/internal/project"
 	"github.com/trace/trace/cli/internal/verify"
 	"github.com/trace/trace/cli/internal/view"
+	"github.com/trace/trace/evidence/session"
 	"github.com/trace/trace/evidence/sign"
-	"github.com/trace/trace/tracecore/workspace"
+	"github.com/trace/trace/team"
 )
 
 type request struct {
@@ -35,7 +35,7 @@ func Command() console.Command {
 		Name:    "report",
 		Summary: "Write a report of a range, as one HTML file or a Markdown summary",
 		Usage:   "[--format html|markdown] [--out FILE] [--no-conversations] [--key FILE]... [RANGE]",
-		Details: "RANGE is as for git log, such as main..HEAD. Without it, all of HEAD's history counts.\n" +
+		Details: "RANGE is revisions, such as main..HEAD. Without it, all of HEAD's history counts.\n" +
 			"The format is HTML, unless FILE ends in .md or the output is a terminal.",
 		Example: "trace report --out /tmp/report.html main..HEAD",
 		Define: func(flags *pflag.FlagSet) console.Action {
@@ -75,11 +75,7 @@ func wantsHTML(format, out string, terminal bool) (bool, error) {
 }
 
 func run(ctx context.Context, c console.Console, r request, out string) error {
-	w, err := c.Workspace(ctx)
-	if err != nil {
-		return err
-	}
-	result, err := read(ctx, c, w, r)
+	result, err := read(ctx, c, r)
 	if err != nil {
 		return err
 	}
@@ -100,73 +96,70 @@ func run(ctx context.Context, c console.Console, r request, out string) error {
 	return nil
 }
 
-func read(ctx context.Context, c console.Console, w workspace.Workspace, r request) (*report, error) {
-	commits, err := view.ParseRange(ctx, w, r.revisions)
+func read(ctx context.Context, c console.Console, r request) (*report, error) {
+	source, err := view.Open(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	repository := attribution.Open(w)
-	store := sessions.Open(w)
-	defer repository.Close()
-	defer store.Close()
-	redactor, err := store.Redactor()
+	defer view.Close(c, source)
+	commits, err := source.ParseRange(ctx, r.revisions)
 	if err != nil {
 		return nil, err
 	}
-	if w.Config.Enabled() {
-		warn(c, recording.Checkpoint(ctx, c, w))
-	}
-	history, err := view.Measure(ctx, c, w, repository, store, commits)
+	redactor, err := source.Redactor()
 	if err != nil {
 		return nil, err
 	}
-	b := builder{clean: newCleaner(redactor), limits: defaultLimits(), root: w.Root + string(filepath.Separator)}
-	b.Project = b.clean.name(filepath.Base(w.Root))
+	history, err := source.History(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	root := source.Workspace.Root
+	b := builder{clean: newCleaner(redactor), limits: defaultLimits(), root: root + string(filepath.Separator)}
+	b.Project = b.clean.name(filepath.Base(root))
 	b.Range = b.clean.name(commits.Name)
 	b.Tip = commits.Tip
 	b.Made = c.Now()
 	b.Conversations = r.conversations
-	b.summarise(history)
-	if view.CutShort(w, history) {
-		b.Caveat = view.Shallow
+	b.summarise(history.History)
+	if history.CutShort {
+		b.Caveat = project.Shallow
 	}
-	b.describeSessions(store.Summaries(ctx, history.Sessions()))
+	b.describeSessions(source.Summaries(ctx, history.Sessions()))
 
-	verdicts, err := verify.Range(ctx, w, verify.Request{Base: verify.BaseOf(commits), Tip: commits.Tip, Keys: r.keys, Now: c.Now()})
+	verdicts, err := source.Verify(ctx, commits, r.keys)
 	b.addVerification(history.Commits, verdicts, err)
-	if !errors.Is(err, verify.ErrNoSigners) {
+	if !errors.Is(err, team.ErrNoSigners) {
 		warn(c, err)
 	}
 	if r.html {
-		if err := b.addDetail(ctx, c, repository, store); err != nil {
+		if err := b.addDetail(ctx, c, source); err != nil {
 			return nil, err
 		}
 	}
-	for _, warning := range slices.Concat(repository.Warnings(), store.Warnings(), verdicts.Warnings) {
-		c.Say("warning: %s", warning)
-	}
-	view.HintIfUnrecorded(c, w, history)
+	view.SayWarnings(c, source)
+	view.HintIfUnrecorded(c, source, history)
 	return &b.report, ctx.Err()
 }
 
 // addDetail adds what only the page shows: the files' text and the conversations.
-func (b *builder) addDetail(ctx context.Context, c console.Console, repository *attribution.Repository, store *sessions.Store) error {
+func (b *builder) addDetail(ctx context.Context, c console.Console, source *project.Project) error {
 	progress := view.NewProgress(c, "Reading files")
 	done := 0
 	err := b.addSource(func(path string) ([]byte, error) {
 		done++
 		progress.Set(done)
-		return repository.Content(ctx, b.Tip, path)
+		return source.Content(ctx, b.Tip, path)
 	})
 	if err == nil {
-		err = b.addOlderOwners(func(paths []string) ([]attribution.Blame, error) { return repository.BlameAll(ctx, b.Tip, paths) })
+		err = b.addOlderOwners(func(paths []string) ([]attribution.Blame, error) { return source.BlameAll(ctx, b.Tip, paths) })
 	}
 	progress.Done()
 	if err != nil || !b.Conversations {
 		return err
 	}
 	progress = view.NewProgress(c, "Reading conversations")
-	failures := b.addConversations(func(id string) (*sessions.Session, error) { return store.Load(ctx, id) }, progress.Set)
+	failures := b.addConversations(func(id string) (*session.Session, error) { return source.Session(ctx, id) }, progress.Set)
 	progress.Done()
 	for _, failure := range failures {
 		warn(c, failure)

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trace/trace/cli/internal/sessions"
 	"github.com/trace/trace/cli/internal/view"
+	"github.com/trace/trace/evidence/session"
 	"github.com/trace/trace/tracecore/agent"
 )
 
 // entriesOf flattens a conversation. It drops the model's reasoning and what the agent added by itself.
-func (b *builder) entriesOf(whole *sessions.Session) (entries []entry) {
+func (b *builder) entriesOf(whole *session.Session) (entries []entry) {
 	l := b.limits
 	instructed := map[string]bool{}
 	for i, m := range whole.Messages {
@@ -62,7 +62,7 @@ func (b *builder) entriesOf(whole *sessions.Session) (entries []entry) {
 	return entries
 }
 
-func subagentName(whole *sessions.Session, id string) string {
+func subagentName(whole *session.Session, id string) string {
 	for _, child := range whole.Subagents {
 		if child.ID == id {
 			return cmp.Or(child.Description, child.Type, id)
@@ -72,12 +72,12 @@ func subagentName(whole *sessions.Session, id string) string {
 }
 
 // pointedAt returns the indexes of the specs that blocks stand for.
-func pointedAt(whole *sessions.Session, blocks agent.Blocks) (specs []int) {
+func pointedAt(whole *session.Session, blocks agent.Blocks) (specs []int) {
 	for _, block := range blocks {
 		if block.Source != nil {
 			block.Digest = block.Source.Digest
 		}
-		if i := slices.IndexFunc(whole.Specs, func(s sessions.Spec) bool { return s.Digest == block.Digest }); i >= 0 {
+		if i := slices.IndexFunc(whole.Specs, func(s session.Spec) bool { return s.Digest == block.Digest }); i >= 0 {
 			specs = append(specs, i)
 		}
 	}
@@ -85,7 +85,7 @@ func pointedAt(whole *sessions.Session, blocks agent.Blocks) (specs []int) {
 }
 
 // arguments writes a call's input in its own order, with strings as they read.
-func arguments(whole *sessions.Session, input json.RawMessage) string {
+func arguments(whole *session.Session, input json.RawMessage) string {
 	decoder := json.NewDecoder(strings.NewReader(string(input)))
 	if opening, _ := decoder.Token(); opening != json.Delim('{') {
 		return argument(whole, input)
@@ -108,7 +108,7 @@ func arguments(whole *sessions.Session, input json.RawMessage) string {
 	return strings.Join(lines, "\n")
 }
 
-func argument(whole *sessions.Session, raw json.RawMessage) string {
+func argument(whole *session.Session, raw json.RawMessage) string {
 	var text string
 	if json.Unmarshal(raw, &text) == nil {
 		return text
@@ -123,7 +123,7 @@ func argument(whole *sessions.Session, raw json.RawMessage) string {
 }
 
 // specOf fits a spec into the room that is left for specs, which it reduces.
-func (b *builder) specOf(s sessions.Spec, room *int) spec {
+func (b *builder) specOf(s session.Spec, room *int) spec {
 	about := slices.DeleteFunc([]string{s.Kind, s.Role, s.URI, s.Description}, func(text string) bool { return text == "" })
 	shown := spec{Title: oneLine(cmp.Or(s.Title, s.Name)), About: oneLine(strings.Join(about, " · "))}
 	// The bytes decide what is an image, never the name. SVG can hold scripts, so it stays text.

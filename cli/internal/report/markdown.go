@@ -85,7 +85,7 @@ func list(out *bytes.Buffer, title string, items []string, total, most, room int
 	}
 }
 
-func describe(s session) string {
+func describe(s shownSession) string {
 	id := []rune(s.ID)
 	text := code(string(id[:min(len(id), 13)])) + " " + code(s.Agent)
 	if s.Models != "" {

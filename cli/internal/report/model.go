@@ -14,10 +14,10 @@ import (
 // report is all that either format shows. The fields with a JSON name go to
 // the page's scripts, whose page/data.js describes the same shapes.
 type report struct {
-	Files         []file    `json:"files"`
-	Sessions      []session `json:"sessions"`
-	Commits       []commit  `json:"commits"` // newest first
-	Conversations bool      `json:"conversations"`
+	Files         []file         `json:"files"`
+	Sessions      []shownSession `json:"sessions"`
+	Commits       []commit       `json:"commits"` // newest first
+	Conversations bool           `json:"conversations"`
 	overview      `json:"-"`
 }
 
@@ -79,7 +79,7 @@ type origin struct {
 	Guessed     bool  `json:"guessed,omitempty"`
 }
 
-type session struct {
+type shownSession struct {
 	ID      string  `json:"id"`
 	Entries []entry `json:"entries,omitempty"`
 	Specs   []spec  `json:"specs,omitempty"`

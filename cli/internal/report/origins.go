@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trace/trace/cli/internal/sessions"
+	"github.com/trace/trace/evidence/session"
 )
 
 // describeSessions adds what summaries tell beyond the commit records.
-func (b *builder) describeSessions(summaries map[string]sessions.Summary) {
+func (b *builder) describeSessions(summaries map[string]session.Summary) {
 	for i := range b.Sessions {
 		s := &b.Sessions[i]
 		summary := summaries[s.recordedID]
@@ -26,14 +26,14 @@ func (b *builder) describeSessions(summaries map[string]sessions.Summary) {
 }
 
 // addConversations reads one session at a time, and keeps what fits. It returns why some could not be read.
-func (b *builder) addConversations(load func(id string) (*sessions.Session, error), progress func(int)) (failures []error) {
+func (b *builder) addConversations(load func(id string) (*session.Session, error), progress func(int)) (failures []error) {
 	room := b.limits.allSessions
 	specRoom := b.limits.allSpecs
 	for i := range b.Sessions {
 		s := &b.Sessions[i]
 		whole, err := load(s.recordedID)
 		progress(i + 1)
-		if errors.Is(err, sessions.ErrUnknown) {
+		if errors.Is(err, session.ErrUnknown) {
 			s.Absent = "Only the commit record of this session was at hand. Its conversation is with its author."
 			continue
 		} else if err != nil {
@@ -57,7 +57,7 @@ func (b *builder) addConversations(load func(id string) (*sessions.Session, erro
 }
 
 // findOrigins gives each span of a session its origin, and returns the distinct ones.
-func (b *builder) findOrigins(session int, whole *sessions.Session, entries []entry) (origins []*origin) {
+func (b *builder) findOrigins(session int, whole *session.Session, entries []entry) (origins []*origin) {
 	for _, f := range b.Files {
 		ofCall := map[string]*origin{}
 		for i, s := range f.Spans {
@@ -82,7 +82,7 @@ func (b *builder) findOrigins(session int, whole *sessions.Session, entries []en
 }
 
 // locate turns indexes of messages into indexes of entries.
-func locate(found sessions.Origin, entries []entry) *origin {
+func locate(found session.Origin, entries []entry) *origin {
 	index := func(message int, kind entryKind, call string) int {
 		at, _ := slices.BinarySearchFunc(entries, message, func(e entry, message int) int { return e.message - message })
 		for ; at < len(entries) && entries[at].message == message; at++ {

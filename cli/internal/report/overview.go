@@ -40,8 +40,10 @@ func first[T any](b *builder, list []T, limit int, which string) []T {
 func (b *builder) summarise(history *stats.History) {
 	b.Total = history.Total()
 	b.Timeline = newTimeline(history)
-	b.Agents, b.Models = b.groups(history, stats.Agent), b.groups(history, stats.Model)
-	b.Authors, b.Folders = b.groups(history, stats.Author), b.groups(history, stats.Folder)
+	b.Agents = b.groups(history, stats.Agent)
+	b.Models = b.groups(history, stats.Model)
+	b.Authors = b.groups(history, stats.Author)
+	b.Folders = b.groups(history, stats.Folder)
 	b.LeftOutFiles = len(history.LeftOut)
 	for _, left := range first(b, history.LeftOut, b.limits.leftOut, "files that count nowhere are named") {
 		b.LeftOut = append(b.LeftOut, record.LeftOut{Path: b.clean.name(left.Path), Reason: b.clean.name(left.Reason)})
@@ -111,13 +113,13 @@ func (b *builder) listSessions(history *stats.History) map[string]int {
 	}
 	groups := slices.DeleteFunc(history.By(stats.Session), func(g stats.Group) bool { return g.Sessions == 0 })
 	index := map[string]int{}
-	b.Sessions = []session{}
+	b.Sessions = []shownSession{}
 	for i, g := range first(b, groups, b.limits.sessions, "sessions are shown, those with most lines") {
 		owner := owners[g.Name]
 		id := g.Name
 		index[id] = i
 		g.Name = ""
-		b.Sessions = append(b.Sessions, session{
+		b.Sessions = append(b.Sessions, shownSession{
 			ID: b.clean.name(id), Agent: b.clean.name(owner.Agent), Models: b.clean.name(owner.Model), Counts: g, recordedID: id,
 		})
 	}

@@ -18,10 +18,11 @@ import (
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/attribution/stats"
-	"github.com/trace/trace/cli/internal/sessions"
-	"github.com/trace/trace/cli/internal/verify"
+	"github.com/trace/trace/evidence/session"
 	"github.com/trace/trace/redact"
+	"github.com/trace/trace/team"
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/conversation"
 )
 
 func newBuilder(t *testing.T) *builder {
@@ -93,9 +94,9 @@ func TestLimitsAreKeptAndTold(t *testing.T) {
 
 func TestALongConversationKeepsWhatExplainsALine(t *testing.T) {
 	t.Parallel()
-	whole := &sessions.Session{}
+	whole := &session.Session{}
 	say := func(kind string, block agent.Block) {
-		whole.Messages = append(whole.Messages, sessions.Message{
+		whole.Messages = append(whole.Messages, conversation.Message{
 			Stream: agent.MainStream, Message: agent.Message{Type: kind, Body: agent.Body{Content: agent.Blocks{block}}},
 		})
 	}
@@ -111,7 +112,7 @@ func TestALongConversationKeepsWhatExplainsALine(t *testing.T) {
 	b.limits.oneSession = 300
 	b.summarise(historyOf("a", "b"))
 	require.NoError(t, b.addSource(content("x\ny\n")))
-	failures := b.addConversations(func(id string) (*sessions.Session, error) {
+	failures := b.addConversations(func(id string) (*session.Session, error) {
 		if id == "b" {
 			return nil, errors.New("damaged")
 		}
@@ -132,29 +133,29 @@ func TestOnlySmallRasterImagesAreShown(t *testing.T) {
 	t.Parallel()
 	b, room := newBuilder(t), 100
 	png := []byte("\x89PNG\r\n\x1a\n")
-	assert.Equal(t, "data:image/png;base64,iVBORw0KGgo=", b.specOf(sessions.Spec{Data: png}, &room).Image)
-	assert.Equal(t, spec{Title: "a.png", Text: "<svg/>"}, b.specOf(sessions.Spec{Name: "a.png", Data: []byte("<svg/>"), Text: true}, &room))
+	assert.Equal(t, "data:image/png;base64,iVBORw0KGgo=", b.specOf(session.Spec{Data: png}, &room).Image)
+	assert.Equal(t, spec{Title: "a.png", Text: "<svg/>"}, b.specOf(session.Spec{Name: "a.png", Data: []byte("<svg/>"), Text: true}, &room))
 	assert.Empty(t, b.Cuts)
-	assert.Equal(t, spec{Text: "[80 bytes, not shown here]"}, b.specOf(sessions.Spec{Data: bytes.Repeat(png, 10)}, &room))
+	assert.Equal(t, spec{Text: "[80 bytes, not shown here]"}, b.specOf(session.Spec{Data: bytes.Repeat(png, 10)}, &room))
 	assert.NotEmpty(t, b.Cuts)
 }
 
 func TestOnlyAWholeRangeIsVerified(t *testing.T) {
 	t.Parallel()
-	signed := verify.Commit{ID: "c0", Status: verify.Signed}
+	signed := team.Commit{ID: "c0", Status: team.Signed}
 	for headline, results := range map[string][]struct {
-		commits []verify.Commit
+		commits []team.Commit
 		err     error
 	}{
-		"Verified":            {{commits: []verify.Commit{signed, {ID: "c1", Status: verify.NoLines}}}},
-		"Verification failed": {{commits: []verify.Commit{{ID: "c0", Status: verify.Failed}, {ID: "c1", Status: verify.Signed}}}},
-		"Not verified":        {{commits: []verify.Commit{signed}}, {err: verify.ErrNoSigners}, {err: errors.New("bad policy")}},
+		"Verified":            {{commits: []team.Commit{signed, {ID: "c1", Status: team.NoLines}}}},
+		"Verification failed": {{commits: []team.Commit{{ID: "c0", Status: team.Failed}, {ID: "c1", Status: team.Signed}}}},
+		"Not verified":        {{commits: []team.Commit{signed}}, {err: team.ErrNoSigners}, {err: errors.New("bad policy")}},
 	} {
 		for _, result := range results {
 			b, history := newBuilder(t), historyOf("a", "b")
 			b.limits.commits = 1 // A commit that is not listed still counts.
 			b.summarise(history)
-			b.addVerification(history.Commits, verify.Result{Commits: result.commits}, result.err)
+			b.addVerification(history.Commits, team.Result{Commits: result.commits}, result.err)
 			assert.Equal(t, headline, b.Verification.Headline)
 		}
 	}
@@ -192,11 +193,11 @@ func TestTheFormatFollowsTheDestination(t *testing.T) {
 
 func TestASubagentShowsItsTaskButNotItsContext(t *testing.T) {
 	t.Parallel()
-	sent := func(text string, meta bool) sessions.Message {
+	sent := func(text string, meta bool) conversation.Message {
 		body := agent.Body{Content: agent.Blocks{{Type: agent.TextBlock, Text: text}}}
-		return sessions.Message{Stream: "child", Message: agent.Message{Type: agent.User, IsMeta: meta, Body: body}}
+		return conversation.Message{Stream: "child", Message: agent.Message{Type: agent.User, IsMeta: meta, Body: body}}
 	}
-	entries := newBuilder(t).entriesOf(&sessions.Session{Messages: []sessions.Message{
+	entries := newBuilder(t).entriesOf(&session.Session{Messages: []conversation.Message{
 		sent("<environment_context>bash</environment_context>", false), sent("Write the lexer", true), sent("A skill's text", true),
 	}})
 	require.Len(t, entries, 1)

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/redaction"
 	"github.com/trace/trace/cli/internal/view"
 	"github.com/trace/trace/redact"
 	"github.com/trace/trace/tracecore/files"
@@ -38,7 +39,7 @@ func (c cleaner) name(text string) string {
 // lines cleans a file.
 func (c cleaner) lines(content []byte, lineSize int) []string {
 	var lines []string
-	for line := range strings.Lines(view.RedactLines(c.redactor, string(files.TrimBOM(content)))) {
+	for line := range strings.Lines(redaction.Lines(c.redactor, string(files.TrimBOM(content)))) {
 		lines = append(lines, shorten(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), lineSize))
 	}
 	return lines

@@ -5,22 +5,22 @@ import (
 	"fmt"
 
 	"github.com/trace/trace/attribution/stats"
-	"github.com/trace/trace/cli/internal/verify"
 	"github.com/trace/trace/cli/internal/view"
+	"github.com/trace/trace/team"
 )
 
 // addVerification adds the verdicts of trace verify. The range passes only if each of its commits did.
-func (b *builder) addVerification(commits []stats.Commit, result verify.Result, err error) {
+func (b *builder) addVerification(commits []stats.Commit, result team.Result, err error) {
 	const mostProblems = 5
 	unchecked := func(why string) { b.Verification = verification{"unchecked", "Not verified", why} }
-	if errors.Is(err, verify.ErrNoSigners) {
+	if errors.Is(err, team.ErrNoSigners) {
 		unchecked("No key is trusted. Give --key, or list signers at the base of the range.")
 		return
 	} else if err != nil {
 		unchecked("The check could not run. trace verify tells why.")
 		return
 	}
-	verdicts := map[string]verify.Commit{}
+	verdicts := map[string]team.Commit{}
 	for _, verdict := range result.Commits {
 		verdicts[verdict.ID] = verdict
 	}
@@ -31,18 +31,18 @@ func (b *builder) addVerification(commits []stats.Commit, result verify.Result, 
 			b.Commits[i].Problems = append(b.Commits[i].Problems, b.clean.name(problem))
 		}
 	}
-	tally := map[verify.Status]int{}
+	tally := map[team.Status]int{}
 	for _, c := range commits {
 		tally[verdicts[c.ID].Status]++
 	}
 	switch all := count(len(commits), "commit"); {
-	case tally[verify.Failed] > 0:
-		b.Verification = verification{"failed", "Verification failed", fmt.Sprintf("%s of %s did not pass.", view.Number(tally[verify.Failed]), all)}
+	case tally[team.Failed] > 0:
+		b.Verification = verification{"failed", "Verification failed", fmt.Sprintf("%s of %s did not pass.", view.Number(tally[team.Failed]), all)}
 	case len(commits) == 0:
 		unchecked("The range has no commits.")
 	case tally[""] > 0:
 		unchecked("Only a range of the form BASE..TIP can be checked whole.")
 	default:
-		b.Verification = verification{"passed", "Verified", fmt.Sprintf("%s passed, %s signed.", all, view.Number(tally[verify.Signed]))}
+		b.Verification = verification{"passed", "Verified", fmt.Sprintf("%s passed, %s signed.", all, view.Number(tally[team.Signed]))}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/publish"
+	"github.com/trace/trace/cli/internal/redaction"
 	"github.com/trace/trace/evidence/controlplane/login"
 	"github.com/trace/trace/evidence/sign"
 	"github.com/trace/trace/tracecore/agent"
@@ -38,7 +38,7 @@ func checkSigning(c console.Console, w workspace.Workspace) []agent.Problem {
 }
 
 func checkRedaction(w workspace.Workspace) []agent.Problem {
-	if _, err := publish.Redactor(w); err != nil {
+	if _, err := redaction.For(w); err != nil {
 		return problem(err.Error()+".", "Until it is corrected, a push stores no evidence.")
 	}
 	return nil

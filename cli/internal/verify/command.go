@@ -1,3 +1,4 @@
+// Package verify is `trace verify`.
 package verify
 
 import (
@@ -11,6 +12,7 @@ import (
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/view"
 	"github.com/trace/trace/evidence/sign"
+	"github.com/trace/trace/team"
 	"github.com/trace/trace/tracecore/files"
 )
 
@@ -22,7 +24,7 @@ func Command() console.Command {
 		Name:    "verify",
 		Summary: "Check, offline, that each commit of a range has a valid signed record",
 		Usage:   "[--key PUBLIC_KEY_FILE]... [--json] BASE..TIP",
-		Details: "The policy (" + PolicyFile + ") and, without a key flag, the signers\n(" + SignersFile + ") are read from BASE. It exits with 1 if a commit fails.",
+		Details: "The policy (" + team.PolicyFile + ") and, without a key flag, the signers\n(" + team.SignersFile + ") are read from BASE. It exits with 1 if a commit fails.",
 		Example: "trace sync && trace verify origin/main..HEAD",
 		Define: func(flags *pflag.FlagSet) console.Action {
 			trustedKeys := KeyFlags(flags)
@@ -72,36 +74,25 @@ func readKeys(c console.Console, keys []sign.Key, names []string, parse func([]b
 	return keys, nil
 }
 
-// BaseOf returns the commit that a range starts after, or "" for a whole history.
-func BaseOf(r view.Range) string {
-	for _, rev := range r.Revs {
-		if base, ok := strings.CutPrefix(rev, "^"); ok {
-			return base
-		}
-	}
-	return ""
-}
-
 func run(ctx context.Context, c console.Console, revisions string, keys []sign.Key, asJSON bool) error {
-	w, err := c.Workspace(ctx)
+	source, err := view.Open(ctx, c)
 	if err != nil {
 		return err
 	}
+	defer view.Close(c, source)
 	// As in a pull request, A...B means B's own commits, under the policy of A.
-	r, err := view.ParseRange(ctx, w, []string{strings.Replace(revisions, "...", "..", 1)})
+	r, err := source.ParseRange(ctx, []string{strings.Replace(revisions, "...", "..", 1)})
 	if err != nil {
 		return err
 	}
 	if len(r.Revs) > 2 {
 		return console.Usagef("%q has more than one base or tip: write BASE..TIP", revisions)
 	}
-	result, err := Range(ctx, w, Request{Base: BaseOf(r), Tip: r.Tip, Keys: keys, Now: c.Now()})
+	result, err := source.Verify(ctx, r, keys)
 	if err != nil {
 		return err
 	}
-	for _, warning := range result.Warnings {
-		c.Say("warning: %s", warning)
-	}
+	view.SayWarnings(c, source)
 	if asJSON {
 		err = json.NewEncoder(c.Stdout).Encode(result)
 	} else {
@@ -113,11 +104,11 @@ func run(ctx context.Context, c console.Console, revisions string, keys []sign.K
 	return err
 }
 
-func printResult(c console.Console, result Result) {
+func printResult(c console.Console, result team.Result) {
 	failed := 0
 	for _, commit := range result.Commits {
 		line := fmt.Sprintf("%-8s %.12s %s", commit.Status, commit.ID, commit.Subject)
-		if commit.Status == Failed {
+		if commit.Status == team.Failed {
 			failed++
 		} else if commit.Signer != "" {
 			line += " (" + commit.Signer + ")"

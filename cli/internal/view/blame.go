@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/project"
 )
 
 // Blame is `trace blame`.
@@ -47,20 +49,25 @@ func blame(ctx context.Context, c console.Console, args, lines []string, asJSON 
 		}
 		wanted = append(wanted, r)
 	}
-	file, err := readOwned(ctx, c, rev, name)
+	source, err := Open(ctx, c)
 	if err != nil {
 		return err
 	}
-	shown, err := file.only(wanted)
+	defer Close(c, source)
+	file, err := blameNamed(ctx, c, source, rev, name)
 	if err != nil {
 		return err
 	}
-	defer file.explainUnknown(ctx, c)
+	shown, err := only(file, wanted)
+	if err != nil {
+		return err
+	}
+	defer explainUnknown(ctx, c, source, file)
 	file.Ranges = shown
 	if asJSON {
 		return printJSON(c, file.Blame)
 	}
-	if file.LeftOut == "binary" {
+	if file.LeftOut == record.Binary {
 		return nil
 	}
 	p := newPage(c)
@@ -92,7 +99,7 @@ func styleOf(kind attribution.Kind) style {
 	return dim
 }
 
-func (p *page) blame(file owned) {
+func (p *page) blame(file project.File) {
 	var ids []string
 	for _, r := range file.Ranges {
 		ids = append(ids, r.Session)
@@ -107,14 +114,14 @@ func (p *page) blame(file owned) {
 		}
 		widest = max(widest, columns(labels[i]))
 	}
-	digits := len(strconv.Itoa(len(file.lines)))
+	digits := len(strconv.Itoa(len(file.Lines)))
 	for i, r := range file.Ranges {
 		commit := fmt.Sprintf("%.8s ", cmp.Or(r.Commit, "--------"))
 		label := pad(labels[i], widest)
 		for n := r.Start; n <= r.End; n++ {
 			p.put(yellow, commit)
 			p.put(styleOf(r.Kind), fmt.Sprintf("%s %*d |", label, digits, n))
-			p.put(plain, " "+file.lines[n-1]+"\n")
+			p.put(plain, " "+file.Lines[n-1]+"\n")
 		}
 	}
 }

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/sessions"
+	"github.com/trace/trace/evidence/session"
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/conversation"
 )
 
 const margin = "    "
@@ -36,8 +37,8 @@ func moment(at time.Time) string {
 	return at.Local().Format("2006-01-02 15:04")
 }
 
-func subagentName(session *sessions.Session, id string) string {
-	for _, child := range session.Subagents {
+func subagentName(whole *session.Session, id string) string {
+	for _, child := range whole.Subagents {
 		if child.ID == id {
 			return "subagent " + cmp.Or(child.Description, child.Type, id)
 		}
@@ -46,14 +47,14 @@ func subagentName(session *sessions.Session, id string) string {
 }
 
 // conversation puts every message. Without a limit it adds the model's reasoning and the agent's own additions.
-func (p *page) conversation(session *sessions.Session, limit int) {
+func (p *page) conversation(whole *session.Session, limit int) {
 	stream := agent.MainStream
 	instructed := false
-	for _, m := range session.Messages {
+	for _, m := range whole.Messages {
 		if m.Stream != stream {
 			stream = m.Stream
 			instructed = false
-			p.heading(plain, "== "+subagentName(session, stream)+" ==", "")
+			p.heading(plain, "== "+subagentName(whole, stream)+" ==", "")
 		}
 		switch prompt, text := m.Prompt(), m.Body.Content.Text(); {
 		case prompt != "":
@@ -68,12 +69,12 @@ func (p *page) conversation(session *sessions.Session, limit int) {
 			p.block(dim, margin, text, 0)
 		}
 		for _, block := range m.Body.Content {
-			p.part(session, m, block, limit)
+			p.part(whole, m, block, limit)
 		}
 	}
 }
 
-func (p *page) part(session *sessions.Session, m sessions.Message, block agent.Block, limit int) {
+func (p *page) part(whole *session.Session, m conversation.Message, block agent.Block, limit int) {
 	switch block.Type {
 	case agent.TextBlock:
 		if m.Type == agent.Assistant && strings.TrimSpace(block.Text) != "" {
@@ -87,7 +88,7 @@ func (p *page) part(session *sessions.Session, m sessions.Message, block agent.B
 		}
 	case agent.ToolUseBlock:
 		p.heading(yellow, "Call "+block.Name, block.ID)
-		p.input(session, block.Input, "", limit)
+		p.input(whole, block.Input, "", limit)
 	case agent.ToolResultBlock:
 		if block.IsError {
 			p.heading(red, "Error", block.ToolUseID)
@@ -95,21 +96,21 @@ func (p *page) part(session *sessions.Session, m sessions.Message, block agent.B
 			p.heading(dim, "Result", block.ToolUseID)
 		}
 		for _, inner := range block.Content {
-			p.block(dim, margin, cmp.Or(inner.Text, placeholder(session, inner)), limit)
+			p.block(dim, margin, cmp.Or(inner.Text, placeholder(whole, inner)), limit)
 		}
 	default:
 		if !m.IsMeta {
-			p.line(dim, "%s%s", margin, placeholder(session, block))
+			p.line(dim, "%s%s", margin, placeholder(whole, block))
 		}
 	}
 }
 
 // placeholder stands for a block that is not text.
-func placeholder(session *sessions.Session, block agent.Block) string {
+func placeholder(whole *session.Session, block agent.Block) string {
 	if block.Source != nil {
 		block.Digest = block.Source.Digest
 	}
-	if spec, ok := session.Spec(block.Digest); ok {
+	if spec, ok := whole.Spec(block.Digest); ok {
 		return "[" + oneLine(spec.Kind+": "+cmp.Or(spec.Title, spec.Name)) + "]"
 	}
 	if block.Type == agent.TextBlock {
@@ -119,7 +120,7 @@ func placeholder(session *sessions.Session, block agent.Block) string {
 }
 
 // input puts a call's arguments, short ones first. Of a long one it shows the part round the line in focus.
-func (p *page) input(session *sessions.Session, input json.RawMessage, focus string, limit int) {
+func (p *page) input(whole *session.Session, input json.RawMessage, focus string, limit int) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(input, &fields) != nil {
 		fields = map[string]json.RawMessage{"input": input}
@@ -127,7 +128,7 @@ func (p *page) input(session *sessions.Session, input json.RawMessage, focus str
 	type argument struct{ name, value string }
 	var short, long []argument
 	for name, raw := range fields {
-		if value := argumentText(session, raw); strings.Contains(strings.TrimRight(value, "\n"), "\n") {
+		if value := argumentText(whole, raw); strings.Contains(strings.TrimRight(value, "\n"), "\n") {
 			long = append(long, argument{name, value})
 		} else {
 			short = append(short, argument{name, value})
@@ -152,14 +153,14 @@ func (p *page) input(session *sessions.Session, input json.RawMessage, focus str
 	}
 }
 
-func argumentText(session *sessions.Session, raw json.RawMessage) string {
+func argumentText(whole *session.Session, raw json.RawMessage) string {
 	var text string
 	if json.Unmarshal(raw, &text) == nil {
 		return text
 	}
 	var pointer agent.Block
 	if json.Unmarshal(raw, &pointer) == nil && pointer.Digest != "" {
-		return placeholder(session, pointer)
+		return placeholder(whole, pointer)
 	}
 	var indented bytes.Buffer
 	if len(raw) > 100 && json.Indent(&indented, raw, "", "  ") == nil {
@@ -168,8 +169,8 @@ func argumentText(session *sessions.Session, raw json.RawMessage) string {
 	return string(raw)
 }
 
-func (p *page) specs(session *sessions.Session, limit int) {
-	for _, spec := range session.Specs {
+func (p *page) specs(whole *session.Session, limit int) {
+	for _, spec := range whole.Specs {
 		title := "Spec "
 		if spec.Skill != nil {
 			title = "Skill "

@@ -2,7 +2,6 @@ package view
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -40,45 +39,26 @@ func Export() console.Command {
 }
 
 func exportRange(ctx context.Context, c console.Console, format string, args []string) error {
-	w, err := c.Workspace(ctx)
+	source, err := Open(ctx, c)
 	if err != nil {
 		return err
 	}
-	r, err := ParseRange(ctx, w, args)
+	defer Close(c, source)
+	r, err := source.ParseRange(ctx, args)
 	if err != nil {
 		return err
 	}
-	checkpoint(ctx, c, w)
-	repository := attribution.Open(w)
-	defer repository.Close()
-	var recorded []attribution.Commit
-	progress := NewProgress(c, "Reading commits")
-	read := 0
-	ends := shallowEnds(w)
-	cutShort := false
-	err = repository.Walk(ctx, r.Revs, func(commit attribution.Commit) error {
-		read++
-		cutShort = cutShort || slices.Contains(ends, commit.ID)
-		progress.Set(read)
-		if commit.Basis != attribution.Unrecorded {
-			recorded = append(recorded, commit)
-		}
-		return nil
-	})
-	progress.Done()
+	recorded, total, err := source.RecordedCommits(ctx, r)
 	if err != nil {
 		return err
 	}
-	if cutShort {
-		c.Say("warning: %s", Shallow)
-	}
-	sayWarnings(c, repository.Warnings())
-	if len(recorded) == 0 && read > 0 {
-		hintToStart(c, w, "No commit of this range has a record.")
+	SayWarnings(c, source)
+	if len(recorded) == 0 && total > 0 {
+		hintToStart(c, source.Workspace, "No commit of this range has a record.")
 		return nil
 	}
 	if format == gitAI {
-		return writeGitAINotes(ctx, c, w, recorded)
+		return writeGitAINotes(ctx, c, source.Workspace, recorded)
 	}
 	for _, commit := range recorded {
 		if record, ok := export.AgentTrace(commit, tracecore.Version()); ok {

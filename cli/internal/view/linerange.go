@@ -7,6 +7,7 @@ import (
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/project"
 )
 
 // lineRange is 1-based and inclusive. An end of 0 is the end of the file.
@@ -31,7 +32,8 @@ func parseLineRange(text string) (lineRange, error) {
 	case len(last) > 1 && last[0] == '+':
 		r.end = r.start + number(last[1:], 0) - 1
 	case len(last) > 1 && last[0] == '-':
-		r.start, r.end = max(1, r.start-number(last[1:], 0)+1), r.start
+		r.end = r.start
+		r.start = max(1, r.end-number(last[1:], 0)+1)
 	default:
 		r.end = number(last, 0)
 		if r.end != 0 && r.end < r.start {
@@ -45,21 +47,21 @@ func parseLineRange(text string) (lineRange, error) {
 }
 
 // only cuts a file's ranges down to the wanted lines.
-func (o owned) only(wanted []lineRange) ([]attribution.Range, error) {
+func only(file project.File, wanted []lineRange) ([]attribution.Range, error) {
 	if len(wanted) == 0 {
-		return o.Ranges, nil
+		return file.Ranges, nil
 	}
-	shown := make([]bool, len(o.lines)+1)
+	shown := make([]bool, len(file.Lines)+1)
 	for _, r := range wanted {
-		if r.start > len(o.lines) {
-			return nil, fmt.Errorf("there is no line %d: %q has %s", r.start, o.Path, console.Count(len(o.lines), "line"))
+		if r.start > len(file.Lines) {
+			return nil, fmt.Errorf("there is no line %d: %q has %s", r.start, file.Path, console.Count(len(file.Lines), "line"))
 		}
 		for n := r.start; n < len(shown) && (n <= r.end || r.end == 0); n++ {
 			shown[n] = true
 		}
 	}
 	var kept []attribution.Range
-	for _, r := range o.Ranges {
+	for _, r := range file.Ranges {
 		for n := r.Start; n <= r.End; n++ {
 			if shown[n] && n > r.Start && shown[n-1] {
 				kept[len(kept)-1].End = n

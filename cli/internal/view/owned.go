@@ -2,88 +2,18 @@ package view
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/trace/trace/attribution"
-	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/recording"
+	"github.com/trace/trace/cli/internal/project"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/workspace"
 )
-
-// owned is a file with the owners of its lines.
-type owned struct {
-	attribution.Blame
-	w     workspace.Workspace
-	lines []string
-	// working is set when the file was read from the disk.
-	working     bool
-	shallowEnds []string
-}
-
-// readOwned blames a file at a revision, or for "" as it is on disk.
-func readOwned(ctx context.Context, c console.Console, rev, file string) (owned, error) {
-	w, err := c.Workspace(ctx)
-	if err != nil {
-		return owned{}, err
-	}
-	path, err := pathInRepository(c, w, file)
-	if err != nil {
-		return owned{}, err
-	}
-	checkpoint(ctx, c, w)
-	repository := attribution.Open(w)
-	defer repository.Close()
-	progress := NewProgress(c, "Following lines through history")
-	result, err := blameFile(ctx, w, repository, rev, path)
-	progress.Done()
-	if errors.Is(err, fs.ErrNotExist) {
-		return owned{}, fmt.Errorf("%w (git ls-files lists the files, git log the commits)", err)
-	}
-	sayWarnings(c, repository.Warnings())
-	return result, err
-}
-
-func blameFile(ctx context.Context, w workspace.Workspace, repository *attribution.Repository, rev, path string) (owned, error) {
-	result := owned{w: w, working: rev == "", shallowEnds: shallowEnds(w)}
-	var content []byte
-	var err error
-	if result.working {
-		result.Blame, err = repository.BlameWorkingTree(ctx, path)
-		if err == nil {
-			content, err = readOnDisk(filepath.Join(w.Root, path))
-		} else if _, absent := repository.Content(ctx, "HEAD", path); errors.Is(err, fs.ErrNotExist) && absent == nil {
-			return blameFile(ctx, w, repository, "HEAD", path) // It is deleted, or outside a sparse checkout.
-		}
-	} else if result.Blame, err = repository.Blame(ctx, rev, path); err == nil && len(result.Ranges) > 0 {
-		content, err = repository.Content(ctx, result.Commit, path)
-	}
-	if err != nil || len(result.Ranges) == 0 {
-		return result, err
-	}
-	for line := range strings.Lines(string(files.TrimBOM(content))) {
-		result.lines = append(result.lines, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
-	}
-	// The file on disk may have changed since it was blamed.
-	count := result.Ranges[len(result.Ranges)-1].End
-	result.lines = append(result.lines, make([]string, max(0, count-len(result.lines)))...)[:count]
-	return result, nil
-}
-
-// readOnDisk reads a file as git does: a link's content is its target.
-func readOnDisk(path string) ([]byte, error) {
-	if target, err := os.Readlink(path); err == nil {
-		return []byte(target), nil
-	}
-	return os.ReadFile(path)
-}
 
 func pathInRepository(c console.Console, w workspace.Workspace, file string) (string, error) {
 	full := file
@@ -103,35 +33,6 @@ func pathInRepository(c console.Console, w workspace.Workspace, file string) (st
 	return path, nil
 }
 
-// checkpoint counts the work of calls that have not ended. Without it, those lines are only unknown for now.
-func checkpoint(ctx context.Context, c console.Console, w workspace.Workspace) {
-	if !w.Config.Enabled() {
-		return
-	}
-	if err := recording.Checkpoint(ctx, c, w); err != nil {
-		c.Say("warning: the agents' latest calls may be missing: %v", err)
-	}
-}
-
-// explainUnknown says why no line of a file has an owner, where that has a general cause.
-func (o owned) explainUnknown(ctx context.Context, c console.Console) {
-	if o.LeftOut != "" {
-		c.Say("%s counts nowhere (%s), so its lines have no owner.", oneLine(o.Path), o.LeftOut)
-		return
-	}
-	if slices.ContainsFunc(o.Ranges, o.olderThanClone) {
-		c.Say("warning: %s", Shallow)
-	}
-	for _, r := range o.Ranges {
-		if r.Kind != attribution.Unknown {
-			return
-		}
-	}
-	if refs, err := o.w.Git().Line(ctx, "for-each-ref", "--count=1", record.NotesRef); err == nil && refs == "" {
-		hintToStart(c, o.w, "This repository has no records yet.")
-	}
-}
-
 // shortIDs abbreviates session ids as far as keeps them apart. Some agents start theirs with the time.
 func shortIDs(ids []string) map[string]string {
 	for size := 8; ; size += 5 {
@@ -148,5 +49,27 @@ func shortIDs(ids []string) map[string]string {
 		if apart {
 			return short
 		}
+	}
+}
+
+// blameNamed blames the file that a user named, at a revision or for "" as it is on disk.
+func blameNamed(ctx context.Context, c console.Console, source *project.Project, rev, name string) (project.File, error) {
+	path, err := pathInRepository(c, source.Workspace, name)
+	if err != nil {
+		return project.File{}, err
+	}
+	defer SayWarnings(c, source)
+	return source.Blame(ctx, rev, path)
+}
+
+// explainUnknown says why no line of a file has an owner, where that has a general cause.
+func explainUnknown(ctx context.Context, c console.Console, source *project.Project, file project.File) {
+	if file.LeftOut != "" {
+		c.Say("%s counts nowhere (%s), so its lines have no owner.", oneLine(file.Path), file.LeftOut)
+		return
+	}
+	known := func(r attribution.Range) bool { return r.Kind != attribution.Unknown }
+	if !slices.ContainsFunc(file.Ranges, known) && !source.HasRecords(ctx) {
+		hintToStart(c, source.Workspace, "This repository has no records yet.")
 	}
 }

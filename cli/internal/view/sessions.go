@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/sessions"
+	"github.com/trace/trace/evidence/session"
 )
 
 // Sessions is `trace sessions`.
@@ -37,21 +37,18 @@ func listSessions(ctx context.Context, c console.Console, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	store := sessions.Open(w)
-	progress := NewProgress(c, "Reading sessions")
-	defer store.Close()
-	store.Progress = progress.Set
-	list, err := store.List(ctx)
-	progress.Done()
+	source := projectOf(c, w)
+	defer Close(c, source)
+	list, err := source.Sessions(ctx)
 	if err != nil {
 		return err
 	}
-	sayWarnings(c, store.Warnings())
+	SayWarnings(c, source)
 	if len(list) == 0 {
 		hintToStart(c, w, "No session has been recorded here.")
 	}
 	if asJSON {
-		return printJSON(c, append([]sessions.Summary{}, list...))
+		return printJSON(c, append([]session.Summary{}, list...))
 	}
 	if len(list) == 0 {
 		return nil
@@ -113,34 +110,34 @@ func showSession(ctx context.Context, c console.Console, prefix string, full, as
 	if err != nil {
 		return err
 	}
-	store := sessions.Open(w)
-	defer store.Close()
-	id, err := store.Resolve(ctx, prefix)
+	source := projectOf(c, w)
+	defer Close(c, source)
+	id, err := source.SessionID(ctx, prefix)
 	if err != nil {
 		return err
 	}
 	progress := NewProgress(c, "Reading the session")
-	session, err := store.Load(ctx, id)
+	whole, err := source.Session(ctx, id)
 	progress.Done()
 	if err != nil {
 		return err
 	}
-	sayWarnings(c, store.Warnings())
+	SayWarnings(c, source)
 	if asJSON {
-		return printJSON(c, session)
+		return printJSON(c, whole)
 	}
 	limit := 12
 	if full {
 		limit = 0
 	}
 	p := newPage(c)
-	p.summary(session)
-	p.specs(session, limit)
-	p.conversation(session, limit)
+	p.summary(whole)
+	p.specs(whole, limit)
+	p.conversation(whole, limit)
 	return p.show(ctx, c)
 }
 
-func (p *page) summary(s *sessions.Session) {
+func (p *page) summary(s *session.Session) {
 	p.field("Session", bold, s.Session.ID)
 	p.field("Source", plain, string(s.Source))
 	p.field("Agent", plain, strings.TrimSpace(s.Agent.Name+" "+s.Agent.Version))

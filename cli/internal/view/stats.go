@@ -11,11 +11,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/attribution/stats"
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/sessions"
 )
 
 const dimensionNames = "author, agent, model, folder, week, file or session"
@@ -26,7 +24,7 @@ func Stats() console.Command {
 		Name:    "stats",
 		Summary: "Count AI, human and unknown lines, tokens and cost",
 		Usage:   "[--by GROUP] [--json | --csv] [RANGE]",
-		Details: "RANGE is as for git log, such as main..HEAD. Without it, all of HEAD's history counts.",
+		Details: "RANGE is revisions, such as main..HEAD. Without it, all of HEAD's history counts.",
 		Example: "trace stats --by author v1.0..HEAD",
 		Define: func(flags *pflag.FlagSet) console.Action {
 			by := flags.String("by", "", "one row for each `GROUP`: "+dimensionNames)
@@ -68,25 +66,21 @@ type counted struct {
 }
 
 func count(ctx context.Context, c console.Console, args []string, by stats.Dimension) (counted, error) {
-	w, err := c.Workspace(ctx)
+	source, err := Open(ctx, c)
 	if err != nil {
 		return counted{}, err
 	}
-	r, err := ParseRange(ctx, w, args)
+	defer Close(c, source)
+	r, err := source.ParseRange(ctx, args)
 	if err != nil {
 		return counted{}, err
 	}
-	checkpoint(ctx, c, w)
-	repository := attribution.Open(w)
-	store := sessions.Open(w)
-	defer repository.Close()
-	defer store.Close()
-	history, err := Measure(ctx, c, w, repository, store, r)
+	history, err := source.History(ctx, r)
 	if err != nil {
 		return counted{}, err
 	}
-	sayWarnings(c, repository.Warnings(), store.Warnings())
-	HintIfUnrecorded(c, w, history)
+	SayWarnings(c, source)
+	HintIfUnrecorded(c, source, history)
 	result := counted{Range: r.Name, Tip: r.Tip, Group: history.Total(), By: by, LeftOut: append([]record.LeftOut{}, history.LeftOut...)}
 	if by != "" {
 		result.Groups = append([]stats.Group{}, history.By(by)...)

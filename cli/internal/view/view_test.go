@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/sessions"
+	"github.com/trace/trace/evidence/session"
 )
 
 func TestLineRanges(t *testing.T) {
@@ -97,7 +97,7 @@ func TestJSONKeepsItsValueAndDrivesNoTerminal(t *testing.T) {
 func TestALongCallIsShownRoundTheLine(t *testing.T) {
 	t.Parallel()
 	var p page
-	p.input(&sessions.Session{}, json.RawMessage(`{"content":"a\nb\nc\nd\nwanted\ne\nf\ng","path":"x"}`), "  wanted", 3)
+	p.input(&session.Session{}, json.RawMessage(`{"content":"a\nb\nc\nd\nwanted\ne\nf\ng","path":"x"}`), "  wanted", 3)
 	assert.Equal(t, "path: x content: … 3 earlier lines d wanted e … 2 more lines (--full shows all)", strings.Join(strings.Fields(p.text.String()), " "))
 }
 

@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/sessions"
+	"github.com/trace/trace/cli/internal/redaction"
+	"github.com/trace/trace/evidence/session"
 )
 
 // Why is `trace why`.
@@ -63,27 +65,30 @@ func why(ctx context.Context, c console.Console, args []string, full bool) error
 	if !ok || !located {
 		return console.Usagef("give FILE:LINE, counting from 1, after an optional revision")
 	}
-	file, err := readOwned(ctx, c, rev, name)
+	source, err := Open(ctx, c)
 	if err != nil {
 		return err
 	}
-	if file.LeftOut == "binary" {
+	defer Close(c, source)
+	file, err := blameNamed(ctx, c, source, rev, name)
+	if err != nil {
+		return err
+	}
+	if file.LeftOut == record.Binary {
 		return fmt.Errorf("%q is binary, so it has no lines", file.Path)
 	}
-	found, err := file.only([]lineRange{{number, number}})
+	found, err := only(file, []lineRange{{number, number}})
 	if err != nil {
 		return err
 	}
-	store := sessions.Open(file.w)
-	defer store.Close()
-	redactor, err := store.Redactor()
+	redactor, err := source.Redactor()
 	if err != nil {
 		return err
 	}
-	defer file.explainUnknown(ctx, c)
+	defer explainUnknown(ctx, c, source, file)
 	// The line is looked for in a redacted conversation, so it must be redacted too.
-	text := strings.Split(RedactLines(redactor, strings.Join(file.lines, "\n")), "\n")[number-1]
-	commit, _ := redactor.String(describeCommit(ctx, file, found[0]))
+	text := strings.Split(redaction.Lines(redactor, strings.Join(file.Lines, "\n")), "\n")[number-1]
+	commit, _ := redactor.String(source.DescribeCommit(ctx, file, found[0]))
 	p := newPage(c)
 	line := found[0]
 	p.line(bold, "%s:%d", oneLine(file.Path), number)
@@ -98,18 +103,18 @@ func why(ctx context.Context, c console.Console, args []string, full bool) error
 	p.field("Model", plain, line.Model)
 	p.field("Session", plain, line.Session)
 	progress := NewProgress(c, "Reading the session")
-	session, err := store.Load(ctx, line.Session)
+	whole, err := source.Session(ctx, line.Session)
 	progress.Done()
-	sayWarnings(c, store.Warnings())
+	SayWarnings(c, source)
 	if err != nil {
 		p.field("Call", plain, line.Call)
-		if errors.Is(err, sessions.ErrUnknown) {
+		if errors.Is(err, session.ErrUnknown) {
 			p.line(plain, "\nThis clone has only the commit record, which holds no prompt. The conversation\narrives with trace sync if its author shares evidence (trace init --share evidence).")
 			err = nil
 		}
 		return errors.Join(p.show(ctx, c), err)
 	}
-	p.origin(session, line.Owner, file.Path, text, full)
+	p.origin(whole, line.Owner, file.Path, text, full)
 	return p.show(ctx, c)
 }
 
@@ -127,44 +132,30 @@ func describeOwner(line attribution.Range) string {
 	return text
 }
 
-func describeCommit(ctx context.Context, file owned, line attribution.Range) string {
-	if line.Commit == "" && file.working && line.Kind != attribution.Unknown {
-		return "not committed yet"
-	}
-	if line.Commit == "" || file.olderThanClone(line) {
-		return ""
-	}
-	text, err := file.w.Git().Line(ctx, "log", "-1", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%h %s (%aN, %as)", line.Commit, "--")
-	if err != nil {
-		return line.Commit
-	}
-	return text
-}
-
-func (p *page) origin(session *sessions.Session, owner attribution.Owner, path, text string, full bool) {
+func (p *page) origin(whole *session.Session, owner attribution.Owner, path, text string, full bool) {
 	limit := 20
 	if full {
 		limit = 0
 	}
-	origin, found := session.Origin(owner.Call, path, text)
+	origin, found := whole.Origin(owner.Call, path, text)
 	if owner.Model == "" && found {
-		p.field("Model", plain, cmp.Or(session.Messages[origin.Message].Body.Model, session.Model.Primary))
+		p.field("Model", plain, cmp.Or(whole.Messages[origin.Message].Body.Model, whole.Model.Primary))
 	}
 	if !found {
 		p.field("Call", plain, strings.TrimSpace(owner.Call+" (not in the conversation that was kept)"))
-		if session.FirstPrompt != "" {
+		if whole.FirstPrompt != "" {
 			p.heading(cyan, "First prompt of the session", "")
-			p.block(plain, margin, session.FirstPrompt, limit)
+			p.block(plain, margin, whole.FirstPrompt, limit)
 		}
 	} else {
 		if origin.Prompt >= 0 {
-			prompt := session.Messages[origin.Prompt]
+			prompt := whole.Messages[origin.Prompt]
 			p.heading(cyan, "Prompt", moment(prompt.Timestamp))
 			p.block(plain, margin, prompt.Prompt(), limit)
 		}
 		for _, i := range origin.Delegations {
-			if m := session.Messages[i]; m.Instruction() != "" {
-				p.heading(cyan, "Instruction to "+subagentName(session, m.Stream), "")
+			if m := whole.Messages[i]; m.Instruction() != "" {
+				p.heading(cyan, "Instruction to "+subagentName(whole, m.Stream), "")
 				p.block(plain, margin, m.Instruction(), limit)
 			}
 		}
@@ -173,8 +164,8 @@ func (p *page) origin(session *sessions.Session, owner attribution.Owner, path, 
 			note += " (the likeliest call: found by its file, not by its id)"
 		}
 		p.heading(yellow, "Call "+origin.Call.Name, note)
-		p.input(session, origin.Call.Input, text, limit)
+		p.input(whole, origin.Call.Input, text, limit)
 	}
-	p.specs(session, limit)
-	p.line(dim, "\ntrace show %s prints the whole conversation.", oneLine(session.Session.ID))
+	p.specs(whole, limit)
+	p.line(dim, "\ntrace show %s prints the whole conversation.", oneLine(whole.Session.ID))
 }

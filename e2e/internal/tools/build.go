@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -80,4 +81,25 @@ func Checkout() (string, error) {
 		}
 	}
 	return "", errors.New("no go.work above the working directory: run the tests inside the source tree")
+}
+
+var released = sync.OnceValues(func() (string, error) {
+	root, err := Checkout()
+	if err != nil {
+		return "", err
+	}
+	script := exec.Command(filepath.Join(root, "scripts", "released.sh"))
+	script.Stderr = os.Stderr
+	folder, err := script.Output()
+	return filepath.Join(strings.TrimSpace(string(folder)), "bin"), err
+})
+
+// Released returns the folder of the last release's tools, which teammates who have not upgraded still run.
+func Released(t testing.TB) string {
+	t.Helper()
+	dir, err := released()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }

@@ -71,7 +71,8 @@ func TestShellTargetSeesWhatRuns(t *testing.T) {
 		"pytest": true, "pip install pytest": false, "pytest \\\n -q": false, `bash -lc "pytest"`: true, "pytest; ls -q": true,
 		`x="$(git log 2>/dev/null)"`: true, "A=1 sudo -u ci env B=2 .venv/bin/pytest": true, "eval 'pytest'": true,
 		`pytest -k "not -q"`: true, "cat <<E\npytest\nE": false, "cd a && pytest )": true, "a=1": false,
-		"env env env env env pytest": false, "echo $HOME": false,
+		"env env env env env pytest": true, strings.Repeat("env ", 9) + "pytest": false, "command pytest": true, "stdbuf -o L pytest": true,
+		"timeout -s KILL 5 pytest": true, "env -C sub pytest": true, "setsid pytest": true, "doas -u ci pytest": true, "echo $HOME": false,
 	} {
 		assert.Equal(t, want, len(Lessons(lessons, []*Action{bash(command)}, nil)) == 1, command)
 	}

@@ -20,7 +20,7 @@ func TestParse(t *testing.T) {
 	assert.Equal(t, agent.Event{Kind: agent.BeforeTool, Subagent: "main", Call: agent.Call{Tool: "Read", Canonical: "Read", Path: "/a"}}, event, "session and cwd default to empty")
 
 	event = Parse([]byte(`{"tool_name":"Task"}`), "", "").Event
-	assert.Equal(t, agent.Call{Tool: "Task", Canonical: "Task"}, event.Call, "another tool matches only a lesson that names it")
+	assert.Equal(t, agent.Call{Tool: "Task", Canonical: "Agent"}, event.Call, "another tool matches only a lesson that names it")
 
 	for _, payload := range []string{"{", "", "null", "[]", `{"tool_input":{}}`, `{"tool_name":7}`, `{"hook_event_name":"Stop"}`} {
 		assert.Equal(t, agent.Ignored, Parse([]byte(payload), "", "").Event.Kind, payload)
@@ -35,7 +35,7 @@ func TestToolNames(t *testing.T) {
 	for platform, names := range map[string]map[string]string{
 		Codex:  {"shell": "Bash", "Bash": "Bash", "read_file": "Read", "apply_patch": "Edit", "write_file": "Write", "find_files": "Glob", "x": "x"},
 		Gemini: {"run_shell_command": "Bash", "read_file": "Read", "replace_in_file": "Edit", "replace": "Edit", "write_file": "Write", "glob": "Glob"},
-		Claude: {"shell": "shell"},
+		Claude: {"MultiEdit": "Edit", "NotebookEdit": "Edit", "PowerShell": "Bash", "TodoWrite": "TodoWrite"},
 	} {
 		for name, want := range names {
 			assert.Equal(t, want, Parse([]byte(`{"tool_name":"`+name+`"}`), platform, "").Event.Call.Canonical)

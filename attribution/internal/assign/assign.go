@@ -1,0 +1,112 @@
+// Package assign makes one commit's record from an ordered list of sources.
+//
+// Start a [Draft], call [Draft.Assign] with the [Evidence] that there is, and take [Draft.Record].
+package assign
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/trace/trace/attribution/internal/claims"
+	"github.com/trace/trace/attribution/record"
+)
+
+// source gives owners to some of a draft's unassigned lines. It does nothing where the evidence lacks its part.
+type source func(ctx context.Context, d *Draft, e Evidence) error
+
+// sources are tried in order: the first that knows a line decides.
+func sources() []source {
+	return []source{
+		keptFromFirstParent,
+		keptFromOtherParents,
+		fromOwnRecord,
+		fromJournal,
+		fromCopiedFiles,
+		fromOriginalCommits,
+		fromUndoneCommits,
+		fromVisitedCommits,
+		fromBranches,
+		fromOtherRecords,
+		unknownWhereDoubtful,
+		remainingLines,
+	}
+}
+
+// Evidence is what is known about a commit beside its content.
+type Evidence struct {
+	// Own is the commit's stored record, when only its unknown lines are sought.
+	Own *record.Record
+	// Journal is nil away from the clone that made the commit.
+	Journal *claims.Ledger
+	// Consume uses up the journal's claims, for a record that will be stored.
+	Consume bool
+	Related Related
+	// SearchDepth is how many of a path's latest records are searched.
+	SearchDepth int
+	// Rewritten means that the commit may be others squashed or rebased.
+	Rewritten bool
+	// Deriving means that unassigned lines end up unknown anyway, so a record that calls one unknown settles nothing.
+	Deriving bool
+	// Remaining is the owner of the lines that no source knows.
+	Remaining record.Kind
+}
+
+// Related are the commits in which a new commit's lines may be found. They only say where to look: content decides.
+type Related struct {
+	// Originals are commits that the new one is known to be made from.
+	Originals []string
+	// Undone are commits that a reset gave up, whose lines may have stayed in the working tree.
+	Undone []string
+	// Visited are other commits that were checked out lately.
+	Visited []string
+	// Branches lists the latest branches and ancestors. It costs a process, and may be nil.
+	Branches func() []string
+}
+
+// How many of a path's latest records are searched.
+const (
+	DeepSearch  = 256
+	QuickSearch = 16
+)
+
+// Assign gives each new line an owner.
+func (d *Draft) Assign(ctx context.Context, e Evidence) error {
+	for _, next := range sources() {
+		if err := next(ctx, d, e); err != nil {
+			return err
+		}
+	}
+	// A read that failed must not pass for an object that is missing.
+	return cmp.Or(ctx.Err(), d.history.Objects.Err())
+}
+
+// unknownWhereDoubtful takes the lines that are probably not the committer's.
+func unknownWhereDoubtful(_ context.Context, d *Draft, _ Evidence) error {
+	for _, f := range d.files {
+		for _, j := range f.doubtful {
+			if !f.assigned(j) {
+				f.owners[j].Kind = record.Unknown
+			}
+		}
+		f.dropAssigned()
+	}
+	return nil
+}
+
+func remainingLines(_ context.Context, d *Draft, e Evidence) error {
+	if e.Consume && e.Journal.Damaged > 0 {
+		e.Remaining = record.Unknown // The lost part of the journal may have claimed them.
+	}
+	for _, f := range d.files {
+		for _, j := range f.unassigned {
+			f.owners[j] = record.Owner{Kind: e.Remaining}
+		}
+		f.unassigned = nil
+		for _, i := range f.removed {
+			if f.removers[i].Kind == "" {
+				f.removers[i].Kind = e.Remaining
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,215 @@
+package assign
+
+import (
+	"context"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/blame"
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/record"
+)
+
+// strength is how well another commit is known to be the source of lines. The weaker, the more proof a line needs.
+type strength int
+
+const (
+	weak   strength = iota // a block, or the whole change, must match
+	medium                 // a line must stand at its place, or have moved in a block
+	strong                 // any equal line counts
+)
+
+// fromCopiedFiles follows the files that calls copied or moved.
+func fromCopiedFiles(ctx context.Context, d *Draft, _ Evidence) error {
+	if len(d.commit.Parents) == 0 {
+		return nil
+	}
+	for _, f := range d.files {
+		for _, path := range f.journal.Copied {
+			d.matchFile(ctx, f, d.commit.Parents[0], path, strong)
+		}
+	}
+	return nil
+}
+
+// fromOriginalCommits serves an amend, a pick, a rebase or a squash.
+func fromOriginalCommits(ctx context.Context, d *Draft, e Evidence) error {
+	d.matchCommits(ctx, e.Related.Originals, strong)
+	return nil
+}
+
+func fromUndoneCommits(ctx context.Context, d *Draft, e Evidence) error {
+	d.matchCommits(ctx, e.Related.Undone, medium)
+	return nil
+}
+
+// fromVisitedCommits also tries those from which a call let git bring in files.
+func fromVisitedCommits(ctx context.Context, d *Draft, e Evidence) error {
+	d.matchCommits(ctx, e.Related.Visited, weak)
+	for _, f := range d.files {
+		d.matchCommits(ctx, f.journal.Brought, weak)
+	}
+	return nil
+}
+
+// fromBranches serves a checkout of a path, git apply, or a pick with the hooks off.
+func fromBranches(ctx context.Context, d *Draft, e Evidence) error {
+	if e.Related.Branches != nil && d.hasUnassigned() {
+		d.matchCommits(ctx, e.Related.Branches(), weak)
+	}
+	return nil
+}
+
+// matchCommits gives unassigned lines the owners that they have in other commits. It tries each commit once.
+func (d *Draft) matchCommits(ctx context.Context, ids []string, link strength) {
+	if d.searched == nil {
+		d.searched = map[string]bool{d.commit.ID: true}
+	}
+	for _, id := range ids {
+		if d.searched[id] || slices.Contains(d.commit.Parents, id) || !d.hasUnassigned() {
+			continue
+		}
+		d.searched[id] = true
+		source, err := d.history.Objects.Commit(ctx, id)
+		if err == nil && !source.IsStash() {
+			d.matchCommit(ctx, source, link)
+		}
+	}
+}
+
+func (d *Draft) matchCommit(ctx context.Context, source *objects.Commit, link strength) {
+	significantLeft := false
+	for _, f := range d.files {
+		d.matchFile(ctx, f, source.ID, f.Path, link)
+		if link != weak {
+			d.matchMoved(ctx, f, source.ID)
+			significantLeft = significantLeft || f.new.CountSignificant(f.unassigned) > 0
+		}
+	}
+	if !significantLeft {
+		return
+	}
+	// What is left may have been renamed or moved since. What is missing explains nothing.
+	lookup := d.newLookup()
+	_ = d.matchTree(ctx, source.Tree, func(f *file, j int, from position) {
+		inOtherFile := from.source.Path != f.Path
+		if inOtherFile || (link == strong && lines.Significant(f.new[j]) && !d.mayBeCopy(ctx, f, from)) {
+			lookup.ask(ctx, &f.owners[j], source.ID, from)
+		}
+	})
+	d.adopt(ctx, lookup)
+}
+
+// mayBeCopy reports whether the file's old version also has a line with this text.
+func (d *Draft) mayBeCopy(ctx context.Context, f *file, from position) bool {
+	text, _ := d.history.Objects.Lines(ctx, from.source.Blob)
+	return slices.Contains(f.old, text[from.line])
+}
+
+// matchMoved seeks the lines that the journal saw leave a file in that file of another commit.
+func (d *Draft) matchMoved(ctx context.Context, f *file, commit string) {
+	lookup := d.newLookup()
+	for _, j := range f.unassigned {
+		path := f.journal.MovedFrom(j)
+		if path == "" || !lines.Significant(f.new[j]) {
+			continue
+		}
+		blob := d.history.Objects.BlobAt(ctx, commit, path)
+		other, _ := d.history.Objects.Lines(ctx, blob)
+		i := slices.Index(other, f.new[j])
+		if i >= 0 && !slices.Contains(other[i+1:], f.new[j]) {
+			lookup.ask(ctx, &f.owners[j], commit, position{record.Source{Path: path, Blob: blob}, i})
+		}
+	}
+	if len(lookup.answers) > 0 {
+		d.adopt(ctx, lookup)
+	}
+}
+
+// matchFile seeks a file's unassigned lines in one file of another commit.
+func (d *Draft) matchFile(ctx context.Context, f *file, commit, path string, link strength) {
+	if len(f.unassigned) == 0 {
+		return
+	}
+	blob := d.history.Objects.BlobAt(ctx, commit, path)
+	if blob == "" || blob == f.Old || (link == weak && f.compared[blob]) {
+		return
+	}
+	if f.compared == nil {
+		f.compared = map[string]bool{}
+	}
+	f.compared[blob] = true
+	other, _ := d.history.Objects.Lines(ctx, blob)
+	mapping := lines.Align(other, f.new).Mapping
+	if !slices.ContainsFunc(f.unassigned, func(j int) bool { return mapping[j] != lines.None }) {
+		return
+	}
+	identical := blob == f.New
+	if !identical {
+		f.dropCopies(mapping, lines.Diff(other, f.old))
+	}
+	certain := identical || link == strong
+	matched := lines.Recognise(f.new, f.unassigned, mapping, len(other), certain)
+	if !certain && f.doubtIfChance(other, mapping, matched, link) {
+		return
+	}
+	lookup := d.newLookup()
+	for _, j := range matched {
+		lookup.ask(ctx, &f.owners[j], commit, position{record.Source{Path: path, Blob: blob}, mapping[j]})
+	}
+	d.adopt(ctx, lookup)
+}
+
+// doubtIfChance reports whether a match could be chance: one or two equal
+// lines are, unless they are the whole change. It notes the lines that stay in doubt.
+func (f *file) doubtIfChance(other lines.Text, mapping lines.Mapping, matched []int, link strength) bool {
+	significant := f.new.CountSignificant(matched)
+	if significant >= lines.MinMove {
+		return false
+	}
+	addedThere := other.CountSignificant(lines.Diff(f.old, other).Fresh())
+	partOfOurs := len(matched) < len(f.unassigned)
+	if significant == 0 || (link == weak && partOfOurs) {
+		equal := slices.DeleteFunc(slices.Clone(f.unassigned), func(j int) bool { return mapping[j] == lines.None })
+		if addedThere > 1 && f.new.CountSignificant(equal) == addedThere {
+			// They repeat all that the other version adds.
+			f.doubtful = append(f.doubtful, lines.Recognise(f.new, f.unassigned, mapping, len(other), true)...)
+		}
+		return true
+	}
+	if link == weak && significant < addedThere {
+		f.doubtful = append(f.doubtful, matched...) // Two people may well add the same import.
+		return true
+	}
+	return false
+}
+
+// lookup asks history for the owners that lines have in other commits.
+type lookup struct {
+	tracer  *blame.Tracer
+	answers map[*record.Owner]*blame.Answer
+}
+
+func (d *Draft) newLookup() lookup {
+	const maxSteps = 2000
+	return lookup{&blame.Tracer{History: d.history, MaxSteps: maxSteps}, map[*record.Owner]*blame.Answer{}}
+}
+
+func (l lookup) ask(ctx context.Context, owner *record.Owner, commit string, at position) {
+	l.answers[owner] = &blame.Answer{}
+	l.tracer.Ask(ctx, commit, at.source.Path, at.source.Blob, blame.Question{Line: at.line, Answer: l.answers[owner]})
+}
+
+// adopt gives the lines the owners that a lookup finds.
+func (d *Draft) adopt(ctx context.Context, l lookup) {
+	failed := l.tracer.Run(ctx) != nil
+	for owner, answer := range l.answers {
+		*owner = answer.Owner
+		if failed && owner.Kind == "" {
+			owner.Kind = record.Unknown
+		}
+	}
+	for _, f := range d.files {
+		f.dropAssigned()
+	}
+}

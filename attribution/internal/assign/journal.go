@@ -1,0 +1,85 @@
+package assign
+
+import (
+	"context"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/claims"
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/record"
+)
+
+// fromJournal takes the lines that recorded calls wrote or removed.
+func fromJournal(_ context.Context, d *Draft, e Evidence) error {
+	if e.Journal == nil {
+		return nil
+	}
+	committed := map[string]lines.Text{}
+	for _, f := range d.files {
+		committed[f.Path] = f.new
+	}
+	for _, f := range d.files {
+		f.journal = e.Journal.Find(f.Path, f.new, f.unassigned, d.commit.Committer.Time, committed)
+		f.reconcile(e.Journal)
+		if len(d.commit.Parents) == 1 {
+			f.reopenRewritten()
+		}
+		d.takeClaims(f)
+	}
+	for _, f := range d.files {
+		f.removers = e.Journal.Removers(f.Path, f.old, f.removed, e.Consume)
+		if slices.ContainsFunc(f.removers, claims.Claimed) {
+			d.claimed = true
+		}
+		if e.Consume {
+			f.journal.Consume(lines.Unmatched(len(f.new)).Fresh())
+		}
+	}
+	return nil
+}
+
+func (d *Draft) takeClaims(f *file) {
+	for _, j := range f.unassigned {
+		if mark := f.journal.Marks[j]; claims.Claimed(mark) {
+			f.owners[j] = mark
+			d.claimed = true
+		}
+	}
+	d.keepMoved(f)
+	f.dropAssigned()
+	switch {
+	case f.journal.Incomplete:
+		f.doubtful = slices.Clone(f.unassigned)
+	case slices.Contains(f.journal.Made, d.commit.ID):
+		// With the hooks off, nothing saw what a call wrote, committed and then changed again.
+		f.doubtful = slices.DeleteFunc(slices.Clone(f.unassigned), func(j int) bool { return f.journal.Seen[j] })
+	}
+}
+
+// keepMoved ties committed lines to their old place when they moved in one block with uncommitted ones.
+func (d *Draft) keepMoved(f *file) {
+	for _, j := range f.unassigned {
+		path := f.journal.MovedFrom(j)
+		if path == "" || f.assigned(j) {
+			continue
+		}
+		removesIt := func(other *file) bool { return other.removalOf(f.new[j]) >= 0 }
+		source := slices.IndexFunc(d.files, func(other *file) bool { return other.Path == path && removesIt(other) })
+		// The journal names the first file that a line left, but a commit may have caught it on its way.
+		if source < 0 && lines.Significant(f.new[j]) {
+			source = slices.IndexFunc(d.files, removesIt)
+		}
+		if source < 0 {
+			continue
+		}
+		other := d.files[source]
+		n := other.removalOf(f.new[j])
+		f.from[j] = position{record.Source{Path: other.Path, Blob: other.Old}, other.removed[n]}
+		other.removed = slices.Delete(other.removed, n, n+1)
+	}
+}
+
+// removalOf returns the place of a line among the removed ones, or -1.
+func (f *file) removalOf(key string) int {
+	return slices.IndexFunc(f.removed, func(i int) bool { return f.old[i] == key })
+}

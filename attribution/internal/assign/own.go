@@ -1,0 +1,56 @@
+package assign
+
+import (
+	"context"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/blame"
+	"github.com/trace/trace/attribution/internal/claims"
+	"github.com/trace/trace/attribution/record"
+)
+
+// fromOwnRecord keeps what a stored record says, and leaves only its unknown lines unassigned.
+func fromOwnRecord(_ context.Context, d *Draft, e Evidence) error {
+	if e.Own == nil {
+		return nil
+	}
+	for _, f := range d.files {
+		entry, _ := e.Own.File(f.Path)
+		f.owners = claims.Expand(entry.Added, len(f.new))
+		f.unassigned = nil
+		f.removed = nil
+		for j, owner := range f.owners {
+			if owner.Kind == record.Unknown && entry.Lines == len(f.new) {
+				f.owners[j] = record.Owner{}
+				f.from[j] = position{}
+				f.unassigned = append(f.unassigned, j)
+			}
+		}
+	}
+	return nil
+}
+
+func addsUnknown(entry record.File) bool {
+	return slices.ContainsFunc(entry.Added, func(span record.Span) bool { return span.Kind == record.Unknown })
+}
+
+// complete seeks a record's unknown lines in other records, which its maker may not have fetched before a rebase.
+func (d *Draft) complete(ctx context.Context, own *record.Record) (*blame.Resolved, error) {
+	evidence := derivation()
+	evidence.Own = own
+	if err := d.Assign(ctx, evidence); err != nil {
+		return nil, err
+	}
+	if !d.derived {
+		return &blame.Resolved{Record: own, Basis: blame.Recorded, Missing: d.missing}, nil
+	}
+	found := d.Record()
+	filled := *own
+	filled.Files = slices.Clone(own.Files)
+	for n, entry := range filled.Files {
+		if better, ok := found.File(entry.Path); ok && better.Lines == entry.Lines {
+			filled.Files[n].Added = better.Added
+		}
+	}
+	return &blame.Resolved{Record: &filled, Basis: blame.Derived, Missing: d.missing}, nil
+}

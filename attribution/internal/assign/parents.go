@@ -1,0 +1,101 @@
+package assign
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/claims"
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/record"
+)
+
+// keptFromFirstParent finds the lines that stay in place, change only their layout, or move.
+func keptFromFirstParent(_ context.Context, d *Draft, _ Evidence) error {
+	pairs := make([]lines.Pair, len(d.files))
+	for n, f := range d.files {
+		pairs[n] = lines.Pair{Old: f.old, New: f.new, Created: f.Old == "", Deleted: f.New == ""}
+	}
+	for n, carried := range lines.Carry(pairs) {
+		f := d.files[n]
+		f.from = make([]position, len(f.new))
+		f.owners = make(claims.Marks, len(f.new))
+		f.removers = make(claims.Marks, len(f.old))
+		f.unassigned = carried.Fresh()
+		if len(d.commit.Parents) < 2 {
+			f.removed = carried.Removed()
+		}
+		for j, origin := range carried.Origins {
+			if origin.File != lines.None {
+				source := d.files[origin.File]
+				f.from[j] = position{record.Source{Path: source.Path, Blob: source.Old}, origin.Line}
+			}
+		}
+	}
+	if d.only != "" {
+		d.files = slices.DeleteFunc(d.files, func(f *file) bool { return f.Path != d.only })
+	}
+	return nil
+}
+
+// keptFromOtherParents finds the lines that a merge brings in.
+func keptFromOtherParents(ctx context.Context, d *Draft, _ Evidence) error {
+	if len(d.commit.Parents) < 2 || !d.hasUnassigned() {
+		return nil
+	}
+	trees, err := parentTrees(ctx, d.history.Objects, d.commit)
+	if err != nil {
+		return err
+	}
+	for parent := 1; parent < len(trees); parent++ {
+		err := d.matchTree(ctx, trees[parent], func(f *file, j int, from position) {
+			from.source.Parent = parent
+			f.from[j] = from
+		})
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// matchTree hands over each unassigned line that another tree has, with its position there.
+func (d *Draft) matchTree(ctx context.Context, tree string, take func(f *file, j int, from position)) error {
+	const mostFiles = 400
+	store := d.history.Objects
+	targets := map[string]*file{}
+	for _, f := range d.files {
+		if len(f.unassigned) > 0 {
+			targets[f.Path] = f
+		}
+	}
+	if len(targets) == 0 {
+		return nil
+	}
+	changes, err := store.Diff(ctx, tree, d.commit.Tree)
+	if len(changes) > mostFiles {
+		// Of many files, only the deleted ones count as places that lines may have left.
+		changes = slices.DeleteFunc(changes, func(c objects.Change) bool { return targets[c.Path] == nil && c.New != "" })
+	}
+	pairs := make([]lines.Pair, len(changes))
+	for n, c := range changes {
+		pairs[n] = lines.Pair{Created: c.Old == "", Deleted: c.New == ""}
+		pairs[n].Old, _ = store.Lines(ctx, c.Old)
+		pairs[n].New, _ = store.Lines(ctx, c.New)
+	}
+	for n, carried := range lines.Carry(pairs) {
+		f := targets[changes[n].Path]
+		if f == nil || len(carried.Origins) != len(f.new) {
+			continue
+		}
+		for _, j := range lines.Without(f.unassigned, carried.Fresh()) {
+			origin := carried.Origins[j]
+			source := changes[origin.File]
+			take(f, j, position{record.Source{Path: source.Path, Blob: source.Old}, origin.Line})
+		}
+		f.dropAssigned()
+	}
+	return err
+}

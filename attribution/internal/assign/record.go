@@ -1,0 +1,75 @@
+package assign
+
+import (
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/record"
+)
+
+// Record returns the record of an assigned draft, without the digests of its new lines.
+func (d *Draft) Record() *record.Record {
+	r := &record.Record{Commit: d.commit.ID, Tree: d.commit.Tree, Time: d.commit.Committer.Time, LeftOut: d.excluded}
+	for _, f := range d.files {
+		r.Files = append(r.Files, record.File{
+			Path: f.Path, Old: f.Old, Blob: f.New, Lines: len(f.new),
+			Kept: f.keptRuns(), Added: f.owners.Spans(),
+			Removed: f.removers.Spans(), RemovedSums: f.removedSums(),
+		})
+	}
+	return r
+}
+
+// RecordToStore adds the digests by which its lines are recognised after a rebase.
+func (d *Draft) RecordToStore() *record.Record {
+	r := d.Record()
+	for n, f := range d.files {
+		r.Files[n].Sums = f.sums()
+	}
+	return r
+}
+
+func (f *file) removedSums() []byte {
+	var sums []byte
+	for _, i := range f.removed {
+		if f.removers[i].Kind == record.AI {
+			above, below := f.old.Places(i)
+			sums = append(sums, above+below...)
+		}
+	}
+	return sums
+}
+
+func (f *file) keptRuns() []record.Kept {
+	var runs []record.Kept
+	for j, from := range f.from {
+		if n := len(runs) - 1; n >= 0 && runs[n].End == j && runs[n].Source == from.source && runs[n].From+j-runs[n].Start == from.line {
+			runs[n].End++
+		} else if f.kept(j) {
+			runs = append(runs, record.Kept{Start: j + 1, End: j + 1, Source: from.source, From: from.line + 1})
+		}
+	}
+	return runs
+}
+
+// sums digests the lines that are not in the old version as they stand, with their neighbours.
+func (f *file) sums() []record.Sums {
+	changed := func(j int) bool {
+		if j < 0 || j >= len(f.new) {
+			return false
+		}
+		from := f.from[j]
+		return !f.kept(j) || from.source.Blob != f.Old || from.line >= len(f.old) || f.old[from.line] != f.new[j]
+	}
+	var sums []record.Sums
+	previous := -2
+	for j, key := range f.new {
+		if !changed(j-1) && !changed(j) && !changed(j+1) {
+			continue
+		}
+		if j != previous+1 {
+			sums = append(sums, record.Sums{Start: j + 1})
+		}
+		sums[len(sums)-1].Data = append(sums[len(sums)-1].Data, lines.Sum(key)...)
+		previous = j
+	}
+	return sums
+}

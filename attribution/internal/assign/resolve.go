@@ -1,0 +1,113 @@
+package assign
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/blame"
+	"github.com/trace/trace/attribution/internal/notes"
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/record"
+)
+
+// Resolver gives each commit its best record, from the stored records alone.
+type Resolver struct {
+	history  blame.History
+	resolved map[string]*blame.Resolved
+}
+
+// NewResolver returns a resolver. It sets the history's Records itself.
+func NewResolver(history blame.History) *Resolver {
+	r := &Resolver{history: history, resolved: map[string]*blame.Resolved{}}
+	r.history.Records = r
+	return r
+}
+
+// Own returns a commit's stored note, or nil.
+func (r *Resolver) Own(ctx context.Context, commit string) (note *notes.Note, pending bool) {
+	return r.history.Notes.Of(ctx, commit), false
+}
+
+// Best returns a commit's own record, or else derives one. With a path, it may leave out the other files.
+func (r *Resolver) Best(ctx context.Context, commit *objects.Commit, path string) (*blame.Resolved, error) {
+	if known, ok := r.resolved[commit.ID]; ok {
+		return known, nil
+	}
+	own := r.history.Notes.Of(ctx, commit.ID)
+	if own.Describes(commit) && !slices.ContainsFunc(own.Record.Files, addsUnknown) {
+		return &blame.Resolved{Record: own.Record, Basis: blame.Recorded}, nil
+	}
+	if own == nil && path != "" {
+		if resolved, ok := r.deriveFile(ctx, commit, path); ok {
+			return resolved, nil
+		}
+	}
+	resolved, err := r.resolve(ctx, commit, own)
+	if err == nil {
+		r.resolved[commit.ID] = resolved
+	}
+	return resolved, err
+}
+
+// derivation is the evidence for a commit of which only other records can tell.
+func derivation() Evidence {
+	return Evidence{SearchDepth: DeepSearch, Rewritten: true, Deriving: true, Remaining: record.Unknown}
+}
+
+func (r *Resolver) resolve(ctx context.Context, commit *objects.Commit, own *notes.Note) (*blame.Resolved, error) {
+	d, err := NewDraft(ctx, r.history, commit)
+	historyMissing := errors.Is(err, fs.ErrNotExist)
+	switch {
+	case historyMissing && own.Describes(commit):
+		return &blame.Resolved{Record: own.Record, Basis: blame.Recorded}, nil
+	case historyMissing:
+		d = &Draft{history: r.history, commit: commit}
+		d.noteMissing(objects.MissingError{Commit: commit.ID, Parents: true})
+	case err != nil:
+		return nil, err
+	case own.Describes(commit):
+		return d.complete(ctx, own.Record)
+	}
+	evidence := derivation()
+	if own != nil || len(commit.Parents) == 0 {
+		evidence.SearchDepth = 0 // A damaged note and a first commit take nothing from other records.
+	}
+	if err := d.Assign(ctx, evidence); err != nil {
+		return nil, err
+	}
+	return d.resolved(), nil
+}
+
+func (d *Draft) resolved() *blame.Resolved {
+	resolved := &blame.Resolved{Record: d.Record(), Basis: blame.Unrecorded, Missing: d.missing}
+	if d.derived {
+		resolved.Basis = blame.Derived
+	}
+	return resolved
+}
+
+// deriveFile skips a commit's other new files, such as those of a project's import. They are no
+// source of lines, and matter only as rivals for lines that moved: it gives false if any did.
+func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path string) (*blame.Resolved, bool) {
+	if len(commit.Parents) != 1 {
+		return nil, false
+	}
+	parent, err := r.history.Objects.Commit(ctx, commit.Parents[0])
+	if err != nil {
+		return nil, false
+	}
+	changes, err := r.history.Objects.Diff(ctx, parent.Tree, commit.Tree)
+	isOtherNewFile := func(c objects.Change) bool { return c.Old == "" && c.Path != path }
+	if err != nil || !slices.ContainsFunc(changes, isOtherNewFile) {
+		return nil, false
+	}
+	d := draftOf(ctx, r.history, commit, parent.Tree, slices.DeleteFunc(changes, isOtherNewFile))
+	d.only = path
+	if d.Assign(ctx, derivation()) != nil || len(d.files) == 0 {
+		return nil, false
+	}
+	moved := func(from position) bool { return from.source.Blob != "" && from.source.Path != path }
+	return d.resolved(), !slices.ContainsFunc(d.files[0].from, moved)
+}

@@ -1,0 +1,73 @@
+// Package blame follows lines back to the commits that added them. It only reads.
+package blame
+
+import (
+	"context"
+
+	"github.com/trace/trace/attribution/internal/notes"
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/internal/warning"
+	"github.com/trace/trace/attribution/record"
+)
+
+// History is what lines are followed through.
+type History struct {
+	Objects  *objects.Store
+	Notes    *notes.Store
+	Records  Records
+	Warnings *warning.List
+}
+
+// Records gives a commit's record.
+type Records interface {
+	// Own returns a commit's own note, or nil. Pending means that it is still being worked out.
+	Own(ctx context.Context, commit string) (note *notes.Note, pending bool)
+	// Best returns the best record there is. With a path, it may leave out the other files.
+	Best(ctx context.Context, commit *objects.Commit, path string) (*Resolved, error)
+}
+
+// Basis says where a commit's owners come from.
+type Basis string
+
+// The bases, as package attribution describes them.
+const (
+	Recorded   Basis = "recorded"
+	Derived    Basis = "derived"
+	Unrecorded Basis = "unrecorded"
+)
+
+// Resolved is the best record of a commit.
+type Resolved struct {
+	Record *record.Record
+	Basis  Basis
+	// Missing lists the objects that making it would have needed.
+	Missing []objects.MissingError
+}
+
+// Answer is where a line was written. Its owner has no kind while there is no answer.
+type Answer struct {
+	Owner   record.Owner
+	Commit  string
+	Derived bool
+}
+
+// Question asks who wrote a 0-based line of some version.
+type Question struct {
+	Line   int
+	Answer *Answer
+}
+
+// Everything asks about each line of a file that has one answer a line.
+func Everything(answers []Answer) []Question {
+	questions := make([]Question, len(answers))
+	for j := range questions {
+		questions[j] = Question{j, &answers[j]}
+	}
+	return questions
+}
+
+func answerUnknown(questions []Question, commit string) {
+	for _, q := range questions {
+		*q.Answer = Answer{Owner: record.Owner{Kind: record.Unknown}, Commit: commit}
+	}
+}

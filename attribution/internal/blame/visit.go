@@ -1,0 +1,173 @@
+package blame
+
+import (
+	"context"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/notes"
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/record"
+)
+
+// visit answers the questions about the lines that a commit added, and passes the others to its parents.
+func (t *Tracer) visit(ctx context.Context, s *stop) error {
+	own, pending := t.Records.Own(ctx, s.commit.ID)
+	for _, path := range t.passUnchanged(ctx, s, own) {
+		v := s.files[path]
+		if own == nil {
+			v.questions = t.passKeptInPlace(ctx, s.commit, path, v)
+			if len(v.questions) == 0 || pending {
+				continue
+			}
+			if t.Notes.Predates(ctx, s.commit) && t.existedBefore(ctx, s.commit, path) {
+				answerUnknown(v.questions, s.commit.ID)
+				continue
+			}
+		}
+		only := ""
+		if t.shortcut.path != "" {
+			only = path
+		}
+		resolved, err := t.Records.Best(ctx, s.commit, only)
+		if err != nil {
+			return err
+		}
+		for _, missing := range resolved.Missing {
+			t.noteMissing(missing)
+		}
+		t.follow(ctx, s.commit, resolved, path, v)
+	}
+	return nil
+}
+
+// passUnchanged sends the files that a parent has unchanged to that parent, and returns the other paths.
+func (t *Tracer) passUnchanged(ctx context.Context, s *stop, own *notes.Note) []string {
+	const few = 4
+	parents := s.commit.Parents
+	if len(s.files) > few && len(parents) > 0 {
+		t.passAllButChanged(ctx, s, own)
+	}
+	var changed []string
+	for path, v := range s.files {
+		listed := false
+		if own.Whole() {
+			_, listed = own.Record.File(path)
+		}
+		same := -1
+		if !listed {
+			same = slices.IndexFunc(parents, func(id string) bool { return t.Objects.BlobAt(ctx, id, path) == v.blob })
+		}
+		if same >= 0 {
+			t.Ask(ctx, parents[same], path, v.blob, v.questions...)
+		} else {
+			changed = append(changed, path)
+		}
+	}
+	slices.Sort(changed)
+	return changed
+}
+
+// passAllButChanged hands the whole map of files to the first parent, and takes out only what changed.
+func (t *Tracer) passAllButChanged(ctx context.Context, s *stop, own *notes.Note) {
+	next := t.stopAt(ctx, s.commit.Parents[0])
+	if next == nil {
+		return
+	}
+	changed := map[string]*version{}
+	for _, path := range t.changedPaths(ctx, next.commit, s.commit, own) {
+		if v := s.files[path]; v != nil {
+			changed[path] = v
+			delete(s.files, path)
+		}
+	}
+	for path, v := range next.files {
+		s.add(path, v)
+	}
+	next.files = s.files
+	s.files = changed
+}
+
+// changedPaths lists the files that differ from the first parent's. Where a record lists them, no tree is read.
+func (t *Tracer) changedPaths(ctx context.Context, parent, commit *objects.Commit, own *notes.Note) []string {
+	var paths []string
+	if own.Describes(commit) && len(commit.Parents) == 1 {
+		for _, file := range own.Record.Files {
+			paths = append(paths, file.Path)
+		}
+		for _, file := range own.Record.LeftOut {
+			paths = append(paths, file.Path)
+		}
+		return paths
+	}
+	changes, _ := t.Objects.Diff(ctx, parent.Tree, commit.Tree)
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	return paths
+}
+
+func (t *Tracer) existedBefore(ctx context.Context, commit *objects.Commit, path string) bool {
+	if len(commit.Parents) != 1 {
+		return len(commit.Parents) == 0
+	}
+	return t.Objects.BlobAt(ctx, t.shortcut.firstParent(commit, path), path) != ""
+}
+
+// passKeptInPlace passes on the lines that a commit without a record kept within
+// the file, which spares reading its other files. It returns the rest.
+func (t *Tracer) passKeptInPlace(ctx context.Context, commit *objects.Commit, path string, v *version) []Question {
+	if len(commit.Parents) == 0 {
+		return v.questions
+	}
+	parent := t.shortcut.firstParent(commit, path)
+	blob := t.Objects.BlobAt(ctx, parent, path)
+	old, _ := t.Objects.Lines(ctx, blob)
+	if len(old) == 0 {
+		return v.questions
+	}
+	new, _ := t.Objects.Lines(ctx, v.blob)
+	origins := lines.Carry([]lines.Pair{{Old: old, New: new}})[0].Origins
+	var rest []Question
+	kept := v.questions[:0]
+	for _, q := range v.questions {
+		if q.Line < len(new) && origins[q.Line].File != lines.None {
+			kept = append(kept, Question{origins[q.Line].Line, q.Answer})
+		} else {
+			rest = append(rest, q)
+		}
+	}
+	if len(kept) > 0 {
+		t.Ask(ctx, parent, path, blob, kept...)
+	}
+	return rest
+}
+
+// follow answers the questions about lines that a record adds, and passes on those that it keeps.
+func (t *Tracer) follow(ctx context.Context, commit *objects.Commit, resolved *Resolved, path string, v *version) {
+	file, ok := resolved.Record.File(path)
+	if !ok || file.Blob != v.blob {
+		file = record.File{}
+	}
+	inPlace := record.Source{Path: path, Blob: file.Old}
+	kept := v.questions[:0]
+	for _, q := range v.questions {
+		source, from, isKept := file.SourceAt(q.Line + 1)
+		switch {
+		case !isKept || source.Parent >= len(commit.Parents):
+			owner, added := file.OwnerAt(q.Line + 1)
+			if !added {
+				owner.Kind = record.Unknown
+			}
+			derived := resolved.Basis == Derived && owner.Kind != record.Unknown
+			*q.Answer = Answer{Owner: owner, Commit: commit.ID, Derived: derived}
+		case source == inPlace:
+			kept = append(kept, Question{from - 1, q.Answer})
+		default:
+			t.Ask(ctx, commit.Parents[source.Parent], source.Path, source.Blob, Question{from - 1, q.Answer})
+		}
+	}
+	if len(kept) > 0 {
+		t.Ask(ctx, t.shortcut.firstParent(commit, path), path, file.Old, kept...)
+	}
+}

@@ -1,0 +1,166 @@
+// Package clone records the commits that were made here. Only this clone has
+// their journal and their reflog.
+package clone
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/trace/trace/attribution/internal/assign"
+	"github.com/trace/trace/attribution/internal/blame"
+	"github.com/trace/trace/attribution/internal/claims"
+	"github.com/trace/trace/attribution/internal/githook/reflog"
+	"github.com/trace/trace/attribution/internal/notes"
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/internal/warning"
+	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/workspace"
+)
+
+const (
+	stateVersion = 1
+	lockWait     = 20 * time.Second
+)
+
+// Mode says what a value is made for.
+type Mode int
+
+const (
+	// Thorough looks for missed commits in the whole reflog of every working tree.
+	Thorough Mode = iota
+	// BeforeCommit and AfterCommit serve git's hooks, which look only at the latest commits of their working tree.
+	BeforeCommit
+	AfterCommit
+)
+
+// Clone adds what the journal knows to the stored records. It writes nothing outside [Update].
+type Clone struct {
+	ws       workspace.Workspace
+	mode     Mode
+	objects  *objects.Store
+	notes    *notes.Store
+	warnings *warning.List
+	resolver *assign.Resolver
+
+	// pending holds the missed commits that are yet to be worked out. It is nil until they have been listed.
+	pending   map[string]bool
+	unwritten []notes.Note
+
+	// These are read at their first use.
+	claims    *claims.Ledger
+	claimsErr error
+	ledgerGit *ledgerGit
+	logs      map[string]reflog.Log
+	branches  []string
+}
+
+// Open returns the clone of a workspace, with the notes of a [notes.Tree].
+func Open(ws workspace.Workspace, mode Mode, store *objects.Store, notesTree string, warnings *warning.List) *Clone {
+	catalog := ""
+	if hasState(ws) {
+		catalog = statePath(ws, "catalog")
+	}
+	c := &Clone{ws: ws, mode: mode, objects: store, warnings: warnings, logs: map[string]reflog.Log{}}
+	c.notes = notes.Open(store, notesTree, catalog, warnings)
+	c.resolver = assign.NewResolver(c.History())
+	return c
+}
+
+// Workspace is the checkout that the clone was opened in.
+func (c *Clone) Workspace() workspace.Workspace { return c.ws }
+
+// History has the stored records, and those of the commits that the hooks missed.
+func (c *Clone) History() blame.History {
+	return blame.History{Objects: c.objects, Notes: c.notes, Records: c, Warnings: c.warnings}
+}
+
+// Own returns the record that a commit has, or that the journal gives it.
+func (c *Clone) Own(ctx context.Context, commit string) (note *notes.Note, pending bool) {
+	if c.notes.Of(ctx, commit) == nil {
+		c.CatchUp(ctx)
+	}
+	return c.notes.Of(ctx, commit), c.pending[commit]
+}
+
+// Best returns the best record there is for a commit.
+func (c *Clone) Best(ctx context.Context, commit *objects.Commit, path string) (*blame.Resolved, error) {
+	c.Own(ctx, commit.ID)
+	return c.resolver.Best(ctx, commit, path)
+}
+
+// Update runs work under the clone's lock, and then stores the records that it made.
+func Update(ctx context.Context, ws workspace.Workspace, mode Mode, work func(c *Clone) error) error {
+	waiting, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	unlock, err := files.Lock(waiting, statePath(ws, "lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	batch := objects.NewBatch(ws.Git(), objects.Loose{GitDir: ws.GitDir, CommonDir: ws.CommonDir})
+	store := objects.NewStore(batch)
+	c := Open(ws, mode, store, notes.Tree(ctx, store), &warning.List{})
+	err = work(c)
+	return errors.Join(err, c.save(ctx), batch.Close())
+}
+
+// save writes the notes first: the claims that they consume must outlive a failure.
+func (c *Clone) save(ctx context.Context) error {
+	if err := c.writeNotes(ctx); err != nil {
+		return err
+	}
+	if err := cmp.Or(c.claimsErr, ctx.Err(), c.objects.Err()); err != nil || c.claims == nil {
+		return err
+	}
+	return c.claims.Save()
+}
+
+func (c *Clone) writeNotes(ctx context.Context) error {
+	if len(c.unwritten) == 0 {
+		return nil
+	}
+	latest := c.unwritten[len(c.unwritten)-1]
+	commit, err := c.objects.Commit(ctx, latest.Record.Commit)
+	if err != nil {
+		return err
+	}
+	if len(c.unwritten) == 1 && c.mode != Thorough {
+		err = notes.WriteOne(ctx, c.ws.Git(), latest, commit.Committer)
+	} else {
+		err = notes.Write(ctx, c.ws.Git(), c.unwritten, commit.Committer)
+	}
+	if err == nil {
+		c.unwritten = nil
+	}
+	return err
+}
+
+// Stamp changes whenever a clone may know more than it did: with each call that is recorded, and each move of a HEAD.
+func Stamp(ws workspace.Workspace) string {
+	end, _ := ws.Journal().End() // Reading the journal reports a fault.
+	stamp := fmt.Sprint(end, exists(statePath(ws, beginningFile)))
+	for _, gitDir := range gitDirs(ws) {
+		for _, name := range []string{"logs/HEAD", "reftable/tables.list"} {
+			if info, err := os.Stat(filepath.Join(gitDir, name)); err == nil {
+				stamp += fmt.Sprint(" ", info.Size(), info.ModTime().UnixNano())
+			}
+		}
+	}
+	return stamp
+}
+
+func statePath(ws workspace.Workspace, name string) string { return ws.Private("attribution", name) }
+
+func hasState(ws workspace.Workspace) bool {
+	return exists(statePath(ws, "")) || exists(ws.Journal().Dir)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
