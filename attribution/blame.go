@@ -33,6 +33,8 @@ type Range struct {
 	Commit string `json:"commit,omitempty"`
 	// Derived marks an owner that was recognised in the record of another commit.
 	Derived bool `json:"derived,omitempty"`
+	// Basis says where the owner comes from. It is "" for lines of which no record tells.
+	Basis Basis `json:"basis,omitempty"`
 }
 
 // Blame returns the owners of a file at a revision. The path starts at the
@@ -157,8 +159,11 @@ func ranges(answers []blame.Answer) []Range {
 			list[len(list)-1].End++
 			continue
 		}
-		owner := cmp.Or(a.Owner, Owner{Kind: Unknown})
-		list = append(list, Range{Start: j + 1, End: j + 1, Owner: owner, Commit: a.Commit, Derived: a.Derived})
+		owner := cmp.Or(a.Owner, record.ReasonExcluded.Owner())
+		if owner.Kind == Unknown {
+			owner.Reason = cmp.Or(owner.Reason, record.ReasonNotStated)
+		}
+		list = append(list, Range{Start: j + 1, End: j + 1, Owner: owner, Commit: a.Commit, Derived: a.Derived, Basis: Basis(a.Basis)})
 	}
 	return list
 }

@@ -18,6 +18,12 @@ const (
 	Recorded Basis = "recorded"
 	// Derived means that some or all of its lines were recognised in the records of other commits.
 	Derived Basis = "derived"
+	// Replayed owners were worked out afterwards, from an agent's old transcript.
+	Replayed Basis = "replayed"
+	// Imported owners come from another tool's notes.
+	Imported Basis = "imported"
+	// Vouched owners are someone's word.
+	Vouched Basis = "vouched"
 	// Unrecorded means that all its added lines are unknown.
 	Unrecorded Basis = "unrecorded"
 )

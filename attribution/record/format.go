@@ -55,11 +55,18 @@ type wireSource struct {
 func (r Record) Encode() ([]byte, error) {
 	wire := wireRecord{Format: format, Version: version, Commit: r.Commit, Tree: r.Tree, Time: r.Time, Generated: r.Generated}
 	numbers := map[Owner]int{}
+	var remarks []wireSource
 	pack := func(spans []Span) (packed [][]int) {
 		for _, span := range spans {
 			if _, ok := numbers[span.Owner]; !ok {
 				numbers[span.Owner] = len(wire.Owners)
-				wire.Owners = append(wire.Owners, span.Owner)
+				if remark, ok := remarkOn(len(wire.Owners), span.Owner); ok {
+					remarks = append(remarks, remark)
+				}
+				bare := span.Owner
+				bare.Reason = ""
+				bare.Suspect = Suspect{}
+				wire.Owners = append(wire.Owners, bare)
 			}
 			packed = append(packed, []int{span.Start, span.End, numbers[span.Owner]})
 		}
@@ -78,6 +85,8 @@ func (r Record) Encode() ([]byte, error) {
 			}
 			file.Kept = append(file.Kept, []int{kept.Start, kept.End, slices.Index(sources, kept.Source), kept.From})
 		}
+		file.Sources = append(file.Sources, remarks...)
+		remarks = nil
 		wire.Files = append(wire.Files, file)
 	}
 	for _, left := range r.LeftOut {
@@ -134,6 +143,14 @@ func (w wireRecord) unpack() (Record, error) {
 		}
 	}
 	for _, f := range w.Files {
+		for _, s := range f.Sources {
+			if !s.isRemark() {
+				continue
+			}
+			if err := s.applyTo(w.Owners); err != nil {
+				return r, err
+			}
+		}
 		file := File{
 			Path: unquotePath(f.Path), Old: f.Old, Blob: f.Blob, Lines: f.Lines,
 			Added: spans(f.Added), Removed: spans(f.Removed), Sums: f.Sums, RemovedSums: f.RemovedSums,

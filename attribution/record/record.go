@@ -24,13 +24,16 @@ const (
 	Unknown Kind = "unknown"
 )
 
-// Owner is who wrote or removed a line. Only an [AI] owner has more than a kind.
+// Owner is who wrote or removed a line. Only an [AI] owner has a session, an agent, a model and a call.
 type Owner struct {
 	Kind    Kind   `json:"owner"`
 	Session string `json:"session,omitempty"`
 	Agent   string `json:"agent,omitempty"`
 	Model   string `json:"model,omitempty"`
 	Call    string `json:"call,omitempty"`
+	// Reason and Suspect belong to an [Unknown] owner. Either may be empty.
+	Reason  Reason  `json:"reason,omitempty"`
+	Suspect Suspect `json:"suspect,omitzero"`
 }
 
 // Record describes one commit.

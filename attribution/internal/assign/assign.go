@@ -48,7 +48,7 @@ type Evidence struct {
 	// Deriving means that unassigned lines end up unknown anyway, so a record that calls one unknown settles nothing.
 	Deriving bool
 	// Remaining is the owner of the lines that no source knows.
-	Remaining record.Kind
+	Remaining record.Owner
 }
 
 // Related are the commits in which a new commit's lines may be found. They only say where to look: content decides.
@@ -85,7 +85,7 @@ func unknownWhereDoubtful(_ context.Context, d *Draft, _ Evidence) error {
 	for _, f := range d.files {
 		for _, j := range f.doubtful {
 			if !f.assigned(j) {
-				f.owners[j].Kind = record.Unknown
+				f.owners[j] = record.ReasonFromGit.Owner()
 			}
 		}
 		f.dropAssigned()
@@ -95,16 +95,16 @@ func unknownWhereDoubtful(_ context.Context, d *Draft, _ Evidence) error {
 
 func remainingLines(_ context.Context, d *Draft, e Evidence) error {
 	if e.Consume && e.Journal.Damaged > 0 {
-		e.Remaining = record.Unknown // The lost part of the journal may have claimed them.
+		e.Remaining = record.ReasonDamaged.Owner() // The lost part of the journal may have claimed them.
 	}
 	for _, f := range d.files {
 		for _, j := range f.unassigned {
-			f.owners[j] = record.Owner{Kind: e.Remaining}
+			f.owners[j] = e.Remaining
 		}
 		f.unassigned = nil
 		for _, i := range f.removed {
 			if f.removers[i].Kind == "" {
-				f.removers[i].Kind = e.Remaining
+				f.removers[i] = e.Remaining
 			}
 		}
 	}

@@ -20,7 +20,7 @@ func Check(ctx context.Context, history blame.History, commit *objects.Commit, c
 	if err != nil {
 		return err
 	}
-	if err := d.Assign(ctx, Evidence{Remaining: record.Unknown}); err != nil {
+	if err := d.Assign(ctx, Evidence{Remaining: record.ReasonNoRecord.Owner()}); err != nil {
 		return err
 	}
 	if len(claimed.Files) != len(d.files) || !slices.Equal(claimed.LeftOut, d.excluded) {

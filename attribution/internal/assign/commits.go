@@ -206,7 +206,7 @@ func (d *Draft) adopt(ctx context.Context, l lookup) {
 	for owner, answer := range l.answers {
 		*owner = answer.Owner
 		if failed && owner.Kind == "" {
-			owner.Kind = record.Unknown
+			*owner = record.ReasonFromGit.Owner()
 		}
 	}
 	for _, f := range d.files {

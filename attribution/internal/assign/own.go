@@ -20,7 +20,7 @@ func fromOwnRecord(_ context.Context, d *Draft, e Evidence) error {
 		f.unassigned = nil
 		f.removed = nil
 		for j, owner := range f.owners {
-			if owner.Kind == record.Unknown && entry.Lines == len(f.new) {
+			if maybeRecordedElsewhere(owner) && entry.Lines == len(f.new) {
 				f.owners[j] = record.Owner{}
 				f.from[j] = position{}
 				f.unassigned = append(f.unassigned, j)
@@ -30,8 +30,14 @@ func fromOwnRecord(_ context.Context, d *Draft, e Evidence) error {
 	return nil
 }
 
+// maybeRecordedElsewhere reports whether a line is unknown only for want of another commit's record.
+func maybeRecordedElsewhere(owner record.Owner) bool {
+	wanting := []record.Reason{"", record.ReasonNoRecord, record.ReasonFromGit}
+	return owner.Kind == record.Unknown && slices.Contains(wanting, owner.Reason)
+}
+
 func addsUnknown(entry record.File) bool {
-	return slices.ContainsFunc(entry.Added, func(span record.Span) bool { return span.Kind == record.Unknown })
+	return slices.ContainsFunc(entry.Added, func(span record.Span) bool { return maybeRecordedElsewhere(span.Owner) })
 }
 
 // complete seeks a record's unknown lines in other records, which its maker may not have fetched before a rebase.

@@ -53,7 +53,7 @@ func (r *Resolver) Best(ctx context.Context, commit *objects.Commit, path string
 
 // derivation is the evidence for a commit of which only other records can tell.
 func derivation() Evidence {
-	return Evidence{SearchDepth: DeepSearch, Rewritten: true, Deriving: true, Remaining: record.Unknown}
+	return Evidence{SearchDepth: DeepSearch, Rewritten: true, Deriving: true, Remaining: record.ReasonNoRecord.Owner()}
 }
 
 func (r *Resolver) resolve(ctx context.Context, commit *objects.Commit, own *notes.Note) (*blame.Resolved, error) {
@@ -73,6 +73,9 @@ func (r *Resolver) resolve(ctx context.Context, commit *objects.Commit, own *not
 	evidence := derivation()
 	if own != nil || len(commit.Parents) == 0 {
 		evidence.SearchDepth = 0 // A damaged note and a first commit take nothing from other records.
+	}
+	if own != nil {
+		evidence.Remaining = record.ReasonDamaged.Owner()
 	}
 	if err := d.Assign(ctx, evidence); err != nil {
 		return nil, err

@@ -51,7 +51,7 @@ func (d *Draft) Answer(ctx context.Context, tracer *blame.Tracer, answers []blam
 		if f.kept(j) {
 			tracer.Ask(ctx, d.commit.Parents[0], from.source.Path, from.source.Blob, blame.Question{Line: from.line, Answer: &answers[j]})
 		} else {
-			answers[j].Owner = f.owners[j]
+			answers[j] = blame.Answer{Owner: f.owners[j], Basis: blame.Recorded}
 		}
 	}
 }

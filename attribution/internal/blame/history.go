@@ -49,6 +49,8 @@ type Answer struct {
 	Owner   record.Owner
 	Commit  string
 	Derived bool
+	// Basis is "" for a line of which no record tells.
+	Basis Basis
 }
 
 // Question asks who wrote a 0-based line of some version.
@@ -66,8 +68,23 @@ func Everything(answers []Answer) []Question {
 	return questions
 }
 
-func answerUnknown(questions []Question, commit string) {
+func answerUnknown(questions []Question, commit string, reason record.Reason) {
 	for _, q := range questions {
-		*q.Answer = Answer{Owner: record.Owner{Kind: record.Unknown}, Commit: commit}
+		*q.Answer = Answer{Owner: reason.Owner(), Commit: commit}
 	}
+}
+
+// answer says who added a 0-based line of one of the record's files.
+func (r *Resolved) answer(commit string, file record.File, line int) Answer {
+	owner, added := file.OwnerAt(line + 1)
+	switch {
+	case !added && len(r.Missing) > 0:
+		return Answer{Owner: record.ReasonMissingHistory.Owner(), Commit: commit}
+	case !added:
+		return Answer{Owner: record.ReasonExcluded.Owner(), Commit: commit}
+	case r.Basis == Unrecorded || owner.Reason == record.ReasonNoRecord:
+		return Answer{Owner: owner, Commit: commit}
+	}
+	derived := r.Basis == Derived && owner.Kind != record.Unknown
+	return Answer{Owner: owner, Commit: commit, Derived: derived, Basis: r.Basis}
 }

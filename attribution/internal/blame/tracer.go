@@ -40,7 +40,7 @@ type version struct {
 func (t *Tracer) Ask(ctx context.Context, commit, path, blob string, questions ...Question) {
 	next := t.stopAt(ctx, t.shortcut.skip(commit, path))
 	if next == nil {
-		answerUnknown(questions, "")
+		answerUnknown(questions, "", record.ReasonMissingHistory)
 		return
 	}
 	next.add(path, &version{blob, questions})
@@ -73,7 +73,7 @@ func (t *Tracer) Run(ctx context.Context) error {
 		tooFar := t.MaxSteps > 0 && step > t.MaxSteps
 		if tooFar || (t.RecordedOnly && t.Notes.Predates(ctx, s.commit)) {
 			for _, v := range s.files {
-				answerUnknown(v.questions, "")
+				answerUnknown(v.questions, "", record.ReasonNoRecord)
 			}
 			continue
 		}

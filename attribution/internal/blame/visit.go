@@ -21,7 +21,7 @@ func (t *Tracer) visit(ctx context.Context, s *stop) error {
 				continue
 			}
 			if t.Notes.Predates(ctx, s.commit) && t.existedBefore(ctx, s.commit, path) {
-				answerUnknown(v.questions, s.commit.ID)
+				answerUnknown(v.questions, s.commit.ID, record.ReasonNoRecord)
 				continue
 			}
 		}
@@ -155,12 +155,7 @@ func (t *Tracer) follow(ctx context.Context, commit *objects.Commit, resolved *R
 		source, from, isKept := file.SourceAt(q.Line + 1)
 		switch {
 		case !isKept || source.Parent >= len(commit.Parents):
-			owner, added := file.OwnerAt(q.Line + 1)
-			if !added {
-				owner.Kind = record.Unknown
-			}
-			derived := resolved.Basis == Derived && owner.Kind != record.Unknown
-			*q.Answer = Answer{Owner: owner, Commit: commit.ID, Derived: derived}
+			*q.Answer = resolved.answer(commit.ID, file, q.Line)
 		case source == inPlace:
 			kept = append(kept, Question{from - 1, q.Answer})
 		default:

@@ -84,7 +84,7 @@ func (c *Clone) Adopt(ctx context.Context, commit *objects.Commit) {
 	if !ok || !begun.covers(commit.ID, commit.Committer.Time) || c.notes.Has(ctx, commit.ID) {
 		return
 	}
-	evidence := assign.Evidence{Journal: c.ledger(ctx), SearchDepth: assign.QuickSearch, Rewritten: true, Remaining: record.Unknown}
+	evidence := assign.Evidence{Journal: c.ledger(ctx), SearchDepth: assign.QuickSearch, Rewritten: true, Remaining: record.ReasonNoRecord.Owner()}
 	c.record(ctx, commit, evidence, false)
 }
 

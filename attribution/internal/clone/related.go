@@ -28,14 +28,14 @@ func (c *Clone) evidenceFor(ctx context.Context, commit *objects.Commit, log ref
 		Journal:     c.ledger(ctx),
 		SearchDepth: assign.QuickSearch,
 		Rewritten:   replayed || len(originals) > 0,
-		Remaining:   record.Human,
+		Remaining:   record.Owner{Kind: record.Human},
 		Related: assign.Related{
 			Originals: originals, Undone: log.Undone(), Visited: visited,
 			Branches: func() []string { return c.branchesAndAncestors(ctx, commit) },
 		},
 	}
 	if replayed {
-		evidence.Remaining = record.Unknown // Git wrote every line.
+		evidence.Remaining = record.ReasonFromGit.Owner() // Git wrote every line.
 	}
 	return evidence
 }

@@ -49,7 +49,7 @@ func (c *Clone) AskUncommitted(ctx context.Context, tracer *blame.Tracer, head *
 	originals := githook.OperationSources(ctx, c.objects, c.ws.GitDir)
 	evidence := c.evidenceFor(ctx, next, c.logOf(ctx, c.ws.GitDir), originals)
 	if !hasState(c.ws) && !c.ws.Config.Enabled() {
-		evidence.Remaining = record.Unknown
+		evidence.Remaining = record.ReasonBeforeInit.Owner()
 	}
 	if err := draft.Assign(ctx, evidence); err != nil {
 		return err
