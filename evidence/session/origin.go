@@ -16,6 +16,12 @@ type Origin struct {
 	Message int
 	// Prompt is the person's last message before the work began, or -1.
 	Prompt int
+	// Earlier are the prompts that Prompt only answers or adds to. The first is then the request.
+	Earlier []int
+	// Plan is what the person approved before the work began. Its text may be "".
+	Plan Plan
+	// Ending is how the agent closed the work.
+	Ending
 	// Delegations are the instructions of the subagents on the way, outermost first.
 	Delegations []int
 	// ByPath is set when the call was found by the file that it names, not by its id.
@@ -29,7 +35,7 @@ func (s *Session) Origin(call, path, line string) (Origin, bool) {
 	if !found {
 		origin, found = s.callByPath(path, strings.TrimSpace(line))
 		if !found {
-			return Origin{Prompt: -1}, false
+			return Origin{Prompt: -1, Ending: Ending{Reply: -1}}, false
 		}
 	}
 	at := origin.Message
@@ -42,10 +48,10 @@ func (s *Session) Origin(call, path, line string) (Origin, bool) {
 		origin.Delegations = slices.Insert(origin.Delegations, 0, instruction)
 		at = s.parentOf(instruction)
 	}
-	for at >= 0 && s.Messages[at].Prompt() == "" {
-		at--
-	}
-	origin.Prompt = at
+	origin.Prompt = s.promptBefore(at + 1)
+	origin.Earlier = s.earlierPrompts(origin.Prompt)
+	origin.Plan = s.approvedPlan(slices.Concat(origin.Earlier, []int{origin.Prompt}), at)
+	origin.Ending = s.endingAfter(at, s.Messages[origin.Message].Timestamp)
 	return origin, true
 }
 

@@ -17,6 +17,8 @@ import (
 type Message struct {
 	Stream string `json:"stream"`
 	agent.Message
+	// Queued marks a prompt that was typed while the agent was busy.
+	Queued bool `json:"-"`
 }
 
 // Decode reads an entry of a stream. It gives false for an entry that is no message.
@@ -37,6 +39,7 @@ func Decode(stream string, entry []byte) (Message, bool) {
 	m.SourceEvent = nil
 	if len(decoded.Queued.Prompt) > 0 {
 		m.Type = agent.User
+		m.Queued = true
 		m.Body = agent.Body{Role: agent.User, Content: decoded.Queued.Prompt}
 	}
 	spoken := m.Type == agent.User || m.Type == agent.Assistant
@@ -68,6 +71,18 @@ func (m Message) Instruction() string {
 	return typed(m.Body.Content.Text())
 }
 
+// interruptionMark starts the text that an agent logs when the person stops it.
+const interruptionMark = "[Request interrupted by user"
+
+// Interruption reports whether this message says that the person stopped the agent.
+func (m Message) Interruption() bool {
+	if m.Type != agent.User {
+		return false
+	}
+	text := strings.TrimSpace(m.Body.Content.Text())
+	return strings.HasPrefix(text, interruptionMark) || strings.HasPrefix(text, "<turn_aborted>")
+}
+
 // typed drops what agents put into a user's message unmarked, and spells a slash command as it was typed.
 func typed(text string) string {
 	text = strings.TrimSpace(text)
@@ -80,7 +95,7 @@ func typed(text string) string {
 			return typed(rest)
 		}
 	}
-	if strings.HasPrefix(text, "[Request interrupted by user") {
+	if strings.HasPrefix(text, interruptionMark) {
 		return ""
 	}
 	return text

@@ -104,21 +104,6 @@ func (p *Project) Content(ctx context.Context, rev, path string) ([]byte, error)
 	return p.repository.Content(ctx, rev, path)
 }
 
-// DescribeCommit names the commit that added some lines of a file, or gives "" where that is not known. It is not redacted.
-func (p *Project) DescribeCommit(ctx context.Context, file File, lines attribution.Range) string {
-	if lines.Commit == "" && file.Working && lines.Kind != attribution.Unknown {
-		return "not committed yet"
-	}
-	if lines.Commit == "" || olderThanClone(lines, p.shallowEnds()) {
-		return ""
-	}
-	text, err := p.Workspace.Git().Line(ctx, "log", "-1", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%h %s (%aN, %as)", lines.Commit, "--")
-	if err != nil {
-		return lines.Commit
-	}
-	return text
-}
-
 // olderThanClone reports whether lines were followed to the end of a shallow clone, where git puts all older ones.
 func olderThanClone(r attribution.Range, shallowEnds []string) bool {
 	return r.Kind == attribution.Unknown && slices.Contains(shallowEnds, r.Commit)

@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -14,21 +13,23 @@ import (
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/cli/internal/console"
-	"github.com/trace/trace/cli/internal/redaction"
-	"github.com/trace/trace/evidence/session"
+	"github.com/trace/trace/cli/internal/project"
 )
 
 // Why is `trace why`.
 func Why() console.Command {
 	return console.Command{
 		Name:    "why",
-		Summary: "Show the prompt and the tool call behind a line",
-		Usage:   "[--full] [REV] FILE:LINE",
+		Summary: "Show the request, the plan and the tool call behind a line",
+		Usage:   "[--full | --json] [REV] FILE:LINE",
 		Details: "Without REV, the line is counted in the file as it is on disk. The line, the\nprompt, the call and the specs are redacted.",
 		Example: "trace why main.go:42",
 		Define: func(flags *pflag.FlagSet) console.Action {
 			full := flags.Bool("full", false, "do not shorten the prompt, the call or the specs")
-			return func(ctx context.Context, c console.Console, args []string) error { return why(ctx, c, args, *full) }
+			asJSON := flags.Bool("json", false, "print the whole answer as JSON")
+			return func(ctx context.Context, c console.Console, args []string) error {
+				return why(ctx, c, args, *full, *asJSON)
+			}
 		},
 	}
 }
@@ -59,7 +60,7 @@ func locate(c console.Console, text string) (file string, line int, ok bool) {
 	return parseLocation(text)
 }
 
-func why(ctx context.Context, c console.Console, args []string, full bool) error {
+func why(ctx context.Context, c console.Console, args []string, full, asJSON bool) error {
 	rev, location, ok := revisionAnd(args)
 	name, number, located := locate(c, location)
 	if !ok || !located {
@@ -77,44 +78,24 @@ func why(ctx context.Context, c console.Console, args []string, full bool) error
 	if file.LeftOut == record.Binary {
 		return fmt.Errorf("%q is binary, so it has no lines", file.Path)
 	}
-	found, err := only(file, []lineRange{{number, number}})
+	line, err := source.Explain(ctx, file, number)
 	if err != nil {
 		return err
 	}
-	redactor, err := source.Redactor()
-	if err != nil {
-		return err
-	}
-	defer explainUnknown(ctx, c, source, file)
-	// The line is looked for in a redacted conversation, so it must be redacted too.
-	text := strings.Split(redaction.Lines(redactor, strings.Join(file.Lines, "\n")), "\n")[number-1]
-	commit, _ := redactor.String(source.DescribeCommit(ctx, file, found[0]))
-	p := newPage(c)
-	line := found[0]
-	p.line(bold, "%s:%d", oneLine(file.Path), number)
-	p.block(plain, margin, text, 1)
-	p.put(plain, "\n")
-	p.field("Owner", styleOf(line.Kind), describeOwner(line))
-	p.field("Commit", plain, commit)
-	if line.Kind != attribution.AI {
-		return p.show(ctx, c)
-	}
-	p.field("Agent", plain, line.Agent)
-	p.field("Model", plain, line.Model)
-	p.field("Session", plain, line.Session)
-	progress := NewProgress(c, "Reading the session")
-	whole, err := source.Session(ctx, line.Session)
-	progress.Done()
 	SayWarnings(c, source)
-	if err != nil {
-		p.field("Call", plain, line.Call)
-		if errors.Is(err, session.ErrUnknown) {
-			p.line(plain, "\nThis clone has only the commit record, which holds no prompt. The conversation\narrives with trace sync if its author shares evidence (trace init --share evidence).")
-			err = nil
-		}
-		return errors.Join(p.show(ctx, c), err)
+	defer explainUnknown(ctx, c, source, file)
+	if asJSON {
+		return printJSON(c, line)
 	}
-	p.origin(whole, line.Owner, file.Path, text, full)
+	p := newPage(c)
+	p.line(bold, "%s:%d", oneLine(line.Path), number)
+	p.block(plain, margin, line.Text, 1)
+	p.put(plain, "\n")
+	p.field("Owner", styleOf(line.Kind), describeOwner(line.Range))
+	p.field("Commit", plain, line.CommitTitle)
+	if line.Kind == attribution.AI {
+		p.origin(line, full)
+	}
 	return p.show(ctx, c)
 }
 
@@ -132,40 +113,45 @@ func describeOwner(line attribution.Range) string {
 	return text
 }
 
-func (p *page) origin(whole *session.Session, owner attribution.Owner, path, text string, full bool) {
+func (p *page) origin(line project.Explanation, full bool) {
 	limit := 20
 	if full {
 		limit = 0
 	}
-	origin, found := whole.Origin(owner.Call, path, text)
-	if owner.Model == "" && found {
-		p.field("Model", plain, cmp.Or(whole.Messages[origin.Message].Body.Model, whole.Model.Primary))
-	}
-	if !found {
-		p.field("Call", plain, strings.TrimSpace(owner.Call+" (not in the conversation that was kept)"))
+	p.field("Agent", plain, line.Agent)
+	p.field("Model", plain, line.Model)
+	p.field("Session", plain, line.Session)
+	whole := line.Conversation
+	switch {
+	case whole == nil:
+		p.field("Call", plain, line.Call)
+		p.line(plain, "\n%s", line.Note)
+		return
+	case line.ToolCall == nil:
+		p.field("Call", plain, strings.TrimSpace(line.Call+" (not in the conversation that was kept)"))
 		if whole.FirstPrompt != "" {
 			p.heading(cyan, "First prompt of the session", "")
 			p.block(plain, margin, whole.FirstPrompt, limit)
 		}
-	} else {
-		if origin.Prompt >= 0 {
-			prompt := whole.Messages[origin.Prompt]
-			p.heading(cyan, "Prompt", moment(prompt.Timestamp))
-			p.block(plain, margin, prompt.Prompt(), limit)
-		}
-		for _, i := range origin.Delegations {
-			if m := whole.Messages[i]; m.Instruction() != "" {
-				p.heading(cyan, "Instruction to "+subagentName(whole, m.Stream), "")
-				p.block(plain, margin, m.Instruction(), limit)
-			}
-		}
-		note := origin.Call.ID
-		if origin.ByPath {
-			note += " (the likeliest call: found by its file, not by its id)"
-		}
-		p.heading(yellow, "Call "+origin.Call.Name, note)
-		p.input(whole, origin.Call.Input, text, limit)
+	default:
+		p.exchange(line, limit)
 	}
 	p.specs(whole, limit)
 	p.line(dim, "\ntrace show %s prints the whole conversation.", oneLine(whole.Session.ID))
+}
+
+// exchange puts what was asked, the call that wrote a line, and the closing reply.
+func (p *page) exchange(line project.Explanation, limit int) {
+	for _, part := range line.Asked() {
+		p.heading(cyan, part.Heading, moment(part.Time))
+		p.block(plain, margin, part.Text, limit)
+	}
+	note := line.ToolCall.ID
+	if line.ToolCall.Guessed {
+		note += " (the likeliest call: found by its file, not by its id)"
+	}
+	p.heading(yellow, "Call "+line.ToolCall.Tool, note)
+	p.input(line.Conversation, line.ToolCall.Input, line.Text, limit)
+	p.heading(magenta, "Reply", moment(line.Reply.Time))
+	p.block(plain, margin, cmp.Or(line.Reply.Text, line.Note), limit)
 }
