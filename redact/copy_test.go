@@ -145,10 +145,7 @@ func TestVeryLongValuesGoWhole(t *testing.T) {
 
 func TestRecordedTranscriptsStay(t *testing.T) {
 	t.Parallel()
-	samples := filepath.Join("..", "..", "shared", "samples")
-	if _, err := os.Stat(samples); err != nil {
-		t.Skip("no recorded samples beside the checkout")
-	}
+	const samples = "testdata/transcripts"
 	r := newRedactor(t)
 	require.NoError(t, filepath.WalkDir(samples, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasPrefix(filepath.Ext(path), ".json") {

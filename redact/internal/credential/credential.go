@@ -21,7 +21,7 @@ type Finder struct {
 
 // Finders returns all finders.
 func Finders() []Finder {
-	return []Finder{
+	return append([]Finder{
 		{[]string{"pass", "pwd", "_pw", "secret", "token", "key", "cred", "auth", "cookie"}, findAssignment},
 		{[]string{"://"}, findURL},
 		{[]string{"@tcp(", "@unix("}, findDSN},
@@ -36,7 +36,7 @@ func Finders() []Finder {
 		{[]string{"private key-----", "private key block-----"}, findPrivateKey},
 		{[]string{"private-lines:"}, findPuttyKey},
 		{[]string{"kind: secret", `kind: "secret`}, findKubernetesSecret},
-	}
+	}, storeFinders()...)
 }
 
 func secret(start, end int, rule string) span.Span {
@@ -57,7 +57,7 @@ func Named(found []span.Span, kind shape.Kind, text string, start, end int) []sp
 		rule = "password"
 		ok = len(value) >= 3 && !isLabel(value)
 	case shape.Secret:
-		ok = len(value) >= 6 && !isLabel(value) && !shape.Checksum("", value)
+		ok = len(value) >= 6 && !isLabel(value) && !shape.Generic(value) && !shape.Checksum("", value)
 	case shape.Token:
 		ok = len(value) >= 8 && !strings.ContainsAny(value, " \n") && !shape.Checksum("", value) &&
 			((shape.Digit.Any(value) && shape.Letter.Any(value) && !shape.Code(value)) || shape.Random(value) || (len(value) >= 16 && shape.Lower.All(value)))

@@ -20,21 +20,11 @@ func commandPassword(found []span.Span, text string, start, end int) []span.Span
 
 // findPiped finds the password in echo PASSWORD | docker login --password-stdin, and the like.
 func findPiped(found []span.Span, text string, at int) ([]span.Span, int) {
-	from, _ := shape.Line(text, at, at, maxCommand)
 	if strings.HasPrefix(text[at:], "sudo -s") {
 		return found, at // Keywords match in any case, and only -S reads a password.
 	}
-	pipe := strings.LastIndexByte(text[from:at], '|')
-	if pipe < 0 {
-		return found, at
-	}
-	producer := strings.TrimRight(text[from:from+pipe], " ")
-	for _, lead := range []string{"printf '%s' ", `printf "%s" `, "printf %s ", "echo -n ", "printf ", "echo "} {
-		if i := strings.LastIndex(producer, lead); i >= 0 {
-			if start, end := argument(text[:from+len(producer)], from+i+len(lead)); end+1 >= from+len(producer) {
-				return commandPassword(found, text, start, end), at
-			}
-		}
+	if value, ok := pipedValue(text, at); ok {
+		return commandPassword(found, text, value.start, value.end), at
 	}
 	return found, at
 }

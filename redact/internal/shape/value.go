@@ -41,6 +41,9 @@ func StandIn(value string) bool {
 	if (Upper | Underscore).All(value) && hasSuffix(value, "_PASSWORD", "_PASS", "_TOKEN", "_KEY", "_SECRET") {
 		return true
 	}
+	if isSwitch(strings.ToLower(value)) || isPlaceholder(value) || isPattern(value) || isBlankField(value) {
+		return true
+	}
 	return reference().MatchString(value)
 }
 
