@@ -29,11 +29,11 @@ func TestConformance(t *testing.T) {
 	})
 }
 
-func TestSharedSamples(t *testing.T) {
+func TestRecordedSessions(t *testing.T) {
 	t.Parallel()
-	dir := agenttest.Shared(t, "samples/claude-code")
+	const dir = "testdata/recorded"
 	suite := agenttest.Suite{Provider: provider, Payloads: agenttest.Lines(t, filepath.Join(dir, "hooks.jsonl"))}
-	for id, want := range agenttest.Expected(t, "claude-code").Get("sessions").All() {
+	for id, want := range agenttest.Totals(t, dir).Get("sessions").All() {
 		tokens := map[string]agent.Tokens{}
 		for model, n := range want.Get("tokens_by_model").All() {
 			tokens[model.Str] = agent.Tokens{
@@ -43,7 +43,7 @@ func TestSharedSamples(t *testing.T) {
 		}
 		suite.Sessions = append(suite.Sessions, agenttest.Session{
 			Name: id.Str, Tokens: tokens, Tools: agenttest.ToolCounts(want.Get("model_tool_calls")),
-			Transcript: agenttest.Locate(t, provider, filepath.Join(dir, "projects", "-home-dev-project", id.Str+".jsonl")),
+			Transcript: agenttest.Locate(t, provider, filepath.Join(dir, id.Str+".jsonl")),
 		})
 	}
 	agenttest.Run(t, suite)

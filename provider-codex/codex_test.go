@@ -34,17 +34,17 @@ func TestConformance(t *testing.T) {
 	})
 }
 
-func TestSharedSamples(t *testing.T) {
+func TestRecordedSessions(t *testing.T) {
 	t.Parallel()
-	dir := agenttest.Shared(t, "samples/codex")
+	const dir = "testdata/recorded"
 	suite := agenttest.Suite{Provider: provider, Payloads: agenttest.Lines(t, filepath.Join(dir, "hooks.jsonl"))}
-	for id, want := range agenttest.Expected(t, "codex").Get("sessions").All() {
+	for id, want := range agenttest.Totals(t, dir).Get("sessions").All() {
 		tokens := map[string]agent.Tokens{}
 		for model, n := range want.Get("tokens_by_recorded_model").All() {
 			read, written := n.Get("cached_input_tokens").Int(), n.Get("cache_write_input_tokens").Int()
 			tokens[model.Str] = agent.Tokens{Input: n.Get("input_tokens").Int() - read - written, Output: n.Get("output_tokens").Int(), CacheRead: read, CacheWrite: written}
 		}
-		paths, err := filepath.Glob(filepath.Join(dir, "sessions/*/*/*/*"+id.Str+".jsonl"))
+		paths, err := filepath.Glob(filepath.Join(dir, "*"+id.Str+".jsonl"))
 		require.NoError(t, err)
 		require.Len(t, paths, 1)
 		transcript := agenttest.Locate(t, provider, paths[0])

@@ -64,7 +64,8 @@ func TestConformance(t *testing.T) {
 	})
 }
 
-func TestRecordedSessions(t *testing.T) {
+// No Cursor runs without an account, so its real recordings are other people's. TestConformance has our own data.
+func TestOtherPeoplesRecordings(t *testing.T) {
 	t.Parallel()
 	turn := agenttest.Shared(t, "samples/cursor/hooks-interactive-turn.jsonl")
 	agenttest.Run(t, agenttest.Suite{

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	gemini "github.com/trace/trace/provider-gemini"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/agenttest"
-	"github.com/tidwall/gjson"
 )
 
 var provider = gemini.New()
@@ -39,13 +37,14 @@ func TestConformance(t *testing.T) {
 	})
 }
 
-func TestSharedSamples(t *testing.T) {
+func TestRecordedSessions(t *testing.T) {
 	t.Parallel()
-	dir, want := agenttest.Shared(t, "samples/gemini"), agenttest.Expected(t, "gemini")
+	const dir = "testdata/recorded"
+	want := agenttest.Totals(t, dir)
 	payloads := append(agenttest.Lines(t, filepath.Join(dir, "hooks.jsonl")), agenttest.Lines(t, filepath.Join(dir, "hooks-interactive.jsonl"))...)
 	agenttest.Run(t, agenttest.Suite{
 		Provider: provider,
-		Payloads: slices.DeleteFunc(payloads, func(line []byte) bool { return gjson.GetBytes(line, "hook").Exists() }),
+		Payloads: payloads,
 		Sessions: []agenttest.Session{
 			{
 				Name: "resumed", Transcript: agenttest.Locate(t, provider, filepath.Join(dir, "chats", filepath.Base(recorded))),

@@ -67,13 +67,14 @@ func TestRecordedExports(t *testing.T) {
 	t.Parallel()
 	var sessions []agenttest.Session
 	for _, version := range []string{"opencode", "opencode2"} {
-		sample, expected := "samples/"+version+"/", agenttest.Expected(t, version)
+		sample := "testdata/" + version + "/"
+		expected := agenttest.Totals(t, sample)
 		tokens := agenttest.GroupTokens(expected, "root", "subagent")
 		if version == "opencode2" {
 			tokens[""] = agenttest.GroupTokens(expected, "title")["claude-haiku-4-5"] // An export does not name the title's model.
 		}
-		transcript := agenttest.Locate(t, opencode.New(), agenttest.Shared(t, sample+"export.json"))
-		transcript.Sources = append(transcript.Sources, agent.Source{Name: "export-ses_child.json", Path: agenttest.Shared(t, sample+"export-child.json")})
+		transcript := agenttest.Locate(t, opencode.New(), sample+"export.json")
+		transcript.Sources = append(transcript.Sources, agent.Source{Name: "export-ses_child.json", Path: sample + "export-child.json"})
 		sessions = append(sessions, agenttest.Session{Name: version, Transcript: transcript, Tokens: tokens, Tools: agenttest.ToolCounts(expected.Get("tool_calls"))})
 
 		outline, summary := read(t, transcript)

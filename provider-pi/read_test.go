@@ -110,20 +110,20 @@ func TestLocateFindsASessionByItsID(t *testing.T) {
 
 func TestRecordedSessions(t *testing.T) {
 	t.Parallel()
-	const sample = "samples/pi/"
-	expected := agenttest.Expected(t, "pi")
+	const sample = "testdata/recorded/"
+	expected := agenttest.Totals(t, sample)
 	// Calls rightly lists the work of the abandoned branch, which the suite would look for in the conversation.
 	withoutCalls := struct{ agent.Provider }{pi.New()}
 	agenttest.Run(t, agenttest.Suite{Provider: withoutCalls, Payloads: agenttest.Lines(t, payloads), Command: []string{"pi"}, Sessions: []agenttest.Session{
 		{
 			Name:       "main",
-			Transcript: agenttest.Locate(t, pi.New(), agenttest.Shared(t, sample+"session.jsonl")),
+			Transcript: agenttest.Locate(t, pi.New(), sample+"session.jsonl"),
 			Tokens:     agenttest.GroupTokens(expected, "active_branch", "abandoned_branch", "branch_summary"),
 			Tools:      agenttest.ToolCounts(expected.Get("[tool_calls.active_branch]")),
 		},
 		{
 			Name:       "fork",
-			Transcript: agenttest.Locate(t, pi.New(), agenttest.Shared(t, sample+"session-fork.jsonl")),
+			Transcript: agenttest.Locate(t, pi.New(), sample+"session-fork.jsonl"),
 			Tokens:     agenttest.GroupTokens(expected, "fork_only"),
 			Tools:      agenttest.ToolCounts(expected.Get("[tool_calls.active_branch]")),
 		},

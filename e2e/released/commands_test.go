@@ -52,7 +52,7 @@ func TestEveryReleasedCommandAndFlagIsKept(t *testing.T) {
 		assert.Subset(t, matches(flagName, is), matches(flagName, was), "the flags of %s", command)
 		commands++
 		flags += len(matches(flagName, was))
-		if !strings.Contains(was, "Commands:") || command[0] == "git-trace" {
+		if !slices.Contains([]string{"trace", "trace lessons", "trace-lessons"}, strings.Join(command, " ")) {
 			continue
 		}
 		for _, name := range matches(listedCommand, was) {

@@ -47,7 +47,10 @@ func TestExportAgentTrace(t *testing.T) {
 	require.Len(t, records, 3)
 	assert.Contains(t, records[0], `"revision":"`+s.Git("rev-parse", "HEAD~2"))
 	assert.Contains(t, records[1], `{"type":"ai","model_id":"anthropic/`+fakeclaude.Model+`"},"ranges":[{"start_line":4,"end_line":5}]`)
+	t.Run("schema", func(t *testing.T) { validateAgentTrace(t, records) })
+}
 
+func validateAgentTrace(t *testing.T, records []string) {
 	schemaFile, err := filepath.Abs("../../../shared/facts/schemas/agent-trace-record.schema.json")
 	require.NoError(t, err)
 	if _, err := os.Stat(schemaFile); err != nil {

@@ -50,8 +50,12 @@ func Stream(t testing.TB, id, text string, stamped bool) *bytes.Buffer {
 	return &out
 }
 
-// Validate checks a document against one of Chainloop's schemas, or skips the test without it.
+// Validate checks a document against one of Chainloop's schemas, in a subtest that skips without it.
 func Validate(t *testing.T, checkout, schemaName string, document []byte) {
+	t.Run(schemaName, func(t *testing.T) { validate(t, checkout, schemaName, document) })
+}
+
+func validate(t *testing.T, checkout, schemaName string, document []byte) {
 	path, err := filepath.Abs(filepath.Join(checkout, "..", "shared", "facts", "schemas", schemaName))
 	require.NoError(t, err)
 	if _, err := os.Stat(path); err != nil {
