@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/trace/trace/evidence/sign"
@@ -16,6 +17,9 @@ const (
 	PolicyFile  = ".chainloop/policy.yml"
 	SignersFile = ".chainloop/allowed_signers"
 )
+
+// maxRulesSize bounds each of those files.
+const maxRulesSize = 1 << 20
 
 // PolicyAt reads the policy of a commit. Without the file, or for "", it is the zero policy.
 func PolicyAt(ctx context.Context, w workspace.Workspace, base string) (Policy, error) {
@@ -51,14 +55,21 @@ func readAt(ctx context.Context, w workspace.Workspace, commit, path string) ([]
 	if commit == "" {
 		return nil, nil
 	}
-	listed, err := offline(w).Line(ctx, "ls-tree", "--full-tree", "--end-of-options", commit, path)
+	listed, err := offline(w).Line(ctx, "ls-tree", "--long", "--full-tree", "--end-of-options", commit, path)
+	if err != nil && ctx.Err() == nil {
+		return nil, errors.New("its content is missing from this clone: " + wholeHistoryHint)
+	}
 	if err != nil || listed == "" {
 		return nil, err
 	}
 	if !strings.HasPrefix(listed, "100") {
 		return nil, errors.New("it is not a regular file")
 	}
-	blob := strings.Fields(listed)[2]
+	fields := strings.Fields(listed)
+	blob := fields[2]
+	if size, _ := strconv.Atoi(fields[3]); size > maxRulesSize {
+		return nil, fmt.Errorf("it is larger than %d MiB", maxRulesSize>>20)
+	}
 	data, err := offline(w).Output(ctx, "cat-file", "blob", blob)
 	if err != nil && ctx.Err() == nil {
 		return nil, errors.New("its content is missing from this clone: " + wholeHistoryHint)

@@ -63,34 +63,43 @@ func (s Session) follow(source agent.Source, depth comparison) error {
 	if !theirs.Mode().IsRegular() {
 		return fmt.Errorf("%s: %w", source.Path, files.ErrNotRegular)
 	}
+	file, err := os.Open(source.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	wanted := io.NewSectionReader(file, 0, theirs.Size())
+	lines := strings.Contains(source.Name, ".jsonl") && !strings.HasSuffix(source.Name, ".zst")
+	if lines {
+		wanted = withoutLongLines(file, theirs.Size())
+	}
 	path := s.path(copyDir, source.Name)
 	var held int64
 	if ours, err := os.Stat(path); err == nil {
 		held = ours.Size()
-		if held == theirs.Size() {
+		if held == wanted.Size() {
 			if ours.ModTime().Equal(theirs.ModTime()) && depth == compareEnds {
 				return nil
 			}
 			depth = compareAll // It was written, and did not grow.
 		}
 	}
-	lines := strings.Contains(source.Name, ".jsonl") && !strings.HasSuffix(source.Name, ".zst")
 	if !lines {
 		depth = compareAll // Agents rewrite their other files whole.
 	}
-	same, err := samePrefix(source.Path, path, min(held, theirs.Size()), depth)
+	same, err := samePrefix(wanted, path, min(held, wanted.Size()), depth)
 	switch {
 	case err != nil:
 		return err
 	case !same:
-		return s.replaceCopy(source, theirs, held)
-	case held > theirs.Size():
+		return s.replaceCopy(source, wanted, theirs.ModTime(), held)
+	case held > wanted.Size():
 		return nil // The agent cut its file, and ours is the fuller one.
 	}
-	return appendRange(path, source.Path, held, theirs.Size(), theirs.ModTime())
+	return appendAll(path, io.NewSectionReader(wanted, held, wanted.Size()-held), theirs.ModTime())
 }
 
-func (s Session) replaceCopy(source agent.Source, theirs fs.FileInfo, held int64) error {
+func (s Session) replaceCopy(source agent.Source, theirs *io.SectionReader, modified time.Time, held int64) error {
 	scratch, err := s.emptyScratch()
 	if err != nil {
 		return err
@@ -98,7 +107,7 @@ func (s Session) replaceCopy(source agent.Source, theirs fs.FileInfo, held int64
 	defer os.RemoveAll(scratch)
 	fresh := filepath.Join(scratch, "copy")
 	path := s.path(copyDir, source.Name)
-	if err := appendRange(fresh, source.Path, 0, theirs.Size(), theirs.ModTime()); err != nil {
+	if err := appendAll(fresh, theirs, modified); err != nil {
 		return err
 	}
 	// A rewrite of the last records may lose a few bytes. One that loses half has dropped history.
@@ -110,16 +119,11 @@ func (s Session) replaceCopy(source agent.Source, theirs fs.FileInfo, held int64
 	return move(fresh, path)
 }
 
-func samePrefix(a, b string, size int64, depth comparison) (bool, error) {
+func samePrefix(first io.ReaderAt, path string, size int64, depth comparison) (bool, error) {
 	if size == 0 {
 		return true, nil
 	}
-	first, err := os.Open(a)
-	if err != nil {
-		return false, err
-	}
-	defer first.Close()
-	second, err := os.Open(b)
+	second, err := os.Open(path)
 	if err != nil {
 		return false, err
 	}
@@ -151,6 +155,10 @@ func appendRange(path, source string, start, end int64, modified time.Time) erro
 		return err
 	}
 	defer in.Close()
+	return appendAll(path, io.NewSectionReader(in, start, end-start), modified)
+}
+
+func appendAll(path string, in io.Reader, modified time.Time) error {
 	if err := os.MkdirAll(filepath.Dir(path), files.PrivateDir); err != nil {
 		return err
 	}
@@ -158,7 +166,7 @@ func appendRange(path, source string, start, end int64, modified time.Time) erro
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, io.NewSectionReader(in, start, end-start))
+	_, err = io.Copy(out, in)
 	if err = errors.Join(err, out.Close()); err != nil {
 		return err
 	}

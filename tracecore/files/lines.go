@@ -14,6 +14,9 @@ const MaxLine = 64 << 20
 // ErrLineTooLong means that one line was skipped. Reading can go on after it.
 var ErrLineTooLong = fmt.Errorf("line is longer than %d MiB", MaxLine>>20)
 
+// LongLine stands in a copy for a line that was past the limit.
+const LongLine = "# Trace left out a line that is too long"
+
 // TrimBOM removes any number of leading UTF-8 byte-order marks.
 func TrimBOM(data []byte) []byte {
 	for bytes.HasPrefix(data, []byte("\xef\xbb\xbf")) {
@@ -49,6 +52,9 @@ func (l *Lines) Next() ([]byte, error) {
 	for {
 		line, err := l.read()
 		line = bytes.TrimSpace(TrimBOM(line))
+		if string(line) == LongLine {
+			return nil, ErrLineTooLong
+		}
 		if err != nil || len(line) > 0 {
 			return line, err
 		}

@@ -53,6 +53,9 @@ func load(data []byte) (*document, error) {
 	if strings.Trim(text, space) == "" {
 		return doc, nil
 	}
+	if err := checkLimits(text); err != nil {
+		return nil, err
+	}
 	doc.set(text)
 	if doc.err != nil {
 		return nil, doc.err
