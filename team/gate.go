@@ -124,14 +124,6 @@ func (g *gate) checkRecord(ctx context.Context, commit string, note []byte) erro
 
 // load reads the signatures, and makes the gate trust only the records that they cover.
 func (g *gate) load(ctx context.Context, r Range) (warnings []string, err error) {
-	envelopes, refused, err := share.Signatures(ctx, g.workspace)
-	if err != nil {
-		return nil, err
-	}
-	for _, refusal := range refused {
-		warnings = append(warnings, "refused "+refusal)
-	}
-	g.signatures = checkEnvelopes(envelopes, g.verifier, g.now)
 	g.sharedSets, err = share.Sets(ctx, g.workspace)
 	if err != nil {
 		return nil, err
@@ -139,8 +131,10 @@ func (g *gate) load(ctx context.Context, r Range) (warnings []string, err error)
 	args := slices.Concat([]string{"rev-list", "-1", "--full-history"}, r.revs(), []string{"--", ":(glob)**/.gitattributes"})
 	touched, err := offline(g.workspace).Line(ctx, args...)
 	g.attributesChanged = touched != "" && r.Base != ""
-	signed := g.signatures.signedRecords(ctx, g.notes)
-	return warnings, errors.Join(err, g.trusted.Trust(signed), g.covered.Trust(withoutUnknown(signed)))
+	if err != nil {
+		return nil, err
+	}
+	return g.trustSigned(ctx, r)
 }
 
 // missingObjects says what a clone lacks. That could hide anything, so each fails its commit.

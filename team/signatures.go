@@ -2,8 +2,10 @@ package team
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/trace/trace/attribution"
@@ -81,4 +83,57 @@ func withoutUnknown(records [][]byte) (filled [][]byte) {
 		}
 	}
 	return filled
+}
+
+// trustSigned makes the gate trust the signed records. It checks only the signatures
+// of the range, unless a verdict may rest on the record of another commit.
+func (g *gate) trustSigned(ctx context.Context, r Range) (warnings []string, err error) {
+	listed, err := offline(g.workspace).Line(ctx, append(append([]string{"rev-list"}, r.revs()...), "--")...)
+	if err != nil {
+		return g.trustSignedOf(ctx, nil) // The walk names what is missing.
+	}
+	inRange := map[string]bool{}
+	for commit := range strings.FieldsSeq(listed) {
+		inRange[commit] = true
+	}
+	warnings, err = g.trustSignedOf(ctx, inRange)
+	if err != nil {
+		return nil, err
+	}
+	err = g.trusted.Walk(ctx, r.revs(), func(commit attribution.Commit) error {
+		if g.needsOtherRecords(commit) {
+			return errNeedsOtherRecords
+		}
+		return nil
+	})
+	if errors.Is(err, errNeedsOtherRecords) {
+		return g.trustSignedOf(ctx, nil)
+	}
+	return warnings, err
+}
+
+var errNeedsOtherRecords = errors.New("the range's own records do not settle it")
+
+// needsOtherRecords reports whether a commit has lines that its own signed record does not speak for.
+func (g *gate) needsOtherRecords(commit attribution.Commit) bool {
+	isUnknown := func(span record.Span) bool { return span.Kind == record.Unknown }
+	return slices.ContainsFunc(commit.Record.Files, func(file record.File) bool {
+		derived := commit.Basis != attribution.Recorded && len(file.Added)+len(file.Removed) > 0
+		movedIn := slices.ContainsFunc(file.Kept, func(kept record.Kept) bool { return kept.Source.Path != file.Path })
+		return derived || movedIn || slices.ContainsFunc(file.Added, isUnknown)
+	})
+}
+
+// trustSignedOf checks the envelopes that name the wanted commits, or all for nil.
+func (g *gate) trustSignedOf(ctx context.Context, wanted map[string]bool) (warnings []string, err error) {
+	envelopes, refused, err := share.Signatures(ctx, g.workspace, wanted)
+	if err != nil {
+		return nil, err
+	}
+	for _, refusal := range refused {
+		warnings = append(warnings, "refused "+refusal)
+	}
+	g.signatures = checkEnvelopes(envelopes, g.verifier, g.now)
+	signed := g.signatures.signedRecords(ctx, g.notes)
+	return warnings, errors.Join(g.trusted.Trust(signed), g.covered.Trust(withoutUnknown(signed)))
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/trace/trace/attribution"
@@ -52,6 +50,7 @@ func Receive(ctx context.Context, w workspace.Workspace, remote string) (Receive
 	if err = addLocally(ctx, w.Git(), importedRef, notes); err == nil {
 		err = addLocally(ctx, w.Git(), record.NotesRef, notes)
 	}
+	_, _, _ = Signatures(ctx, w, map[string]bool{}) // This indexes them for trace verify, which reports a failure.
 	badSets, setsErr := checkNewSets(ctx, w, remote, earlierSets)
 	return Received{Records: len(notes), Refused: append(refused, badSets...)}, errors.Join(err, setsErr)
 }
@@ -72,23 +71,6 @@ func (o Outbox) Forward(ctx context.Context, fork string) error {
 	}
 	shared, _, err := readRef(ctx, o.Workspace, mirror(fork, recordsRef), func(dir, id string) bool { return !there[dir+"/"+fannedOut(id)] })
 	return errors.Join(err, o.Add(shared))
-}
-
-// Signatures returns every envelope that was made here or fetched, unverified, and the files that it refused.
-func Signatures(ctx context.Context, w workspace.Workspace) (envelopes Files, refused []string, err error) {
-	refs, err := listRefs(ctx, w.Git(), signedRef, recordsRef, mirrorPrefix+"*/records")
-	envelopes = Files{}
-	for _, ref := range slices.Sorted(maps.Keys(refs)) {
-		found, bad, readErr := readRef(ctx, w, ref, func(dir, _ string) bool { return dir == signaturesDir })
-		for name, envelope := range found {
-			envelopes[ref+":"+name] = envelope
-		}
-		refused = append(refused, bad...)
-		if readErr != nil {
-			refused = append(refused, fmt.Sprintf("%s: %v", ref, readErr))
-		}
-	}
-	return envelopes, refused, errors.Join(err, ctx.Err())
 }
 
 // readRef returns the wanted files of a records ref that are well formed, and names the others.

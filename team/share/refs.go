@@ -91,12 +91,12 @@ type treeFile struct {
 	size    int64
 }
 
-// listFiles lists a commit's files. "" has none.
-func listFiles(ctx context.Context, runner git.Runner, commit string) ([]treeFile, error) {
+// listFiles lists a commit's files, or only those at the given paths. "" has none.
+func listFiles(ctx context.Context, runner git.Runner, commit string, paths ...string) ([]treeFile, error) {
 	if commit == "" {
 		return nil, nil
 	}
-	out, err := runner.Output(ctx, "ls-tree", "-r", "-z", "-l", "--full-tree", commit)
+	out, err := runner.Output(ctx, append([]string{"--literal-pathspecs", "ls-tree", "-r", "-z", "-l", "--full-tree", commit, "--"}, paths...)...)
 	var list []treeFile
 	for entry := range strings.SplitSeq(string(out), "\x00") {
 		about, path, _ := strings.Cut(entry, "\t")
