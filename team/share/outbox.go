@@ -98,6 +98,8 @@ type Outbox struct {
 	Remote    string
 	// Unattended sends without asking for a password.
 	Unattended bool
+	// Hurried gives [ErrLongFetch] in place of a fetch that is the first, or runs out of time.
+	Hurried bool
 }
 
 func (o Outbox) git() git.Runner {

@@ -16,7 +16,6 @@ import (
 
 	"github.com/trace/trace/evidence"
 	"github.com/trace/trace/tracecore/files"
-	"github.com/trace/trace/tracecore/git"
 )
 
 // maxSetSize is the size of the largest evidence set that is shared.
@@ -64,7 +63,7 @@ func (o Outbox) sendRecords(ctx context.Context) (int, error) {
 	}
 	var err error
 	for _, address := range addresses(ctx, o.git(), o.Remote) {
-		err = errors.Join(err, appendRecords(ctx, o.git(), address, shared))
+		err = errors.Join(err, o.appendRecords(ctx, address, shared))
 	}
 	if err != nil {
 		return 0, err
@@ -76,8 +75,9 @@ func (o Outbox) sendRecords(ctx context.Context) (int, error) {
 // people who push at once, one wins and the others build on that. Nor can our copy
 // bring back a ref that was deleted, or reach a new repository behind the same name.
 // It goes on for as long as someone makes progress.
-func appendRecords(ctx context.Context, runner git.Runner, address string, shared Files) error {
+func (o Outbox) appendRecords(ctx context.Context, address string, shared Files) error {
 	const idleAttempts = 3
+	runner := o.git()
 	parent, _ := fetchedRecords(ctx, runner, address) // If the ref is still unusable, the fetch says so.
 	for idle := 0; ; {
 		commit, err := outgoingCommit(ctx, runner, parent, "chore: share Trace records", shared)
@@ -89,7 +89,11 @@ func appendRecords(ctx context.Context, runner git.Runner, address string, share
 			_ = runner.Run(ctx, nil, nil, "update-ref", mirror(address, recordsRef), commit) // The next fetch does the same.
 			return nil
 		}
-		if fetch(ctx, runner, address, recordsRef) != nil {
+		err = o.fetchRecords(ctx, address, parent, refused)
+		if errors.Is(err, ErrLongFetch) {
+			return err
+		}
+		if err != nil {
 			return cmp.Or(ctx.Err(), refused)
 		}
 		now, err := fetchedRecords(ctx, runner, address)

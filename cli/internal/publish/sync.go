@@ -22,7 +22,12 @@ func Sync() console.Command {
 			flags.StringVar(&o.fork, "from", "", "also fetch the records of a `fork`, by remote name or URL")
 			flags.BoolVar(&o.forward, "forward", false, "send the fork's records and signatures on to our remote")
 			flags.StringVar(&o.resend, "resend", "", "sign and send this clone's records and evidence of a `range` that is pushed already")
+			background := flags.Bool("background", false, "only send what waits, for a push that could not")
+			flags.Lookup("background").Hidden = true
 			return func(ctx context.Context, c console.Console, args []string) error {
+				if *background {
+					return sendInBackground(ctx, c)
+				}
 				if o.forward && o.fork == "" {
 					return console.Usagef("--forward needs --from")
 				}
