@@ -1,4 +1,4 @@
-// Package trailer is the Chainloop-Trace-Sessions line of a commit message.
+// Package trailer is the Chainloop-Trace-Sessions lines of a commit message.
 package trailer
 
 import (
@@ -9,6 +9,8 @@ import (
 const (
 	key      = "Chainloop-Trace-Sessions:"
 	scissors = " ------------------------ >8 ------------------------"
+	// width is the narrowest limit that checks of commit messages commonly set.
+	width = 72
 )
 
 // Sessions returns the ids on every line that starts with the key.
@@ -35,7 +37,7 @@ type Style struct {
 	Template string
 }
 
-// Add returns the message with one trailer that names its own sessions and
+// Add returns the message with a trailer that names its own sessions and
 // the given ones. A message that makes git abort the commit is left alone.
 func Add(message string, sessions []string, style Style) string {
 	body, tail := style.split(message)
@@ -53,8 +55,22 @@ func Add(message string, sessions []string, style Style) string {
 	if !style.endsInTrailers(body) {
 		body = append(body, "")
 	}
-	body = append(body, key+" "+strings.Join(slices.Compact(ids), ", "))
+	body = append(body, wrap(slices.Compact(ids))...)
 	return strings.TrimSuffix(strings.Join(append(body, tail...), "\n"), "\n") + "\n"
+}
+
+// wrap repeats the key on as many lines as the ids need.
+func wrap(ids []string) []string {
+	var lines []string
+	for _, id := range ids {
+		last := len(lines) - 1
+		if last >= 0 && len(lines[last]+", "+id) <= width {
+			lines[last] += ", " + id
+		} else {
+			lines = append(lines, key+" "+id)
+		}
+	}
+	return lines
 }
 
 func (s Style) isComment(line string) bool {

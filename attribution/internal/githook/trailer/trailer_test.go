@@ -1,6 +1,7 @@
 package trailer
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,6 +19,14 @@ func TestAdd(t *testing.T) {
 	} {
 		assert.Equal(t, want, Add(message, []string{"b", "a"}, Style{Comment: "#"}))
 	}
+}
+
+func TestManySessionsTakeSeveralLines(t *testing.T) {
+	t.Parallel()
+	a, b, c := strings.Repeat("a", 22), strings.Repeat("b", 22), strings.Repeat("c", 60)
+	want := "Fix\n\n" + key + " " + a + ", " + b + "\n" + key + " " + c + "\n" + key + " d\n"
+	assert.Equal(t, want, Add("Fix\n\n"+key+" d, "+c+"\n", []string{b, a}, Style{}))
+	assert.Equal(t, want, Add(want, []string{"d"}, Style{}))
 }
 
 func FuzzAdd(f *testing.F) {
