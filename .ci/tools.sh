@@ -32,4 +32,11 @@ managers=$tools/husky-9.1.7-lefthook-2.3.3
 	npm install --prefix "$managers" --silent --no-audit --no-fund --ignore-scripts husky@9.1.7 lefthook@2.3.3
 TRACE_TEST_HOOK_MANAGERS=$managers/node_modules/.bin
 
+TRACE_TEST_COMMITLINT=$tools/commitlint-19.8.1/node_modules
+[ -x "$TRACE_TEST_COMMITLINT/.bin/commitlint" ] ||
+	npm install --prefix "${TRACE_TEST_COMMITLINT%/*}" --silent --no-audit --no-fund --ignore-scripts @commitlint/cli@19.8.1 @commitlint/config-conventional@19.8.1
+TRACE_TEST_POWERSHELL=$tools/powershell-7.6.6/bin/pwsh
+[ -x "$TRACE_TEST_POWERSHELL" ] || from_conda powershell 7.6.6 >/dev/null
+export TRACE_TEST_COMMITLINT TRACE_TEST_POWERSHELL
+
 export APIDIFF GOLANGCI_LINT TRACE_TEST_COSIGN TRACE_TEST_NEW_GIT TRACE_TEST_HOOK_MANAGERS

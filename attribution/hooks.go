@@ -19,8 +19,10 @@ import (
 )
 
 // Begin notes that recording is on in this clone, unless that is known already.
-// From then on, a commit that the hooks miss can be recorded later.
-func Begin(ctx context.Context, ws workspace.Workspace) error { return clone.Begin(ctx, ws) }
+// From then on, a commit or push that the hooks miss can be served later.
+func Begin(ctx context.Context, ws workspace.Workspace) error {
+	return errors.Join(clone.Begin(ctx, ws), pushed.Begin(ws))
+}
 
 // CommitMsg is the commit-msg hook. It names, in the message's trailer, the
 // sessions whose lines are in the index. ws.Env must hold git's variables for the hook.
@@ -84,7 +86,8 @@ type Push struct {
 type PushedSession struct{ ID, Rev string }
 
 // PrePush is the first half of the pre-push hook, whose remote name and input
-// it takes. It records what the hooks missed, and says whose evidence is due.
+// it takes. It records what the hooks missed, and says whose evidence is due,
+// also for earlier pushes to that remote which no hook saw.
 func PrePush(ctx context.Context, ws workspace.Workspace, remote string, updates io.Reader) (Push, error) {
 	input, err := io.ReadAll(updates)
 	if err != nil {
@@ -93,7 +96,11 @@ func PrePush(ctx context.Context, ws workspace.Workspace, remote string, updates
 	var push Push
 	err = clone.Update(ctx, ws, clone.Thorough, func(c *clone.Clone) error {
 		c.CatchUp(ctx)
-		work, err := pushed.Find(ctx, c, remote, githook.ParseUpdates(string(input)))
+		refs := githook.ParseUpdates(string(input))
+		work, err := pushed.Find(ctx, c, remote, refs)
+		if err == nil {
+			err = work.AddMissed(ctx, c, ws, remote, refs)
+		}
 		push = Push{Commits: work.Commits, Warnings: c.History().Warnings.Texts()}
 		for _, session := range slices.Sorted(maps.Keys(work.Revs)) {
 			push.Sessions = append(push.Sessions, PushedSession{ID: session, Rev: work.Revs[session]})

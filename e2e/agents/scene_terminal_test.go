@@ -72,7 +72,7 @@ func checkLoginWarning(t *testing.T, s *stage) {
 func checkPushNote(t *testing.T, s *stage) {
 	screen := s.terminal(t).screen
 	// The parts are short, because a narrow box breaks lines.
-	for _, part := range []string{"uploaded session", "https://", "stored the evidence", "sessions/"} {
+	for _, part := range []string{"uploaded 1", "https://", "stored the evidence", "sessions/"} {
 		holds(t, screen, part, "the screen")
 	}
 }

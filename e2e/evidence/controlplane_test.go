@@ -64,8 +64,8 @@ func upload(t *testing.T, w tools.World) {
 	plantSkill(w, s, p)
 	other := fakeclaude.Start(w, "Work too.")
 	turn(w, other, "second.py")
-	pushed := w.With("CHAINLOOP_TRACE_NO_REDACT=1").Must("git", "push", "-q")
-	assert.Equal(t, 2, strings.Count(pushed.Stderr, link), pushed.Stderr)
+	pushed := w.With("CHAINLOOP_TRACE_NO_REDACT=1").Must("git", "push")
+	assert.Contains(t, pushed.Stderr, "Trace: stored the evidence of 2 sessions, uploaded 2 sessions to Chainloop: "+link+"workflow-runs/")
 	require.Equal(t, 1, attestations(w))
 	assert.Contains(t, uploaded(w, "1"), document(t, stored(t, setDir(w, s))))
 	assert.Contains(t, uploaded(w, "1"), other.ID)
@@ -81,7 +81,7 @@ func retry(t *testing.T, w tools.World) {
 	assert.DirExists(t, setDir(w, s))
 	require.Zero(t, attestations(w))
 	w.Commit("A commit with no session")
-	assert.Contains(t, w.Must("git", "push", "-q").Stderr, link)
+	assert.Contains(t, w.Must("git", "push").Stderr, link)
 	assert.Contains(t, uploaded(w, "1"), s.ID)
 
 	turn(w, s, "second.py")
@@ -159,7 +159,7 @@ func smallAndOld(t *testing.T, w tools.World) {
 	for range 30 {
 		s.Result(s.Ask("Read", fields{}), strings.Repeat("ordinary words ", 2000), false)
 	}
-	assert.Contains(t, w.With("STANDIN_MODE=inline august").Must("git", "push", "-q").Stderr, link)
+	assert.Contains(t, w.With("STANDIN_MODE=inline august").Must("git", "push").Stderr, link)
 	assert.Less(t, len(uploaded(w, "1")), 500<<10)
 	assert.Greater(t, len(document(t, stored(t, setDir(w, s)))), 500<<10)
 }

@@ -29,7 +29,7 @@ func TestAPushSendsTheRecordsOfItsCommitsAndNothingElse(t *testing.T) {
 	assert.Equal(t, "refs/heads/private", m.At("../other.git").Git("for-each-ref", "--format=%(refname)"))
 
 	m.Git("config", "push.followTags", "true")
-	assert.Contains(t, m.Must("git", "push", "-q", "--no-follow-tags").Stderr, "shared 1 record with origin")
+	assert.Contains(t, m.Must("git", "push", "--no-follow-tags").Stderr, "shared 1 record with origin")
 	assert.Equal(t, []string{"refs/heads/feature", "refs/heads/main", "refs/trace/records"}, m.remoteRefs())
 	for _, secret := range []string{"stays private", "uncommitted", "unpushed-name", private} {
 		assert.NotContains(t, m.remoteBytes(), secret)

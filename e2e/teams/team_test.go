@@ -57,7 +57,7 @@ func (m member) mixedCommit() *fakeclaude.Session {
 	return s
 }
 
-func (m member) push() string { return m.Must("git", "push", "-q").Stderr }
+func (m member) push() string { return m.Must("git", "push").Stderr }
 
 // synced is a new clone with the team's records, like a teammate's or a CI job's.
 func (m member) synced(name string) member {

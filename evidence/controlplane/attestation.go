@@ -90,6 +90,7 @@ func (a *attestation) attest(ctx context.Context, sets []queuedSet) (receipts []
 	base, _, linked := strings.Cut(pushed.ViewURL, "/workflow-runs/")
 	for i := range added {
 		added[i].Digest = pushed.Digest
+		added[i].AttestationLink = pushed.ViewURL
 		if linked {
 			added[i].Link = base + "/sessions/" + url.PathEscape(added[i].Session)
 		}

@@ -34,6 +34,8 @@ type Receipt struct {
 	Link     string   // "" where the control plane has no dashboard
 	Digest   string   // of the attestation
 	Warnings []string // what the upload lacks, compared with the stored set
+
+	AttestationLink string // "" where the control plane has no dashboard
 }
 
 type queuedSet struct {

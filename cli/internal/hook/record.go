@@ -71,6 +71,8 @@ func (h *handler) enter(ctx context.Context, w workspace.Workspace, known worksp
 	// A file tool starts no process, unless the clone has never had its git hooks.
 	if starting || (isNew && (h.event.Call.Kind != agent.FileCall || !install.EverInstalled(w))) {
 		err = errors.Join(err, h.ready(ctx, w))
+	} else if h.event.Call.Kind == agent.ShellCall && w.Config.Enabled() {
+		err = errors.Join(err, install.Repair(ctx, w, h.console.Program))
 	}
 	return state, err
 }

@@ -19,8 +19,8 @@ func attributes() string {
 
 // attributesFile is set for a hooks folder that can be committed.
 func (g GitHooks) attributesFile() (name string, ok bool) {
-	dir, inside := files.Within(g.workspace.Root, g.Dir)
-	return path.Join(dir, ".gitattributes"), inside && !inGitDir(g.workspace, g.Dir)
+	dir, _ := files.Within(g.workspace.Root, g.Dir)
+	return path.Join(dir, ".gitattributes"), g.inWorkingTree() && !g.absent() && !g.madeByUs()
 }
 
 // KeepLineEnds plans to have git check committed shims out with LF. With CRLF

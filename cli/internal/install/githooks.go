@@ -103,6 +103,9 @@ func (g GitHooks) Install(ctx context.Context, tool string) (changed []string, e
 		return nil, err
 	}
 	defer unlock()
+	if err := g.makeIgnoredFolder(); err != nil {
+		return nil, err
+	}
 	for _, name := range gitHookNames() {
 		// Chainloop has moved our shim there and runs it, so a new one would run twice.
 		if err := g.restore(name, chainloopSuffix); err != nil {
@@ -120,7 +123,7 @@ func (g GitHooks) Install(ctx context.Context, tool string) (changed []string, e
 	if HookTool(g.workspace) != tool {
 		err = files.WriteAtomic(toolFile(g.workspace), []byte(tool+"\n"), files.PrivateFile)
 	}
-	return changed, err
+	return changed, errors.Join(err, saveStamp(g.workspace, g.Dir))
 }
 
 type hookFile struct {
@@ -214,6 +217,7 @@ func RemoveGitHooks(ctx context.Context, w workspace.Workspace) error {
 	// A folder in which git runs no hooks holds none of ours.
 	if current, findErr := FindGitHooks(ctx, w); findErr == nil {
 		err = errors.Join(err, current.remove())
+		current.removeIgnoredFolder()
 	}
 	return err
 }

@@ -146,3 +146,30 @@ func TestAShimThatChainloopMovedRunsOnceAndGoesAway(t *testing.T) {
 		}
 	}
 }
+
+func TestAScriptThatStartsItselfAgainKeepsItsOptions(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	repo.Write(".git/hooks/commit-msg", `#!/bin/sh
+if [ -z "$again" ]; then again=1 sh -e "$0" "$@"; exit $?; fi
+"$1"
+echo theirs
+`)
+	repo.Sh("chmod +x .git/hooks/commit-msg")
+	installHooks(t, repo)
+	assert.Equal(t, "theirs\nours git commit-msg true", repo.Sh(".git/hooks/commit-msg true"))
+	assert.Equal(t, "1", repo.Sh(".git/hooks/commit-msg false; echo $?"))
+}
+
+func TestRepairLeavesCommittedHooksAlone(t *testing.T) {
+	t.Parallel()
+	for folder, missing := range map[string]int{".git/hooks": 0, "generated": 0, "committed": 1} {
+		repo := gittest.New(t)
+		repo.Write("committed/README", "Hooks\n")
+		repo.Git("config", "core.hooksPath", folder)
+		hooks, _ := installHooks(t, repo)
+		repo.Write(folder+"/pre-push", "#!/bin/sh\necho theirs\n")
+		require.NoError(t, install.Repair(t.Context(), open(t, repo), "tool"))
+		assert.Len(t, hooks.Missing(), missing, folder)
+	}
+}

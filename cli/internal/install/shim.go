@@ -42,7 +42,8 @@ func block(hook string, with company) string {
 	var text strings.Builder
 	text.WriteString(blockStart)
 	if with == restOfScript {
-		text.WriteString("if [ \"${TRACE_HOOK_INNER-}\" != \"$0\" ]; then\n")
+		// A script may start itself again, as husky 8 does with sh -e.
+		text.WriteString(`case ${TRACE_HOOK_INNER-} in "$0" | "$0:$$" | "$0:$PPID") ;; *)` + "\n")
 	}
 	text.WriteString("trace_status=0\n")
 	feed := ""
@@ -69,7 +70,7 @@ func block(hook string, with company) string {
 	}
 	text.WriteString(`exit "$trace_status"` + "\n")
 	if with == restOfScript {
-		text.WriteString("fi; unset TRACE_HOOK_INNER\n")
+		text.WriteString(`esac; export TRACE_HOOK_INNER="$0:$$"` + "\n")
 	}
 	return text.String() + blockEnd
 }

@@ -17,11 +17,15 @@ import (
 // memoryGoal makes the collector work harder before a session with very long lines doubles the heap.
 const memoryGoal = 128 << 20
 
+const prefix = "Trace: "
+
 // Job is the storing and sending for one push or one wrapped run. It tells the
 // user of each step, and goes on after a failure.
 type Job struct {
 	Console   console.Console
 	Workspace workspace.Workspace
+
+	summary *summary // set for a push
 
 	stored []string
 	said   []string
@@ -44,7 +48,9 @@ func (j *Job) Store(ctx context.Context, id, rev string, local bool) bool {
 		return false
 	}
 	j.stored = append(j.stored, id)
-	j.say("stored the evidence of session %s in %s", id, j.Workspace.EvidenceDir(id))
+	if j.summary == nil {
+		j.say("stored the evidence of session %s in %s", id, j.Workspace.EvidenceDir(id))
+	}
 	if signer := j.signer(); signer != nil {
 		if err := signer.SignSet(ctx, j.Workspace.EvidenceDir(id)); err != nil {
 			j.fail(fmt.Errorf("the set is stored but not signed: %w", err))
@@ -78,7 +84,7 @@ func (j *Job) Result() error {
 }
 
 func (j *Job) say(format string, args ...any) {
-	line := "Trace: " + fmt.Sprintf(format, args...)
+	line := prefix + fmt.Sprintf(format, args...)
 	j.said = append(j.said, line)
 	j.Console.Say("%s", line)
 }

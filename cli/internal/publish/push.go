@@ -38,10 +38,11 @@ func prePush(ctx context.Context, c console.Console, args []string) error {
 	ctx, cancel := context.WithTimeout(ctx, pushLimit)
 	defer cancel()
 	w, err := c.Workspace(ctx)
-	if err != nil || !w.Config.Enabled() || isDryRun(git.Caller(ctx, c.Env)) {
+	flags := parsePushFlags(git.Caller(ctx, c.Env))
+	if err != nil || !w.Config.Enabled() || flags.dryRun {
 		return err
 	}
-	job := &Job{Console: c, Workspace: w}
+	job := &Job{Console: c, Workspace: w, summary: &summary{quiet: flags.quiet}}
 	job.Warn(recording.Checkpoint(ctx, w, c.Now))
 	remote, sharing := job.destination(ctx, args)
 	var updates bytes.Buffer
@@ -66,6 +67,7 @@ func prePush(ctx context.Context, c console.Console, args []string) error {
 	if w.Config.Storage == config.ControlPlane {
 		job.Upload(ctx, w.Config)
 	}
+	job.summarize()
 	job.leaveNotices()
 	job.Warn(recording.Prune(ctx, w, c.Now()))
 	return job.Result()

@@ -80,7 +80,7 @@ func (j *Job) send(ctx context.Context, outbox share.Outbox) error {
 		j.say("warning: %s", warning)
 	}
 	if what := Amount(sent.Records, sent.Sets); what != "" {
-		j.say("shared %s with %s", what, outbox.Remote)
+		j.done("shared " + what + " with " + outbox.Remote)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("it did not answer in time")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/evidence/controlplane"
 	"github.com/trace/trace/tracecore/config"
 )
@@ -14,12 +15,8 @@ func (j *Job) Upload(ctx context.Context, target config.Config) {
 		j.fail(controlplane.Enqueue(j.Workspace, controlplane.TargetOf(target), j.stored...))
 	}
 	receipts, err := controlplane.Send(ctx, j.Workspace, controlplane.Options{})
+	j.tellOfUploads(receipts)
 	for _, receipt := range receipts {
-		if receipt.Link == "" {
-			j.say("uploaded session %s to Chainloop", receipt.Session)
-		} else {
-			j.say("uploaded session %s to Chainloop: %s", receipt.Session, receipt.Link)
-		}
 		for _, warning := range receipt.Warnings {
 			j.say("warning: %s", warning)
 		}
@@ -27,4 +24,26 @@ func (j *Job) Upload(ctx context.Context, target config.Config) {
 	if err != nil {
 		j.fail(fmt.Errorf("the upload to Chainloop failed, and is tried again at the next push or trace sync: %w", err))
 	}
+}
+
+// tellOfUploads gives each session's link. A push of several has room only for that of its last attestation.
+func (j *Job) tellOfUploads(receipts []controlplane.Receipt) {
+	if j.summary != nil && len(receipts) > 1 {
+		j.done(uploaded(console.Count(len(receipts), "session"), receipts[len(receipts)-1].AttestationLink))
+		return
+	}
+	for _, receipt := range receipts {
+		what := "session " + receipt.Session
+		if j.summary != nil {
+			what = "1 session"
+		}
+		j.done(uploaded(what, receipt.Link))
+	}
+}
+
+func uploaded(what, link string) string {
+	if link == "" {
+		return "uploaded " + what + " to Chainloop"
+	}
+	return "uploaded " + what + " to Chainloop: " + link
 }

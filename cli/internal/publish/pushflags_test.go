@@ -14,6 +14,16 @@ func TestIsDryRun(t *testing.T) {
 		"git push --no-verify": false, "git push -o -n": false, "git push -onotify": false, "git push --push-option -n": false,
 		"git push -n --no-dry-run": false, "git push -- -n": false, "git push --delete x": false,
 	} {
-		assert.Equal(t, want, isDryRun(strings.Fields(line)), line)
+		assert.Equal(t, want, parsePushFlags(strings.Fields(line)).dryRun, line)
+	}
+}
+
+func TestTheLastOfQuietAndVerboseWins(t *testing.T) {
+	t.Parallel()
+	for line, want := range map[string]bool{
+		"git push -q": true, "git push origin --qui": true, "git push -uq origin x": true, "git push -v -q": true,
+		"git push": false, "git push -qv": false, "git push --quiet --no-quiet": false, "git push -o -q": false, "git push -- -q": false,
+	} {
+		assert.Equal(t, want, parsePushFlags(strings.Fields(line)).quiet, line)
 	}
 }
