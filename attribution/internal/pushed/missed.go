@@ -94,6 +94,7 @@ func (w *Work) AddMissed(ctx context.Context, c *clone.Clone, ws workspace.Works
 
 // addEarlier adds commits that were pushed before. A session keeps the revision of its latest push.
 func (w *Work) addEarlier(ctx context.Context, c *clone.Clone, tip string, commits []string) error {
+	commits = slices.DeleteFunc(commits, func(id string) bool { return !c.History().Notes.Has(ctx, id) })
 	touched, err := sessionsTouched(ctx, c, commits)
 	for session := range touched {
 		if w.Revs[session] == "" {

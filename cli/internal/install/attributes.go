@@ -20,7 +20,7 @@ func attributes() string {
 // attributesFile is set for a hooks folder that can be committed.
 func (g GitHooks) attributesFile() (name string, ok bool) {
 	dir, _ := files.Within(g.workspace.Root, g.Dir)
-	return path.Join(dir, ".gitattributes"), g.inWorkingTree() && !g.absent() && !g.madeByUs()
+	return path.Join(dir, ".gitattributes"), g.inWorkingTree() && !g.generated()
 }
 
 // KeepLineEnds plans to have git check committed shims out with LF. With CRLF

@@ -37,6 +37,13 @@ func (g GitHooks) madeByUs() bool {
 	return string(content) == ignoreList()
 }
 
+// generated is false for a missing folder that init may make, for the team to commit.
+func (g GitHooks) generated() bool {
+	linked := g.workspace.Root != g.workspace.Primary
+	huskys := filepath.Base(g.Dir) == "_"
+	return g.madeByUs() || (g.absent() && (linked || huskys))
+}
+
 func (g GitHooks) makeIgnoredFolder() error {
 	if !g.inWorkingTree() || !g.absent() {
 		return nil
