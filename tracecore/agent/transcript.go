@@ -78,6 +78,11 @@ type Response struct {
 	Tokens Tokens
 	// CostUSD is the agent's own figure, or 0 when it has none to trust.
 	CostUSD float64
+	// ID, if set, is the vendor's, and so the same in every session that holds a copy of the request.
+	ID   string
+	Time time.Time
+	// Fast marks a request in a faster mode, which costs more than the standard price.
+	Fast bool
 }
 
 // Subagent describes one child conversation.
