@@ -10,6 +10,7 @@ import (
 
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/files"
+	"github.com/trace/trace/tracecore/stream"
 	"github.com/trace/trace/tracecore/workspace"
 )
 
@@ -39,12 +40,22 @@ type storedNote struct {
 
 // AddNote appends a note to a session's evidence, in one write.
 func AddNote(ws workspace.Workspace, session string, note Note) error {
+	if ws.Withheld(session) != "" {
+		return nil
+	}
 	note.Time = note.Time.UTC()
 	line, err := agent.Marshal(storedNote{Type: noteType, Version: noteVersion, Note: note})
 	if err != nil {
 		return err
 	}
 	return appendLines(ws.SessionPath(session, notesFile), line)
+}
+
+// NoteIn reads an entry of a session that holds a note. It gives false for any other.
+func NoteIn(entry stream.Entry) (Note, bool) {
+	var note storedNote
+	ok := entry.Stream == notesStream && json.Unmarshal(entry.Entry, &note) == nil
+	return note.Note, ok
 }
 
 func (e *emitter) notes(path string) error {

@@ -36,6 +36,9 @@ type Session struct {
 // the model, if any. The text is good even when there is an error. An event of
 // an ordinary tool call touches no file.
 func (s Session) Observe(ctx context.Context, event agent.Event) (modelContext string, err error) {
+	if s.withheld() {
+		return "", nil
+	}
 	keepErr := s.keep(event.Keep)
 	if dir := loadedSkill(event.Call); dir != "" {
 		keepErr = errors.Join(keepErr, s.snapshotSkill(dir, atUse))
@@ -60,6 +63,9 @@ func (s Session) Observe(ctx context.Context, event agent.Event) (modelContext s
 // follows the new bytes, and returns it. With an error, it still returns what
 // was copied before.
 func (s Session) Transcript(ctx context.Context) (agent.Transcript, error) {
+	if s.withheld() {
+		return s.copied()
+	}
 	err := s.locked(ctx, func() error { return s.extendCopy(ctx, compareEnds) })
 	transcript, listErr := s.copied()
 	return transcript, errors.Join(err, listErr)
@@ -78,6 +84,9 @@ func (s Session) Live() (agent.Transcript, error) {
 // Adopt gives a clone that a session has just reached what only the earlier
 // hooks saw: kept records, notes, captures and skills. It replaces nothing.
 func Adopt(to, from workspace.Workspace, id string) error {
+	if why := from.Withheld(id); why != "" {
+		return to.Withhold(id, why)
+	}
 	sources, err := listSources(from.SessionPath(id))
 	for _, source := range sources {
 		top, _, _ := strings.Cut(source.Name, "/")

@@ -30,19 +30,14 @@ import (
 // clock, so the same files give the same bytes. A missing transcript or a bad
 // capture, image or skill costs a warning in the stream, not an error.
 func (s Session) WriteStream(ctx context.Context, w io.Writer) error {
+	if s.Workspace.Withheld(s.State.ID) == workspace.Forgotten {
+		return fmt.Errorf("session %s was forgotten", s.State.ID)
+	}
 	e := newEmitter(w, s)
 	e.recorded = true
 	var captures []captureFile
 	err := s.locked(ctx, func() (err error) {
-		if s.extendCopy(ctx, compareAll) != nil {
-			e.warn("The agent's transcript could not be read in full: the conversation may end early.")
-		}
-		if s.export(ctx) != nil {
-			e.warn("The agent did not export the session: the conversation may end early.")
-		}
-		if s.keepCaptures() != nil {
-			e.warn("The spec folder could not be read: captures may be missing.")
-		}
+		s.catchUp(ctx, e.warn)
 		captures, err = s.chooseCaptures(e.warn)
 		if err != nil {
 			return err
@@ -57,6 +52,23 @@ func (s Session) WriteStream(ctx context.Context, w io.Writer) error {
 		e.warn("The agent replaced its transcript with a much shorter one: earlier messages may be missing.")
 	}
 	return e.write(ctx, captures)
+}
+
+// catchUp copies what the agent has written since its last hook.
+func (s Session) catchUp(ctx context.Context, warn warner) {
+	if s.withheld() {
+		warn("Recording was switched off during this session: the conversation ends before that.")
+		return
+	}
+	if s.extendCopy(ctx, compareAll) != nil {
+		warn("The agent's transcript could not be read in full: the conversation may end early.")
+	}
+	if s.export(ctx) != nil {
+		warn("The agent did not export the session: the conversation may end early.")
+	}
+	if s.keepCaptures() != nil {
+		warn("The spec folder could not be read: captures may be missing.")
+	}
 }
 
 // WriteTranscript writes the session in one of an agent's transcript files as

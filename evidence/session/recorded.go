@@ -16,6 +16,7 @@ import (
 	"github.com/trace/trace/evidence/collect"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/conversation"
+	"github.com/trace/trace/tracecore/git"
 	"github.com/trace/trace/tracecore/stream"
 )
 
@@ -80,6 +81,10 @@ func (r recorded) read(ctx context.Context, redactor Redactor, visit func(conver
 	if err := eachRecord(clean, reading.add); err != nil {
 		return nil, err
 	}
+	reading.WorkDir = r.session.Workspace.Root
+	if start, err := git.Find(r.session.State.Home); err == nil && start.CommonDir == r.session.Workspace.CommonDir {
+		reading.WorkDir = start.Root // It may be another worktree.
+	}
 	return &reading.Session, nil
 }
 
@@ -96,6 +101,7 @@ func (s *streamReading) add(record stream.Record) (err error) {
 		var entry stream.Entry
 		entry, err = record.Entry()
 		entry.Entry = s.resolvePointers(entry.Entry)
+		s.addNote(entry)
 		if m, ok := conversation.Decode(entry.Stream, entry.Entry); ok && err == nil {
 			err = s.visit(m)
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/trace/trace/evidence"
+	"github.com/trace/trace/evidence/collect"
 	"github.com/trace/trace/tracecore/conversation"
 	"github.com/trace/trace/tracecore/stream"
 )
@@ -23,6 +24,7 @@ const (
 	Recorded Source = "recorded" // this clone's hooks saw it
 	Stored   Source = "stored"   // an evidence set in the trace directory
 	Shared   Source = "shared"   // a teammate's evidence set
+	Totals   Source = "totals"   // only what a teammate's session cost
 )
 
 // Summary describes a session without its conversation.
@@ -39,6 +41,16 @@ type Session struct {
 	Specs    []Spec                 `json:"specs,omitempty"`
 	Messages []conversation.Message `json:"messages"`
 	Warnings []string               `json:"warnings,omitempty"`
+	// WorkDir is the root of the checkout, on the machine that recorded the session.
+	WorkDir string `json:"-"`
+	// Notes are what our hooks told the agent.
+	Notes []collect.Note `json:"-"`
+}
+
+func (s *Session) addNote(entry stream.Entry) {
+	if note, ok := collect.NoteIn(entry); ok {
+		s.Notes = append(s.Notes, note)
+	}
 }
 
 // Spec is a capture, a pasted image or a skill's definition, with its content.

@@ -63,7 +63,7 @@ func (s stored) read(ctx context.Context, redactor Redactor, visit func(conversa
 			return nil, err
 		}
 	}
-	session := &Session{Summary: Summary{Summary: document.Summary, Source: s.source}, Warnings: document.Warnings}
+	session := &Session{Summary: Summary{Summary: document.Summary, Source: s.source}, Warnings: document.Warnings, WorkDir: document.Git.WorkDir}
 	session.Session.ID = set.Document.Session.ID
 	for i, described := range document.Specs {
 		described.Digest = set.Document.Specs[i].Digest
@@ -81,6 +81,7 @@ func (s stored) read(ctx context.Context, redactor Redactor, visit func(conversa
 		if !clean {
 			entry.Entry = redactor.JSON(entry.Entry)
 		}
+		session.addNote(entry)
 		m, ok := conversation.Decode(entry.Stream, entry.Entry)
 		if !ok || ctx.Err() != nil {
 			return ctx.Err()

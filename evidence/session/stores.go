@@ -48,14 +48,16 @@ func (s recordedStore) ids(context.Context) ([]string, error) {
 	states, err := s.w.Sessions()
 	var ids []string
 	for _, state := range states {
-		ids = append(ids, state.ID)
+		if s.w.Withheld(state.ID) != workspace.Forgotten {
+			ids = append(ids, state.ID)
+		}
 	}
 	return ids, err
 }
 
 func (s recordedStore) find(_ context.Context, id string) (holder, error) {
 	state, err := s.w.Session(id)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || s.w.Withheld(id) == workspace.Forgotten {
 		return nil, ErrUnknown
 	}
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/trace/trace/cli/internal/audit"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/hook"
 	"github.com/trace/trace/cli/internal/lessonscmd"
@@ -33,6 +34,7 @@ func commands() []console.Command {
 		view.Export(),
 		publish.Sync(),
 		verify.Command(),
+		audit.Command(),
 		setup.Status(),
 		setup.Doctor(),
 		setup.Uninstall(),
