@@ -57,6 +57,7 @@ type Clone struct {
 	ledgerGit *ledgerGit
 	logs      map[string]reflog.Log
 	branches  []string
+	originals string
 }
 
 // Open returns the clone of a workspace, with the notes of a [notes.Tree].
@@ -93,28 +94,56 @@ func (c *Clone) Best(ctx context.Context, commit *objects.Commit, path string) (
 	return c.resolver.Best(ctx, commit, path)
 }
 
+// ErrBusy means that another process is recording, and holds the clone's lock.
+var ErrBusy = errors.New("another process is recording commits")
+
 // Update runs work under the clone's lock, and then stores the records that it made.
+// Before a commit it can do without the lock, and then neither catches up nor stores.
 func Update(ctx context.Context, ws workspace.Workspace, mode Mode, work func(c *Clone) error) error {
-	waiting, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	unlock, err := files.Lock(waiting, statePath(ws, "lock"))
-	if err != nil {
+	unlock, err := lock(ctx, ws, mode)
+	onlyReads := errors.Is(err, ErrBusy) && mode == BeforeCommit
+	if err != nil && !onlyReads {
 		return err
 	}
-	defer unlock()
 	batch := objects.NewBatch(ws.Git(), objects.Loose{GitDir: ws.GitDir, CommonDir: ws.CommonDir})
 	store := objects.NewStore(batch)
 	c := Open(ws, mode, store, notes.Tree(ctx, store), &warning.List{})
+	if onlyReads {
+		c.pending = map[string]bool{}
+		return errors.Join(work(c), batch.Close())
+	}
+	defer unlock()
 	err = work(c)
 	return errors.Join(err, c.save(ctx), batch.Close())
 }
 
+// lock leaves a commit hook most of its time for the work.
+func lock(ctx context.Context, ws workspace.Workspace, mode Mode) (unlock func(), err error) {
+	wait := lockWait
+	if deadline, ok := ctx.Deadline(); ok && mode != Thorough {
+		wait = min(wait, time.Until(deadline)/8)
+	}
+	waiting, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	unlock, err = files.Lock(waiting, statePath(ws, "lock"))
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return nil, ErrBusy
+	}
+	return unlock, err
+}
+
 // save writes the notes first: the claims that they consume must outlive a failure.
 func (c *Clone) save(ctx context.Context) error {
-	if err := c.writeNotes(ctx); err != nil {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := cmp.Or(c.claimsErr, ctx.Err(), c.objects.Err()); err != nil || c.claims == nil {
+	// Once begun, both must be written.
+	writing, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockWait)
+	defer cancel()
+	if err := c.writeNotes(writing); err != nil {
+		return err
+	}
+	if err := cmp.Or(c.claimsErr, c.objects.Err()); err != nil || c.claims == nil {
 		return err
 	}
 	return c.claims.Save()

@@ -23,17 +23,17 @@ type handover struct {
 	Originals []string `json:"near"`
 }
 
-func (c *Clone) handoverPath() string {
-	return statePath(c.ws, fmt.Sprintf("sources-%08x.json", crc32.ChecksumIEEE([]byte(c.ws.GitDir))))
+func handoverPath(ws workspace.Workspace) string {
+	return statePath(ws, fmt.Sprintf("sources-%08x.json", crc32.ChecksumIEEE([]byte(ws.GitDir))))
 }
 
 // takeHandover returns the originals that commit-msg left for a tree.
-func (c *Clone) takeHandover(tree string) []string {
+func takeHandover(ws workspace.Workspace, tree string) []string {
 	var handed handover
-	if workspace.ReadJSON(c.handoverPath(), stateVersion, &handed) != nil {
+	if workspace.ReadJSON(handoverPath(ws), stateVersion, &handed) != nil {
 		return nil
 	}
-	if os.Remove(c.handoverPath()) != nil || handed.Tree != tree {
+	if os.Remove(handoverPath(ws)) != nil || handed.Tree != tree {
 		return nil
 	}
 	return handed.Originals
@@ -70,7 +70,7 @@ func (c *Clone) StagedSessions(ctx context.Context, command []string, message st
 	}
 	var handoverErr error
 	if len(originals) > 0 {
-		handoverErr = workspace.WriteJSON(c.handoverPath(), handover{stateVersion, tree, originals})
+		handoverErr = workspace.WriteJSON(handoverPath(c.ws), handover{stateVersion, tree, originals})
 	}
 	evidence := c.evidenceFor(ctx, next, c.logOf(ctx, c.ws.GitDir), originals)
 	evidence.Related.Branches = nil // The trailer is not worth a process.
@@ -96,7 +96,7 @@ func (c *Clone) RecordHead(ctx context.Context) error {
 		return err
 	}
 	c.catchUpExcept(ctx, head.ID)
-	originals := append(c.takeHandover(head.Tree), githook.OperationSources(ctx, c.objects, c.ws.GitDir)...)
+	originals := append(takeHandover(c.ws, head.Tree), githook.OperationSources(ctx, c.objects, c.ws.GitDir)...)
 	if !c.notes.Has(ctx, head.ID) {
 		c.pending[head.ID] = true
 		c.record(ctx, head, c.evidenceFor(ctx, head, c.logOf(ctx, c.ws.GitDir), originals), true)

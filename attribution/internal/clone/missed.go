@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/trace/trace/attribution/internal/assign"
+	"github.com/trace/trace/attribution/internal/githook"
 	"github.com/trace/trace/attribution/internal/githook/reflog"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
@@ -43,6 +44,9 @@ func (c *Clone) catchUpExcept(ctx context.Context, skipped string) {
 		c.pending[m.New] = true
 	}
 	for _, m := range missed {
+		if ctx.Err() != nil {
+			return
+		}
 		commit, err := c.objects.Commit(ctx, m.New)
 		if err == nil && c.pending[m.New] && m.New != skipped {
 			// Without a config, recording is on only while a session runs.
@@ -93,10 +97,10 @@ func (c *Clone) logOf(ctx context.Context, gitDir string) reflog.Log {
 		return log
 	}
 	size := int64(recentLog)
-	if c.mode == Thorough {
+	if c.mode == Thorough || githook.IsRebasing(gitDir) {
 		size = wholeLog
 	}
-	c.logs[gitDir] = reflog.Read(ctx, c.ws.Git(), gitDir, size)
+	c.logs[gitDir] = reflog.Read(ctx, c.ws.Git(), gitDir, size).FoldFixups()
 	return c.logs[gitDir]
 }
 

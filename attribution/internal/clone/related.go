@@ -15,8 +15,11 @@ import (
 // evidenceFor reads off a commit's message, and the log up to it, where its lines may come from.
 func (c *Clone) evidenceFor(ctx context.Context, commit *objects.Commit, log reflog.Log, knownOriginals []string) assign.Evidence {
 	replayed := false
+	depth := assign.QuickSearch
 	if last := len(log) - 1; last >= 0 && log[last].New == commit.ID {
 		replayed = log[last].Replays()
+		knownOriginals = slices.Concat(knownOriginals, c.keptOriginals(commit.ID), c.keptOriginals(log[last].Replaced...))
+		depth += len(log[last].Replaced)
 		if log[last].Action == "commit" {
 			log = log[:last]
 		}
@@ -26,7 +29,7 @@ func (c *Clone) evidenceFor(ctx context.Context, commit *objects.Commit, log ref
 	originals := slices.Concat(knownOriginals, c.rebaseOriginals(ctx, commit, rebased), named, givenUp)
 	evidence := assign.Evidence{
 		Journal:     c.ledger(ctx),
-		SearchDepth: assign.QuickSearch,
+		SearchDepth: depth,
 		Rewritten:   replayed || len(originals) > 0,
 		Remaining:   record.Owner{Kind: record.Human},
 		Related: assign.Related{

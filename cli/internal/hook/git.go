@@ -6,18 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"time"
 
-	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/faultlog"
-	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/tracecore/git"
 	"github.com/trace/trace/tracecore/workspace"
 )
-
-// commitLimit ends our part of a commit. What is left undone is worked out at the push.
-const commitLimit = 20 * time.Second
 
 // gitHook serves the shims. It fails only at pre-push, and only under traceRequired.
 func gitHook(ctx context.Context, c console.Console, args []string) int {
@@ -33,18 +27,14 @@ func gitHook(ctx context.Context, c console.Console, args []string) int {
 	if name == "pre-push" {
 		return prePush(c, w, args[1:])
 	}
-	ctx, cancel := context.WithTimeout(ctx, commitLimit)
-	defer cancel()
-	err = guarded(func() error {
-		err := errors.Join(attribution.Begin(ctx, w), recording.Checkpoint(ctx, w, c.Now))
-		switch {
-		case name == "commit-msg" && len(args) > 1:
-			return errors.Join(err, attribution.CommitMsg(ctx, w, args[1]))
-		case name == "post-commit":
-			return errors.Join(err, attribution.PostCommit(ctx, w))
-		}
-		return err
-	})
+	switch {
+	case name == "commit-msg" && len(args) > 1:
+		err = commitMsg(ctx, c, w, args[1])
+	case name == "post-commit":
+		err = postCommit(ctx, c, w)
+	case name == finishCommand:
+		err = finish(ctx, c, w)
+	}
 	if err != nil {
 		faultlog.Add(w, c.Now(), name, err)
 	}

@@ -76,6 +76,7 @@ func NewWorldIn(t testing.TB, base string, path ...string) World {
 		"PATH=" + strings.Join(slices.Compact(path), string(os.PathListSeparator)),
 		"HOME=" + w.Home, "TMPDIR=" + filepath.Join(base, "tmp"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(base), "GIT_EDITOR=true", "LANG=C.UTF-8",
+		"TRACE_COMMIT_WAIT=5m", // On a busy machine, a record would else be left to the background.
 	}
 	w.Write("home/.gitconfig", gitSettings)
 	w.Git("init", "-q", "--bare", "remote.git")

@@ -20,6 +20,8 @@ type Entry struct {
 	Time     int64
 	// Action is git's word for it, such as "commit (amend)", and Detail the rest of its message.
 	Action, Detail string
+	// Replaced lists, latest first, the commits that [Log.FoldFixups] left out between Old and New.
+	Replaced []string
 }
 
 // Log is the moves of one working tree, oldest first.
@@ -47,7 +49,7 @@ func Parse(text string) Log {
 		head, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if parts := strings.SplitN(head, " ", 3); len(parts) == 3 && objects.IsID(parts[1]) && len(parts[0]) == len(parts[1]) {
 			action, detail, _ := strings.Cut(message, ": ")
-			log = append(log, Entry{parts[0], parts[1], objects.ParseSignature(parts[2]).Time, action, detail})
+			log = append(log, Entry{Old: parts[0], New: parts[1], Time: objects.ParseSignature(parts[2]).Time, Action: action, Detail: detail})
 		}
 	}
 	return log
@@ -62,7 +64,7 @@ func ask(ctx context.Context, runner git.Runner, size int64) Log {
 		if parts := strings.SplitN(line, " ", 3); len(parts) == 3 {
 			when, _ := strconv.ParseInt(strings.Trim(parts[1], "HEAD@{}"), 10, 64)
 			action, detail, _ := strings.Cut(parts[2], ": ")
-			log = append(log, Entry{old, parts[0], when, action, detail})
+			log = append(log, Entry{Old: old, New: parts[0], Time: when, Action: action, Detail: detail})
 			old = parts[0]
 		}
 	}
@@ -87,6 +89,26 @@ func (e Entry) Creates() bool {
 func (e Entry) Replays() bool {
 	return e.Action == "cherry-pick" || e.Action == "revert" || e.Action == "am" || e.step() == "pick" || e.step() == "reword"
 }
+
+func (e Entry) isFixup() bool { return e.step() == "fixup" || e.step() == "squash" }
+
+// FoldFixups makes one move of each run of fixups. The commits in between never reach a branch.
+func (l Log) FoldFixups() Log {
+	folded := make(Log, 0, len(l))
+	for _, e := range l {
+		last := len(folded) - 1
+		if last >= 0 && e.isFixup() && folded[last].isFixup() && folded[last].New == e.Old {
+			e.Replaced = append([]string{e.Old}, folded[last].Replaced...)
+			e.Old = folded[last].Old
+			folded = folded[:last]
+		}
+		folded = append(folded, e)
+	}
+	return folded
+}
+
+// WasUnattended reports whether a rebase made the commit without stopping for anyone.
+func (e Entry) WasUnattended() bool { return e.step() == "pick" || e.isFixup() }
 
 // step is the word in brackets, as in "rebase (pick)".
 func (e Entry) step() string {

@@ -1,0 +1,30 @@
+package githook
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trace/trace/attribution/internal/githook/reflog"
+	"github.com/trace/trace/tracecore/git"
+)
+
+// IsRebasing reports whether a rebase is under way in a working tree.
+func IsRebasing(gitDir string) bool {
+	_, err := os.Stat(filepath.Join(gitDir, "rebase-merge"))
+	return err == nil
+}
+
+// RebaseGoesOn reports whether a rebase has just made a commit by itself, and is about to make another.
+func RebaseGoesOn(ctx context.Context, runner git.Runner, gitDir string) bool {
+	const lastEntries = 4 << 10
+	todo := strings.TrimSpace(gitFile(gitDir, "rebase-merge/git-rebase-todo"))
+	next, _, _ := strings.Cut(todo, " ")
+	if !slices.Contains([]string{"pick", "p", "fixup", "f", "squash", "s"}, next) {
+		return false
+	}
+	log := reflog.Read(ctx, runner, gitDir, lastEntries)
+	return len(log) > 0 && log[len(log)-1].WasUnattended()
+}
