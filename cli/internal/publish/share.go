@@ -68,7 +68,7 @@ func (j *Job) sendDuringPush(ctx context.Context, outbox share.Outbox) (interrup
 	limited, cancel := context.WithTimeout(signalled, shareLimit)
 	defer cancel()
 	outbox.Unattended = true
-	if err := j.send(limited, outbox); err != nil {
+	if err := j.sendInHurry(limited, outbox); err != nil {
 		j.say("warning: %v", err)
 	}
 	return signalled.Err() != nil && ctx.Err() == nil
