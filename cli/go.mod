@@ -103,6 +103,9 @@ require (
 	github.com/sagikazarmark/locafero v0.7.0 // indirect
 	github.com/sagikazarmark/slog-shim v0.1.0 // indirect
 	github.com/secure-systems-lab/go-securesystemslib v0.11.1 // indirect
+	github.com/trace/trace/provider-copilot v0.1.0
+	github.com/trace/trace/provider-kilo v0.1.0
+	github.com/trace/trace/provider-qwen v0.1.0
 	github.com/trace/trace/team v0.1.0
 	github.com/shibumi/go-pathspec v1.3.0 // indirect
 	github.com/shopspring/decimal v1.4.0 // indirect
@@ -139,3 +142,9 @@ require (
 replace github.com/trace/trace/provider-pi => ../provider-pi
 
 replace github.com/trace/trace/team => ../team
+
+replace github.com/trace/trace/provider-copilot => ../provider-copilot
+
+replace github.com/trace/trace/provider-kilo => ../provider-kilo
+
+replace github.com/trace/trace/provider-qwen => ../provider-qwen

@@ -1,15 +1,13 @@
 package gemini
 
 import (
-	"bytes"
 	"cmp"
-	"os"
-	"slices"
 
 	"github.com/trace/trace/tracecore"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/native"
+	"github.com/tidwall/gjson"
 )
 
 func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
@@ -52,23 +50,7 @@ func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
 
 // latestModel looks at the last few kilobytes of the chat log, because no payload names the model.
 func latestModel(transcript string) string {
-	info, err := os.Stat(transcript)
-	if err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(transcript)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	tail := make([]byte, min(info.Size(), 32<<10))
-	n, _ := file.ReadAt(tail, info.Size()-int64(len(tail)))
-	for _, line := range slices.Backward(bytes.Split(tail[:n], []byte("\n"))) {
-		if record, _ := native.Parse(line); record.Get("model").Str != "" {
-			return record.Get("model").Str
-		}
-	}
-	return ""
+	return native.Latest(transcript, func(record gjson.Result) string { return record.Get("model").Str })
 }
 
 func (provider) Encode(event agent.Event, reply agent.Reply) []byte {

@@ -28,8 +28,8 @@ func (p provider) Export(ctx context.Context, transcript agent.Transcript, env t
 	}
 	// The agent's own push comes in mid-turn, just after a handover.
 	running, _, _ := p.InShell(env)
-	env = env.Without(configVariable)
-	major := sync.OnceValues(func() (int, error) { return majorVersion(ctx, []string{"opencode"}, env) })
+	env = env.Without(p.configVariable())
+	major := sync.OnceValues(func() (int, error) { return p.majorVersion(ctx, []string{p.Name}, env) })
 	transcript.Sources = native.Named(transcript.Sources, agent.KeptSource, "") // Earlier exports are stale.
 	tried := map[string]bool{}
 	var failures error
@@ -41,14 +41,14 @@ func (p provider) Export(ctx context.Context, transcript agent.Transcript, env t
 		}
 		version, err := major()
 		if err != nil {
-			return fmt.Errorf("exporting the session needs opencode on PATH: %w", err)
+			return fmt.Errorf("exporting the session needs %s on PATH: %w", p.Name, err)
 		}
 		for _, id := range wanted {
 			tried[id] = true
 			source := agent.Source{Name: exportPrefix + id + exportSuffix}
 			source.Path = filepath.Join(dir, source.Name)
-			if err := export(ctx, version, id, env, source.Path); err != nil {
-				failures = errors.Join(failures, fmt.Errorf("exporting OpenCode session %s: %w", id, err))
+			if err := p.export(ctx, version, id, env, source.Path); err != nil {
+				failures = errors.Join(failures, fmt.Errorf("exporting %s session %s: %w", p.Title, id, err))
 			} else {
 				transcript.Sources = append(transcript.Sources, source)
 			}
@@ -84,12 +84,12 @@ func isSessionID(id string) bool {
 }
 
 // export writes to a file, because both versions cut their output on a pipe.
-func export(ctx context.Context, major int, id string, env tracecore.Env, path string) error {
+func (p provider) export(ctx context.Context, major int, id string, env tracecore.Env, path string) error {
 	ctx, cancel := context.WithTimeout(ctx, exportTimeLimit)
 	defer cancel()
-	argv := []string{"opencode", "export", "--pure", id}
+	argv := []string{p.Name, "export", "--pure", id}
 	if major >= 2 {
-		argv = []string{"opencode", "session", "export", "--standalone", id}
+		argv = []string{p.Name, "session", "export", "--standalone", id}
 	}
 	// Away from the project, OpenCode does not load its plugins.
 	dir := filepath.Dir(path)

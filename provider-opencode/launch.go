@@ -21,19 +21,20 @@ import (
 )
 
 // OPENCODE_CONFIG_DIR would do for version 1, but in version 2 it replaces the user's configuration.
-const configVariable = "OPENCODE_CONFIG_CONTENT"
+func (p provider) configVariable() string { return p.variable("CONFIG_CONTENT") }
 
-func (provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
+func (p provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
+	configVariable := p.configVariable()
 	dir := filepath.Join(request.Scratch, "trace-plugin")
 	config, err := withPlugin(request.Env.Get(configVariable), dir)
 	if err != nil {
 		return agent.Launch{}, fmt.Errorf("%s: %w: repair or unset it", configVariable, err)
 	}
-	args, err := privateServer(request)
+	args, err := p.privateServer(request)
 	if err != nil {
 		return agent.Launch{}, err
 	}
-	if err := tracePlugin().WriteOneRun(filepath.Join(dir, "index.ts"), request); err != nil {
+	if err := p.plugin().WriteOneRun(filepath.Join(dir, "index.ts"), request); err != nil {
 		return agent.Launch{}, err
 	}
 	env := request.Env.Without(configVariable).With(configVariable + "=" + config)
@@ -68,14 +69,14 @@ func withPlugin(current, dir string) (string, error) {
 
 // privateServer keeps OpenCode 2 away from its shared service, which would
 // ignore our plugin, or keep it after the run.
-func privateServer(request agent.LaunchRequest) ([]string, error) {
+func (p provider) privateServer(request agent.LaunchRequest) ([]string, error) {
 	args := slices.Clone(request.Args)
-	program := native.ProgramIndex(args, "opencode", "opencode-ai")
+	program := native.ProgramIndex(args, p.Programs...)
 	if program < 0 {
-		program = slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "@opencode/cli") })
+		program = slices.IndexFunc(args, p.isPackage)
 	}
 	if program < 0 {
-		if major, _ := majorVersion(context.Background(), []string{"opencode"}, request.Env); major >= 2 {
+		if major, _ := p.majorVersion(context.Background(), []string{p.Name}, request.Env); major >= 2 {
 			return nil, errors.New("the command does not name opencode, and OpenCode 2 needs an argument to load the hooks: use `trace run -- opencode ...`, or `trace init --opencode`")
 		}
 		return args, nil
@@ -86,14 +87,14 @@ func privateServer(request agent.LaunchRequest) ([]string, error) {
 	}
 	switch {
 	case slices.Contains(words, "--pure"):
-		return nil, errors.New("--pure switches OpenCode's plugins off, so nothing would be recorded: leave it out")
+		return nil, fmt.Errorf("--pure switches %s's plugins off, so nothing would be recorded: leave it out", p.Title)
 	case slices.ContainsFunc(words, namesServer):
-		return nil, errors.New("hooks cannot be added to an OpenCode server that is already running: leave the server out, or use `trace init --opencode`")
+		return nil, fmt.Errorf("hooks cannot be added to a server that is already running: leave the server out, or use `trace init --%s`", p.Name)
 	case slices.Contains(words, "--standalone"), len(words) > 0 && startsNoClient(words[0]):
 		return args, nil
 	}
 	// A program that cannot tell its version will not start either, and says why itself.
-	if major, _ := majorVersion(context.Background(), args[:program+1], request.Env); major >= 2 {
+	if major, _ := p.majorVersion(context.Background(), args[:program+1], request.Env); major >= 2 {
 		args = slices.Insert(args, program+1+len(words), "--standalone")
 	}
 	return args, nil
@@ -129,7 +130,10 @@ func command(ctx context.Context, argv []string, env tracecore.Env) (*exec.Cmd, 
 }
 
 // majorVersion asks the program, which prints "1.19.5" or "opencode v2.2.5".
-func majorVersion(ctx context.Context, argv []string, env tracecore.Env) (int, error) {
+func (p provider) majorVersion(ctx context.Context, argv []string, env tracecore.Env) (int, error) {
+	if !p.second {
+		return 1, nil // A fork counts its own versions.
+	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	cmd, err := command(ctx, slices.Concat(argv, []string{"--version"}), env)

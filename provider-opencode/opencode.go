@@ -4,7 +4,7 @@
 // its sessions in a database, so the plugin hands the messages over as they
 // change, and an export fills any gap. The provider also implements
 // [agent.CallLister], [agent.ShellMarker], [agent.Exporter], [agent.Unwrapper]
-// and [agent.Diagnoser].
+// and [agent.Diagnoser]. [NewFork] gives the same for a program made from OpenCode.
 package opencode
 
 import (
@@ -18,34 +18,36 @@ import (
 	"github.com/trace/trace/tracecore/plugin"
 )
 
-const (
-	name       = "opencode"
-	pluginPath = ".opencode/plugins/trace.ts"
-)
-
 //go:embed plugin.ts
 var adapter string
 
-type provider struct{}
+type provider struct{ Fork }
 
 // New returns the provider.
-func New() agent.Provider { return provider{} }
+func New() agent.Provider {
+	return NewFork(Fork{
+		Name:     "opencode",
+		Title:    "OpenCode",
+		Programs: []string{"opencode"},
+		Packages: []string{"opencode-ai", "@opencode/cli"},
+		Markers:  []string{".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"},
+		second:   true,
+	})
+}
 
-func tracePlugin() plugin.Plugin { return plugin.Plugin{Agent: name, Adapter: adapter} }
-
-func (provider) Info() agent.Info {
+func (p provider) Info() agent.Info {
 	return agent.Info{
-		Name:         name,
-		Title:        "OpenCode",
-		Flag:         name,
-		Programs:     []string{"opencode"},
-		Markers:      []string{".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"},
+		Name:         p.Name,
+		Title:        p.Title,
+		Flag:         p.Name,
+		Programs:     p.Programs,
+		Markers:      p.Markers,
 		ContextLimit: plugin.ContextLimit,
 	}
 }
 
-func (provider) Settings(options agent.Options) []agent.SettingsFile {
-	return []agent.SettingsFile{tracePlugin().File(pluginPath, options)}
+func (p provider) Settings(options agent.Options) []agent.SettingsFile {
+	return []agent.SettingsFile{p.plugin().File("."+p.Name+"/"+pluginFile, options)}
 }
 
 func (provider) Decode(payload []byte, _ tracecore.Env) (agent.Event, error) {
@@ -71,22 +73,22 @@ func (provider) Locate(session agent.Session, _ tracecore.Env) ([]agent.Source, 
 }
 
 // InShell prefers the plugin's variables, which name the root session also inside a subagent.
-func (provider) InShell(env tracecore.Env) (session, call string, ok bool) {
-	session = cmp.Or(env.Get("TRACE_OPENCODE_SESSION"), env.Get("OPENCODE_SESSION_ID"))
-	return session, env.Get("TRACE_OPENCODE_CALL"), session != ""
+func (p provider) InShell(env tracecore.Env) (session, call string, ok bool) {
+	session = cmp.Or(env.Get("TRACE_"+p.variable("SESSION")), env.Get(p.variable("SESSION_ID")))
+	return session, env.Get("TRACE_" + p.variable("CALL")), session != ""
 }
 
-func (provider) Diagnose(ctx context.Context, site agent.Site) []agent.Problem {
+func (p provider) Diagnose(ctx context.Context, site agent.Site) []agent.Problem {
 	var problems []agent.Problem
-	for _, variable := range []string{"OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"} {
+	for _, variable := range []string{p.variable("PURE"), p.variable("DISABLE_PROJECT_CONFIG")} {
 		if value := site.Env.Get(variable); value == "1" || value == "true" {
 			problems = append(problems, agent.Problem{
-				Cause: variable + " is set, so OpenCode does not load the project's plugin.",
+				Cause: variable + " is set, so " + p.Title + " does not load the project's plugin.",
 				Fix:   "Unset " + variable + ".",
 			})
 		}
 	}
-	if major, err := majorVersion(ctx, []string{"opencode"}, site.Env); err == nil && major >= 2 {
+	if major, err := p.majorVersion(ctx, []string{p.Name}, site.Env); err == nil && major >= 2 {
 		problems = append(problems, agent.Problem{
 			Cause:    "OpenCode 2 runs plugins in a background service, which keeps the PATH that it was started with.",
 			Fix:      "If you installed Trace after that, run `opencode service restart`.",

@@ -51,7 +51,11 @@ type Fields = Omit<Payload, "session" | "home">;
 type Outcome = Pick<Call, "failed" | "background" | "skillDir">;
 
 const SHELL_TOOLS: string[] = ["bash", "shell"];
-const RECORDED_TOOLS: string[] = [...SHELL_TOOLS, "write", "edit", "multiedit", "apply_patch", "patch", "skill"];
+/** Any other tool may write, such as that of an MCP server, or loads a skill. */
+const HARMLESS_TOOLS: string[] = [
+  "read", "glob", "list", "grep", "task", "subagent", "webfetch", "websearch", "todowrite",
+  "todoread", "question", "lsp", "codesearch", "invalid", "batch", "plan_enter", "plan_exit",
+];
 const KEPT_VERSION: number = 1;
 const SETTLED: string = "settled";
 const RECENT_MESSAGES: number = 16;
@@ -125,7 +129,7 @@ class Recorder {
   async before(id: string, call: Call): Promise<string | undefined> {
     const session: Session = await this.session(id);
     session.busy = true;
-    if (!settings.everyTool && !RECORDED_TOOLS.includes(call.tool)) return undefined;
+    if (!settings.everyTool && HARMLESS_TOOLS.includes(call.tool)) return undefined;
     // The command may be a push, which needs the conversation so far.
     if (SHELL_TOOLS.includes(call.tool)) await this.handOverFamily(session.root);
     const reply: Reply = await this.send(session, { event: "before-tool", call });

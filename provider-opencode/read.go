@@ -119,7 +119,7 @@ func (r *reader) charge(m message) {
 	if used := tokens(m.head.Get("tokens")); used != (agent.Tokens{}) {
 		model := strings.Clone(m.model())
 		r.vendors[model] = native.Keep(either(m.head, "providerID", "model.providerID"))
-		r.Summary.Responses = append(r.Summary.Responses, agent.Response{Stream: r.stream, Model: model, Tokens: used, CostUSD: m.head.Get("cost").Float()})
+		r.Summary.Responses = append(r.Summary.Responses, agent.Response{Stream: r.stream, Model: model, Tokens: used, CostUSD: m.cost()})
 	}
 }
 
@@ -292,4 +292,15 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 		}
 	})
 	return calls, err
+}
+
+// cost prefers the message's own steps, because Kilo adds a subagent's cost to the message that started it.
+func (m message) cost() float64 {
+	steps := 0.0
+	for _, part := range m.parts() {
+		if part.Get("type").Str == "step-finish" {
+			steps += part.Get("cost").Float()
+		}
+	}
+	return cmp.Or(steps, m.head.Get("cost").Float())
 }

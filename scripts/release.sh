@@ -14,7 +14,11 @@ shift
 [ -z "$(git status --porcelain)" ] || fail "the working tree has changes: commit them first"
 
 # Each module comes after those that it imports.
-order=(tracecore redact provider-* attribution evidence lessons team cli)
+order=(tracecore redact provider-opencode)
+for provider in provider-*; do
+	[ "$provider" = provider-opencode ] || order+=("$provider")
+done
+order+=(attribution evidence lessons team cli)
 for module in "$@"; do
 	[[ " ${order[*]} " == *" $module "* ]] || fail "$module is not a released module: choose from ${order[*]}"
 done

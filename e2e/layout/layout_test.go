@@ -51,6 +51,9 @@ func TestModulesImportOnlyWhatTheDesignAllows(t *testing.T) {
 		if strings.HasPrefix(module, "provider-") {
 			siblings, known = []string{"tracecore"}, true
 		}
+		if module == "provider-kilo" { // Kilo is a fork of OpenCode.
+			siblings = append(siblings, "provider-opencode")
+		}
 		if module == "cli" {
 			continue
 		}

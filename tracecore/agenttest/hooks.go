@@ -128,7 +128,7 @@ func checkEvent(t *testing.T, event agent.Event) {
 func (s Suite) checkReplies(t *testing.T, event agent.Event) {
 	encode := func(reply agent.Reply) string {
 		data := s.Provider.Encode(event, reply)
-		assert.True(t, data == nil || json.Valid(data), "%s: %s", event.Name, data)
+		assert.True(t, validReply(data), "%s: %s", event.Name, data)
 		assert.NotRegexp(t, `"(allow|approve)"`, string(data), "a reply never grants a permission")
 		return string(data)
 	}
@@ -144,6 +144,11 @@ func (s Suite) checkReplies(t *testing.T, event agent.Event) {
 	if !event.Call.Echo && ((event.Kind == agent.BeforeTool && !late) || (event.Kind == agent.AfterTool && late)) {
 		assert.Contains(t, hint, "a hint", event.Name)
 	}
+}
+
+// validReply accepts one document a line, for an agent that takes its notices apart from the reply.
+func validReply(reply []byte) bool {
+	return !slices.ContainsFunc(slices.Collect(bytes.Lines(reply)), func(line []byte) bool { return !json.Valid(line) })
 }
 
 func (s Suite) checkBadPayloads(t *testing.T) {
@@ -163,7 +168,7 @@ func FuzzDecode(f *testing.F, provider agent.Provider, seeds ...[]byte) {
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		if event, err := provider.Decode(payload, env); err == nil {
 			reply := provider.Encode(event, agent.Reply{Notice: "n", Context: "c", Deny: "d"})
-			require.True(t, reply == nil || json.Valid(reply), "%s", reply)
+			require.True(t, validReply(reply), "%s", reply)
 		}
 	})
 }

@@ -7,10 +7,13 @@ import (
 
 	claude "github.com/trace/trace/provider-claude"
 	codex "github.com/trace/trace/provider-codex"
+	copilot "github.com/trace/trace/provider-copilot"
 	cursor "github.com/trace/trace/provider-cursor"
 	gemini "github.com/trace/trace/provider-gemini"
+	kilo "github.com/trace/trace/provider-kilo"
 	opencode "github.com/trace/trace/provider-opencode"
 	pi "github.com/trace/trace/provider-pi"
+	qwen "github.com/trace/trace/provider-qwen"
 	"github.com/trace/trace/tracecore/agent"
 )
 
@@ -23,6 +26,9 @@ func All() []agent.Provider {
 		codex.New(),
 		gemini.New(),
 		pi.New(),
+		copilot.New(),
+		kilo.New(),
+		qwen.New(),
 	}
 }
 
