@@ -7,8 +7,6 @@ package journal
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -17,7 +15,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"encoding/json"
 
@@ -37,41 +34,6 @@ type Journal struct {
 
 // Cursor is how far each file of facts has been read. Nil is the start.
 type Cursor map[string]int64
-
-// Hash returns the name that Save gives to data.
-func Hash(data []byte) Content {
-	sum := sha256.Sum256(data)
-	return Content(hex.EncodeToString(sum[:]))
-}
-
-// Blob returns the id of content that git holds.
-func (c Content) Blob() (string, bool) { return strings.CutPrefix(string(c), "git:") }
-
-// Save stores data under its hash.
-func (j Journal) Save(data []byte) (Content, error) {
-	name := Hash(data)
-	path := j.contentPath(name)
-	if info, err := os.Stat(path); err == nil && info.Size() == int64(len(data)) {
-		return name, nil
-	}
-	return name, files.WriteAtomic(path, data, files.PrivateFile)
-}
-
-// Load returns saved content, after checking its hash.
-func (j Journal) Load(name Content) ([]byte, error) {
-	if _, err := hex.DecodeString(string(name)); err != nil || len(name) != 2*sha256.Size {
-		return nil, fmt.Errorf("journal content %q: %w", name, fs.ErrNotExist)
-	}
-	data, err := os.ReadFile(j.contentPath(name))
-	if err == nil && Hash(data) != name {
-		return nil, fmt.Errorf("journal content %s is damaged", name)
-	}
-	return data, err
-}
-
-func (j Journal) contentPath(name Content) string {
-	return filepath.Join(j.Dir, "contents", string(name))
-}
 
 func (j Journal) factsDir() string { return filepath.Join(j.Dir, "facts") }
 

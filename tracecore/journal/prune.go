@@ -3,8 +3,10 @@ package journal
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -25,17 +27,46 @@ func (j Journal) Prune(before time.Time, keep map[Content]bool) error {
 	if err = errors.Join(err, readErr, listErr); err != nil {
 		return err
 	}
-	named := map[Content]bool{}
+	needed := map[Content]bool{}
+	maps.Copy(needed, keep)
 	for _, fact := range facts {
-		for _, c := range fact.Changes {
-			named[c.Before], named[c.After], named[c.Wrote], named[c.Replaced] = true, true, true, true
+		for _, name := range fact.contents() {
+			needed[name] = true
+		}
+	}
+	isNeeded := func(entry fs.DirEntry) bool {
+		info, err := entry.Info()
+		return err != nil || !info.ModTime().Before(before) || needed[Content(strings.TrimSuffix(entry.Name(), listSuffix))]
+	}
+	for _, entry := range entries {
+		name, isList := strings.CutSuffix(entry.Name(), listSuffix)
+		if !isList || !isNeeded(entry) {
+			continue
+		}
+		names, err := j.pieceNames(Content(name))
+		if err != nil {
+			return err
+		}
+		for _, piece := range names {
+			needed[piece] = true
 		}
 	}
 	for _, entry := range entries {
-		name := Content(entry.Name())
-		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) && !named[name] && !keep[name] {
-			err = errors.Join(err, os.Remove(j.contentPath(name)))
+		if !isNeeded(entry) {
+			err = errors.Join(err, os.Remove(j.contentPath(Content(entry.Name()))))
 		}
 	}
 	return err
+}
+
+// contents lists all that a fact names.
+func (f Fact) contents() []Content {
+	var names []Content
+	for _, c := range f.Changes {
+		names = append(names, c.Before, c.After, c.Wrote, c.Replaced)
+	}
+	for _, source := range f.Sources {
+		names = append(names, source.Content)
+	}
+	return names
 }
