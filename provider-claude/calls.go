@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -63,10 +64,13 @@ func (l *callList) result(row row, block gjson.Result) {
 	}
 	l.orphans = l.orphans || !known
 	call.Failed = block.Get("is_error").Bool()
-	exited := strings.HasPrefix(block.Get("content").Str, "Exit code ")
+	text := cmp.Or(block.Get("content").Str, block.Get("content.0.text").Str)
+	declined := strings.HasPrefix(text, "The user doesn't want")
+	ran := row.permitted || strings.HasPrefix(text, "Exit code ") || strings.HasPrefix(text, "Command timed out") ||
+		(!declined && strings.Contains(text, "[Request interrupted by user"))
 	// A file tool that fails has written nothing.
-	call.Refused = call.Failed && (call.Kind == agent.FileCall || (!exited && !row.permitted))
-	if call.Kind == agent.FileCall || call.Kind == agent.ShellCall {
+	call.Refused = call.Failed && (call.Kind == agent.FileCall || !ran)
+	if call.Writes() {
 		addOutcome(&call, row.result)
 		l.ran.Add(row.at, call)
 	}

@@ -48,6 +48,9 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 	case "Task":
 		call.Canonical = "Agent"
 	}
+	if strings.HasPrefix(tool, "mcp__") {
+		native.Unlisted(&call, input)
+	}
 	if edit.Path != "" {
 		call.Kind = agent.FileCall
 		call.Path = edit.Path

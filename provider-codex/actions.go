@@ -44,7 +44,8 @@ func parseAction(payload gjson.Result) (action, bool) {
 	status := item.Get("status").Str
 	call.ID = cmp.Or(item.Get("id").Str, item.Get("call_id").Str)
 	call.Failed = call.Failed || status == "failed"
-	return action{call, item}, call.ID != "" && status != "declined" && item.Get("source").Str != "user_shell"
+	call.Refused = status == "declined"
+	return action{call, item}, call.ID != "" && item.Get("source").Str != "user_shell"
 }
 
 // commandLine returns the script of [shell, -c, script], and otherwise the words.
@@ -108,7 +109,7 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 		if at.Before(since.Truncate(time.Millisecond)) || row.Get("type").Str != "event_msg" {
 			return
 		}
-		if done, ok := parseAction(row.Get("payload")); ok && (done.call.Kind == agent.FileCall || done.call.Kind == agent.ShellCall) {
+		if done, ok := parseAction(row.Get("payload")); ok && done.call.Writes() {
 			ran.Add(at, done.call)
 		}
 	}

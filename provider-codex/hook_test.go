@@ -110,6 +110,10 @@ func TestDiagnose(t *testing.T) {
 	site := agenttest.Install(t, provider)
 	assert.Regexp(t, `(?s)is not trusted.*SessionStart, UserPromptSubmit`, agenttest.Causes(t, provider, site))
 
+	// Codex made the stored hashes for the hooks of an earlier release, which stay trusted.
+	installed, err := os.ReadFile(filepath.Join(site.Root, ".codex/hooks.json"))
+	require.NoError(t, err)
+	agenttest.Write(t, site.Root, ".codex/hooks.json", strings.ReplaceAll(string(installed), "^(Bash|apply_patch|mcp__.*)$", "Bash|apply_patch"))
 	stored, err := os.ReadFile("testdata/trust.toml")
 	require.NoError(t, err)
 	trust := strings.ReplaceAll(string(stored), "/home/dev/project", site.Root)

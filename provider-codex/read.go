@@ -179,7 +179,7 @@ func (r *reader) event(row row) error {
 		}
 	}
 	done, ok := parseAction(row.payload)
-	if !ok {
+	if !ok || done.call.Refused {
 		return r.keep(row)
 	}
 	if !done.call.Failed {

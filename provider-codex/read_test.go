@@ -75,10 +75,11 @@ func TestCallsWithNoClosingHook(t *testing.T) {
 		row(2, "event_msg", `{"type":"patch_apply_end","call_id":"p","success":true,"changes":{"/b":{"type":"delete"},`+
 			`"/a":{"type":"update","unified_diff":"@@ -1,2 +1,2 @@\n-one\n+ONE\n two\n","move_path":"/c"}}}`)), time.Time{})
 	require.NoError(t, err)
-	require.Len(t, calls, 1)
+	require.Len(t, calls, 2)
+	assert.True(t, calls[0].Refused)
 	assert.Equal(t, []agent.FileEdit{
 		{Path: "/a", MoveTo: "/c", Replacements: []agent.Replacement{{Old: "one\ntwo\n", New: "ONE\ntwo\n"}}}, {Path: "/b", Delete: true},
-	}, calls[0].Edits)
+	}, calls[1].Edits)
 }
 
 func TestCumulativeCounters(t *testing.T) {

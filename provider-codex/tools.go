@@ -37,6 +37,8 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 		call.Kind = agent.ReadCall
 		call.Canonical = "Read"
 		call.Path = native.Abs(cwd, input.Get("path").Str)
+	case strings.HasPrefix(tool, "mcp__"):
+		native.Unlisted(&call, input)
 	case strings.HasSuffix(tool, "spawn_agent"):
 		call.Canonical = "Agent"
 	case tool == "web_search":

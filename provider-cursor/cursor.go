@@ -63,7 +63,7 @@ func hooks(command string, options agent.Options) hookfile.Set {
 			set.Hooks = append(set.Hooks, hookfile.Hook{Event: event, Entry: hookfile.Handler{Command: command, Matcher: matcher, Timeout: timeoutSeconds}})
 		}
 	}
-	const writing = "Write|Delete|StrReplace|ApplyPatch|Shell"
+	const writing = "Write|Delete|StrReplace|ApplyPatch|Shell|MCP:.*"
 	writers := writing
 	withReads := writing + "|Read" // A skill is loaded by reading it.
 	if options.Lessons {

@@ -53,7 +53,7 @@ func TestDecodeCalls(t *testing.T) {
 		{`{"command":"ls","working_directory":"d"}`, agent.Call{Tool: "Shell", Canonical: "Bash", Kind: agent.ShellCall, Command: "ls", Dir: "/p/d"}},
 		{`{"file_path":"/s/go/SKILL.md"}`, agent.Call{Tool: "Read", Canonical: "Read", Kind: agent.ReadCall, Path: "/s/go/SKILL.md", SkillDir: "/s/go"}},
 		{`{"target_directory":"d"}`, agent.Call{Tool: "Glob", Canonical: "Glob", Kind: agent.ReadCall, Path: "/p/d"}},
-		{`{}`, agent.Call{Tool: "MCP:query", Canonical: "MCP:query"}},
+		{`{}`, agent.Call{Tool: "MCP:query", Canonical: "MCP:query", MayWrite: true}},
 	} {
 		call := decode(t, New(), `"hook_event_name":"preToolUse","workspace_roots":[],"tool_name":"`+c.want.Tool+`","tool_input":`+c.input).Call
 		assert.NotEmpty(t, call.ID)

@@ -56,6 +56,9 @@ func (p provider) describe(tool string, input gjson.Result, cwd string) agent.Ca
 	case "Task":
 		call.Canonical = "Agent"
 	}
+	if strings.HasPrefix(tool, "MCP:") {
+		native.Unlisted(&call, input)
+	}
 	if call.Kind == agent.FileCall && edit.Path != "" {
 		call.Edits = []agent.FileEdit{edit}
 	}

@@ -52,18 +52,26 @@ func (c loggedCall) resultMessage(raw gjson.Result) agent.Message {
 	return agent.Message{Type: agent.User, UUID: c.id + "-result", Timestamp: c.at, Body: agent.Body{Content: blocks}, SourceEvent: json.RawMessage(raw.Raw)}
 }
 
-// Calls lists what succeeded, which includes a command that exited with an error. Other states mean refused, cancelled or not yet run.
+// refused tells a call that was denied from one that was cancelled while it ran.
+func refused(raw gjson.Result) bool {
+	reason := raw.Get("result.0.functionResponse.response.error").Str
+	return strings.Contains(reason, "denied") || strings.Contains(reason, "did not allow")
+}
+
+// Calls lists what succeeded, which includes a command that exited with an error, and what was refused.
 func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Call, error) {
 	var ran native.Timeline
 	seen := map[string]bool{}
 	visit := func(record gjson.Result) {
 		for _, raw := range record.Get("toolCalls").Array() {
-			if raw.Get("status").Str != "success" || native.Time(raw.Get("timestamp")).Before(since.Truncate(time.Millisecond)) {
+			decided := raw.Get("status").Str == "success" || refused(raw)
+			if !decided || native.Time(raw.Get("timestamp")).Before(since.Truncate(time.Millisecond)) {
 				continue
 			}
 			logged := parseCall(raw, transcript.Session.Home)
 			key := record.Get("id").Str + " " + logged.id
-			if kind := logged.call.Kind; (kind == agent.FileCall || kind == agent.ShellCall) && !seen[key] {
+			logged.call.Refused = logged.call.Failed
+			if logged.call.Writes() && !seen[key] {
 				seen[key] = true
 				ran.Add(logged.at, logged.call)
 			}

@@ -62,6 +62,9 @@ func newCall(tool string, input gjson.Result, cwd string) agent.Call {
 	case "Skill":
 		call.Kind = agent.SkillCall
 	}
+	if strings.HasPrefix(tool, "mcp_") || strings.HasPrefix(tool, "discovered_tool_") {
+		native.Unlisted(&call, input)
+	}
 	return call
 }
 

@@ -58,7 +58,7 @@ func TestDecodeCalls(t *testing.T) {
 		{`{"id":"go"}`, agent.Call{Tool: "skill", Kind: agent.SkillCall, Canonical: "Skill"}},
 		{`{}`, agent.Call{Tool: "subagent", Canonical: "Agent"}},
 		{`{}`, agent.Call{Tool: "webfetch", Canonical: "WebFetch"}},
-		{`"text"`, agent.Call{Tool: "db_query", Canonical: "db_query"}},
+		{`"text"`, agent.Call{Tool: "db_query", Canonical: "db_query", MayWrite: true, Input: []string{"text"}}},
 	} {
 		event, err := opencode.New().Decode(toolPayload("before-tool", c.want.Tool, c.input), nil)
 		require.NoError(t, err)

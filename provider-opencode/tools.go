@@ -61,8 +61,11 @@ func describe(call *agent.Call, input gjson.Result, dir string) {
 		call.Canonical = "WebFetch"
 	case "websearch":
 		call.Canonical = "WebSearch"
+	case "todowrite", "todoread", "question", "lsp", "codesearch", "invalid", "batch", "plan_enter", "plan_exit":
+		call.Canonical = call.Tool
 	default:
 		call.Canonical = call.Tool
+		native.Unlisted(call, input)
 	}
 }
 

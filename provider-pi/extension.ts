@@ -39,10 +39,11 @@ interface Pi {
   on<Name extends keyof Events>(name: Name, handler: (event: Events[Name], ctx: Context) => Promise<unknown>): void;
 }
 
-const WRITING_TOOLS: string[] = ["write", "edit", "bash", "powershell"];
+// Any other tool may write, also one that an extension adds.
+const READING_TOOLS: string[] = ["read", "grep", "find", "ls"];
 
 function watched(event: ToolEvent): boolean {
-  return settings.everyTool || WRITING_TOOLS.includes(event.toolName) || String(event.input.path).endsWith("SKILL.md");
+  return settings.everyTool || !READING_TOOLS.includes(event.toolName) || String(event.input.path).endsWith("SKILL.md");
 }
 
 function callOf(event: ToolEvent): Call {

@@ -49,7 +49,7 @@ func TestDecodeCalls(t *testing.T) {
 		`{"path":"s/go/SKILL.md"}`:       {Kind: agent.ReadCall, Tool: "read", Canonical: "Read", Path: "/p/s/go/SKILL.md", SkillDir: "/p/s/go"},
 		`{"path":"src","pattern":"x"}`:   {Kind: agent.ReadCall, Tool: "grep", Canonical: "Grep", Path: "/p/src"},
 		`{"pattern":"*.go"}`:             {Kind: agent.ReadCall, Tool: "find", Canonical: "Glob"},
-		`[1]`:                            {Tool: "deploy", Canonical: "deploy"},
+		`[1]`:                            {Tool: "deploy", Canonical: "deploy", MayWrite: true, Input: []string{"1"}},
 	} {
 		payload := fmt.Sprintf(`{"version":1,"event":"before-tool","session":"s","home":"/p","call":{"tool":%q,"input":%s}}`, want.Tool, input)
 		event, err := pi.New().Decode([]byte(payload), tracecore.Env{"HOME=/home/dev"})

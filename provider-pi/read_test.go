@@ -86,14 +86,15 @@ func TestReadsTheFormatWithoutATree(t *testing.T) {
 	assert.Equal(t, []int{1, 1}, []int{summary.UserMessages, summary.AssistantMessages})
 }
 
-func TestCallsLeavesOutWhatDidNotRun(t *testing.T) {
+func TestCallsMarksWhatDidNotRun(t *testing.T) {
 	t.Parallel()
-	for second, want := range map[int][]string{0: {"w", "failed"}, 7: {"failed"}, 9: nil} {
+	for second, want := range map[int][]string{0: {"w", "blocked", "failed"}, 7: {"blocked", "failed"}, 9: nil} {
 		calls, err := pi.New().(agent.CallLister).Calls(transcript(t, branches), time.Date(2026, 1, 1, 0, 0, second, 0, time.UTC))
 		require.NoError(t, err)
 		var ids []string
 		for _, call := range calls {
 			ids = append(ids, call.ID)
+			assert.Equal(t, call.ID == "blocked", call.Refused)
 		}
 		assert.Equal(t, want, ids)
 	}

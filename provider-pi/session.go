@@ -108,9 +108,8 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 		case "toolResult":
 			call, known := pending.answer(message)
 			// A blocked call is an error that took no time.
-			ran := known && (!call.Failed || message.Get("durationMs").Exists())
-			writes := call.Kind == agent.FileCall || call.Kind == agent.ShellCall
-			if ran && writes && !native.Time(record.Get("timestamp")).Before(since) {
+			call.Refused = call.Failed && !message.Get("durationMs").Exists()
+			if known && call.Writes() && !native.Time(record.Get("timestamp")).Before(since) {
 				calls = append(calls, call)
 			}
 		}

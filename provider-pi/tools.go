@@ -67,6 +67,8 @@ func (f folders) describe(call *agent.Call, input gjson.Result) {
 		call.Kind = agent.ReadCall
 		call.Canonical = "Glob"
 		call.Path = path
+	default:
+		native.Unlisted(call, input) // An extension's tool.
 	}
 	if path == "" {
 		call.Edits = nil

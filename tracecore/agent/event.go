@@ -93,6 +93,11 @@ type Call struct {
 	Dir        string // where the command starts
 	Background bool   // the command goes on after its closing hook
 
+	// MayWrite marks an [OtherCall] that can write any file, such as that of an
+	// MCP tool. Input holds the texts that the model gave it.
+	MayWrite bool
+	Input    []string
+
 	Path     string // what a read or search looks at
 	SkillDir string // the folder of the skill that the call loads
 
@@ -101,6 +106,9 @@ type Call struct {
 	Failed   bool
 	Duration time.Duration // how long the tool ran, without any wait for permission
 }
+
+// Writes reports whether the call is of a kind that can change files.
+func (c Call) Writes() bool { return c.Kind == FileCall || c.Kind == ShellCall || c.MayWrite }
 
 // FileEdit is what a file call asks for in one file.
 type FileEdit struct {

@@ -171,7 +171,7 @@ func checkCalls(t *testing.T, lister agent.CallLister, transcript agent.Transcri
 	calls, err := lister.Calls(transcript, time.Time{})
 	require.NoError(t, err)
 	for _, call := range calls {
-		assert.Contains(t, []agent.CallKind{agent.FileCall, agent.ShellCall}, call.Kind)
+		assert.True(t, call.Writes(), "%s cannot write", call.Tool)
 		assert.NotEmpty(t, call.ID)
 		assert.True(t, slices.Contains(used, call.ID), "no tool_use block has the id %q", call.ID)
 	}
