@@ -28,6 +28,7 @@ func TestControlPlane(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, tools.World){
 		"upload": upload, "retry": retry, "required": required, "dry run": dryRun, "modes": modes,
 		"run": wrappedRun, "logged out": loggedOut, "small and old backend": smallAndOld,
+		"the attested commit": attestedCommit, "typo": typo, "down": down, "sha256": sha256Repository,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -162,4 +163,57 @@ func smallAndOld(t *testing.T, w tools.World) {
 	assert.Contains(t, w.With("STANDIN_MODE=inline august").Must("git", "push").Stderr, link)
 	assert.Less(t, len(uploaded(w, "1")), 500<<10)
 	assert.Greater(t, len(document(t, stored(t, setDir(w, s)))), 500<<10)
+}
+
+func attestedCommit(t *testing.T, w tools.World) {
+	w, s := withProject(w)
+	p := planter{map[string]string{}}
+	pushed := w.Git("rev-parse", "HEAD")
+	w.Git("remote", "add", "mirror", "deploy@git.example:team/shop.git")
+	w.Git("remote", "add", "hub", "https://dev:password-of-the-remote@git.example/team/shop.git")
+	w.Git("switch", "-qc", "private")
+	w.Commit("Not for this push")
+	w.Git("push", "-q", "origin", "main")
+	head := w.Read("../pushed/1/git.head")
+	assert.True(t, strings.HasPrefix(head, pushed), head)
+	assert.Contains(t, head, "ssh://git.example/team/shop.git")
+	assert.NotContains(t, uploaded(w, "1"), "Not for this push")
+	assert.NotContains(t, uploaded(w, "1"), "password-of-the-remote")
+
+	s.Write("second.py", "second = 2\n")
+	w.Commit("Work\n\n" + strings.ReplaceAll(p.everyKind("message"), "\x00", ""))
+	w.Git("push", "-q")
+	assert.Empty(t, w.Read("../pushed/2/git.head"))
+	p.assertNoneIn(t, stored(t, w.Path("../pushed")))
+}
+
+func typo(t *testing.T, w tools.World) {
+	refused := w.Run("trace", "init", "--claude", "--project", "My_Shop")
+	assert.Equal(t, 2, refused.Code)
+	assert.Contains(t, refused.Stderr, "lower-case")
+	w, _ = withProject(w)
+	w.Write(".chainloop.yml", strings.Replace(w.Read(".chainloop.yml"), "shop", "My_Shop", 1))
+	assert.Contains(t, w.Must("git", "push", "-q").Stderr, "lower-case")
+	assert.Contains(t, w.Run("trace", "doctor").Stdout, "lower-case")
+	w.Must("trace", "init", "--project", "my-shop")
+	w.Must("trace", "sync")
+	assert.Equal(t, 1, attestations(w))
+	assert.Contains(t, w.Read("../calls.log"), "--project my-shop")
+}
+
+func down(t *testing.T, w tools.World) {
+	w, _ = withProject(w, "--require-trace")
+	for _, fault := range []string{"STANDIN_MODE=down", "STANDIN_HANG=describe"} {
+		assert.Contains(t, w.With(fault).Run("git", "push", "-q").Stderr, "the push is blocked")
+	}
+	assert.NotContains(t, w.Read("../calls.log"), "attestation", "no command that retries was started")
+	w.Must("trace", "sync")
+	assert.Equal(t, 1, attestations(w))
+}
+
+func sha256Repository(t *testing.T, w tools.World) {
+	w.Sh("git init -q --object-format=sha256 ../new && git init -q --bare --object-format=sha256 ../new.git && git -C ../new remote add origin ../new.git")
+	w, _ = withProject(w.At("../new"))
+	w.Git("push", "-q")
+	assert.Equal(t, 1, attestations(w))
 }

@@ -6,13 +6,11 @@
 package controlplane
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"strings"
 
-	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/workspace"
 )
 
@@ -21,24 +19,12 @@ const (
 	queueVersion = 1
 )
 
-// Target is where an attestation goes.
-type Target struct {
-	Organization string `json:"organization,omitempty"`
-	Project      string `json:"project"`
-	Version      string `json:"project_version,omitempty"` // "" is the latest
-	Workflow     string `json:"workflow"`
-	Contract     string `json:"contract,omitempty"`
-}
-
-// TargetOf returns the target that a configuration names.
-func TargetOf(c config.Config) Target {
-	return Target{Organization: c.Organization, Project: c.Project, Version: c.ProjectVersion, Workflow: cmp.Or(c.Workflow, "ai-coding-session"), Contract: c.Contract}
-}
-
 // Upload is a set that waits to be sent.
 type Upload struct {
 	Session string `json:"session"`
 	Target  Target `json:"target"`
+	// Once marks a target that was given for one run, and does not follow the config.
+	Once bool `json:"once,omitempty"`
 }
 
 type storedUpload struct {
@@ -51,12 +37,35 @@ func queuePath(ws workspace.Workspace, session string) string {
 }
 
 // Enqueue marks the stored sets of sessions for upload.
-func Enqueue(ws workspace.Workspace, target Target, sessions ...string) (err error) {
-	if target.Project == "" && len(sessions) > 0 {
+func Enqueue(ws workspace.Workspace, target Target, sessions ...string) error {
+	return enqueue(ws, Upload{Target: target}, sessions)
+}
+
+// EnqueueOnce is [Enqueue] for a target that is not the config's. [Retarget] leaves it alone.
+func EnqueueOnce(ws workspace.Workspace, target Target, sessions ...string) error {
+	return enqueue(ws, Upload{Target: target, Once: true}, sessions)
+}
+
+// Retarget points the waiting uploads at the config's target, which may have
+// been corrected since. None moves to another organization.
+func Retarget(ws workspace.Workspace, target Target) (err error) {
+	uploads, _ := Pending(ws) // Send reports those that cannot be read.
+	for _, upload := range uploads {
+		follows := !upload.Once && upload.Target.Organization == target.Organization
+		if follows && upload.Target != target {
+			err = errors.Join(err, Enqueue(ws, target, upload.Session))
+		}
+	}
+	return err
+}
+
+func enqueue(ws workspace.Workspace, upload Upload, sessions []string) (err error) {
+	if upload.Target.Project == "" && len(sessions) > 0 {
 		return errors.New("no Chainloop project is set: run trace init --project NAME")
 	}
 	for _, id := range sessions {
-		err = errors.Join(err, workspace.WriteJSON(queuePath(ws, id), storedUpload{Version: queueVersion, Upload: Upload{Session: id, Target: target}}))
+		upload.Session = id
+		err = errors.Join(err, workspace.WriteJSON(queuePath(ws, id), storedUpload{Version: queueVersion, Upload: upload}))
 	}
 	return err
 }

@@ -40,7 +40,8 @@ func (r reduced) write(w io.Writer) error {
 	doc.Warnings = slices.Concat(doc.Warnings, r.warnings())
 	if r.short && doc.Changes != nil && encodedSize(doc) > inlineLimit/2 {
 		totals := *doc.Changes
-		totals.Files, doc.Changes = nil, &totals
+		totals.Files = nil
+		doc.Changes = &totals
 		doc.Warnings = append(doc.Warnings, "The list of changed files was left out of the upload.")
 	}
 	var head any = doc

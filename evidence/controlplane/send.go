@@ -15,6 +15,7 @@ import (
 	"github.com/trace/trace/evidence"
 	"github.com/trace/trace/evidence/controlplane/internal/program"
 	"github.com/trace/trace/evidence/internal/setdir"
+	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -26,6 +27,8 @@ var ErrPolicy = errors.New("the attestation failed a policy of the control plane
 type Options struct {
 	// Timeout limits each command of the CLI. Zero means a minute, and more for a large file.
 	Timeout time.Duration
+	// Reach limits the wait for the control plane's first answer. Zero means Timeout, or else 20 seconds.
+	Reach time.Duration
 }
 
 // Receipt is a session that reached the control plane.
@@ -33,17 +36,12 @@ type Receipt struct {
 	Session  string
 	Link     string   // "" where the control plane has no dashboard
 	Digest   string   // of the attestation
-	Warnings []string // what the upload lacks, compared with the stored set
+	Warnings []string // what the upload lacks compared with the stored set, and policies that it violates
 
 	AttestationLink string // "" where the control plane has no dashboard
 }
 
-type queuedSet struct {
-	session string
-	*evidence.Set
-}
-
-// Send uploads every pending set, in one attestation for each target. It can
+// Send uploads every pending set, in as few attestations as fit. It can
 // return receipts and an error. A set that is unredacted or gone leaves the
 // queue unsent; after any other failure it stays for the next call.
 func Send(ctx context.Context, ws workspace.Workspace, options Options) (receipts []Receipt, err error) {
@@ -58,24 +56,103 @@ func Send(ctx context.Context, ws workspace.Workspace, options Options) (receipt
 	}
 	defer unlock()
 	uploads, err := Pending(ws)
-	var targets []Target
-	sets := map[Target][]queuedSet{}
+	sender := &sender{ws: ws, options: options, err: err}
+	for _, batch := range sender.plan(uploads) {
+		sender.send(ctx, batch)
+	}
+	return sender.receipts, sender.err
+}
+
+// sender holds the outcome of one call of Send.
+type sender struct {
+	ws      workspace.Workspace
+	options Options
+
+	receipts []Receipt
+	err      error
+	reached  bool     // the control plane has answered
+	stopped  bool     // it is out of reach, or refuses the credentials
+	failed   []Target // where no attestation can start
+}
+
+func (s *sender) fail(err error) { s.err = errors.Join(s.err, err) }
+
+func (s *sender) plan(uploads []Upload) []batch {
+	var sets []queuedSet
 	for _, upload := range uploads {
-		set, openErr := openQueued(ws, upload.Session)
-		if err = errors.Join(err, openErr); openErr != nil {
-			continue
+		set, err := openQueued(s.ws, upload.Session)
+		s.fail(err)
+		if err == nil {
+			sets = append(sets, queuedSet{upload, set})
 		}
-		if sets[upload.Target] == nil {
-			targets = append(targets, upload.Target)
+	}
+	return batches(sets)
+}
+
+// send attests a batch. One that fails is sent again in parts, so that no set holds back another.
+func (s *sender) send(ctx context.Context, b batch) {
+	if !s.ready(ctx, b.target()) {
+		return
+	}
+	a := &attestation{ws: s.ws, batch: b, options: s.options}
+	receipts, err := a.attest(ctx)
+	s.receipts = append(s.receipts, receipts...)
+	switch {
+	case receipts != nil:
+		s.fail(err)
+		s.dequeue(b)
+	case program.StopsAll(err):
+		s.fail(err)
+		s.stopped = true
+	case !a.started:
+		s.giveUp(b.target(), err)
+	case len(b.sets) > 1:
+		for _, half := range b.halves() {
+			s.send(ctx, half)
 		}
-		sets[upload.Target] = append(sets[upload.Target], queuedSet{upload.Session, set})
+	case program.MessageTooLarge(err) && b.extras != noExtras:
+		b.extras++
+		s.send(ctx, b)
+	default:
+		s.fail(fmt.Errorf("session %s: %w", b.sets[0].Session, err))
 	}
-	for _, target := range targets {
-		sent, sendErr := sendTo(ctx, &attestation{ws: ws, target: target, options: options}, sets[target])
-		receipts = append(receipts, sent...)
-		err = errors.Join(err, sendErr)
+}
+
+// ready reports whether an attestation to target is worth starting.
+func (s *sender) ready(ctx context.Context, target Target) bool {
+	if s.stopped || slices.Contains(s.failed, target) {
+		return false
 	}
-	return receipts, err
+	if err := cmp.Or(target.Check(), program.CheckToken(s.ws.Env, target.Organization)); err != nil {
+		s.giveUp(target, err)
+		return false
+	}
+	if s.reached {
+		return true
+	}
+	err := reach(ctx, s.ws, s.options)
+	s.fail(err)
+	s.reached = err == nil
+	s.stopped = err != nil
+	return s.reached
+}
+
+func (s *sender) giveUp(target Target, err error) {
+	s.failed = append(s.failed, target)
+	if now := s.ws.Config; now.Storage == config.ControlPlane && now.Organization != target.Organization {
+		err = fmt.Errorf("for the organization %q, which the config does not name: %w; trace init --local drops the uploads that wait", target.Organization, err)
+	}
+	s.fail(err)
+}
+
+func (s *sender) dequeue(b batch) {
+	for _, set := range b.sets {
+		// A set that was stored again meanwhile must be sent again.
+		current, err := os.ReadFile(filepath.Join(s.ws.EvidenceDir(set.Session), setdir.Statement))
+		if err != nil || bytes.Equal(current, set.Statement) {
+			s.fail(os.Remove(queuePath(s.ws, set.Session)))
+		}
+	}
 }
 
 func openQueued(ws workspace.Workspace, session string) (*evidence.Set, error) {
@@ -87,31 +164,4 @@ func openQueued(ws workspace.Workspace, session string) (*evidence.Set, error) {
 		err = errors.Join(cmp.Or(err, errors.New("its evidence is not redacted")), os.Remove(queuePath(ws, session)))
 	}
 	return nil, fmt.Errorf("session %s is not uploaded: %w", session, err)
-}
-
-// sendTo starts again without a session that the CLI refuses, so that it cannot hold up the others for ever.
-func sendTo(ctx context.Context, a *attestation, sets []queuedSet) (receipts []Receipt, err error) {
-	if err := program.CheckToken(a.ws.Env, a.target.Organization); err != nil {
-		return nil, err
-	}
-	for len(sets) > 0 {
-		var refused int
-		var attestErr error
-		receipts, refused, attestErr = a.attest(ctx, sets)
-		if program.LoggedOut(attestErr) {
-			attestErr = fmt.Errorf("%w: run chainloop auth login", attestErr)
-		}
-		if err = errors.Join(err, attestErr); refused < 0 {
-			break
-		}
-		sets = slices.Delete(sets, refused, refused+1)
-	}
-	for _, set := range sets[:len(receipts)] {
-		// A set that was stored again meanwhile must be sent again.
-		current, readErr := os.ReadFile(filepath.Join(a.ws.EvidenceDir(set.session), setdir.Statement))
-		if readErr != nil || bytes.Equal(current, set.Statement) {
-			err = errors.Join(err, os.Remove(queuePath(a.ws, set.session)))
-		}
-	}
-	return receipts, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/redaction"
+	"github.com/trace/trace/evidence/controlplane"
 	"github.com/trace/trace/evidence/controlplane/login"
 	"github.com/trace/trace/evidence/sign"
 	"github.com/trace/trace/tracecore/agent"
@@ -50,6 +51,9 @@ func checkControlPlane(ctx context.Context, w workspace.Workspace) []agent.Probl
 	}
 	if w.Config.Project == "" {
 		return problem("The config names no Chainloop project.", "Run trace init --project NAME, or trace init --local.")
+	}
+	if err := controlplane.TargetOf(w.Config).Check(); err != nil {
+		return problem(err.Error()+".", "Run trace init with that flag; until then the sets wait on this machine.")
 	}
 	if _, err := w.Env.LookPath("chainloop"); err != nil {
 		return problem("The chainloop CLI, which uploads the evidence, is not on PATH.", "Install it and log in; until then the sets wait on this machine.")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/install"
+	"github.com/trace/trace/evidence/controlplane"
 	"github.com/trace/trace/tracecore/config"
 )
 
@@ -43,6 +44,9 @@ func (o *options) settings(current config.Config) ([]install.Setting, error) {
 	storage, err := o.storage(current)
 	if err != nil {
 		return nil, err
+	}
+	if err := (controlplane.Target{Project: o.project, Contract: o.contract}).Check(); err != nil {
+		return nil, console.Usagef("%w", err)
 	}
 	var settings []install.Setting
 	if storage != current.Storage {

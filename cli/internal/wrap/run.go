@@ -18,6 +18,7 @@ import (
 	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/cli/internal/registry"
 	"github.com/trace/trace/evidence/collect"
+	"github.com/trace/trace/evidence/controlplane"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/files"
@@ -50,6 +51,9 @@ func Run() console.Command {
 					return console.Usagef("--local and --project exclude each other")
 				case target.Project == "" && target != config.Config{}:
 					return console.Usagef("the Chainloop flags need --project")
+				}
+				if err := controlplane.TargetOf(target).Check(); err != nil {
+					return console.Usagef("%w", err)
 				}
 				provider, err := providerOf(chosen(), args[0])
 				if err != nil {

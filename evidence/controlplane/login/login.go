@@ -22,11 +22,12 @@ func Warning(ctx context.Context, env tracecore.Env, dir, organization string) s
 	if err := program.CheckToken(env, organization); err != nil {
 		return effect + err.Error() + "."
 	}
-	switch _, err := program.Run(ctx, env, dir, limit, "organization", "describe", "-o", "json"); {
+	err := program.Describe(ctx, env, dir, limit)
+	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return effect + "the chainloop CLI is not on PATH. Install it, or run trace init --local."
-	case program.LoggedOut(err):
-		return effect + "Chainloop does not accept your credentials. Run chainloop auth login."
+	case program.LoggedOut(err), errors.Is(err, program.ErrNoOrganization):
+		return effect + err.Error() + "."
 	}
 	return ""
 }

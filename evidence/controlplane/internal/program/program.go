@@ -4,8 +4,6 @@ package program
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -25,9 +23,16 @@ type Error struct {
 	Stderr  string
 }
 
+// Error gives our words for a known failure, and the CLI's last line for any other.
 func (e *Error) Error() string {
+	if words := explain(e, slices.Concat(credentialCauses(), otherCauses())); words != "" {
+		return words
+	}
 	lines := strings.Split(strings.TrimSpace(e.Stderr), "\n")
 	last := strings.Join(strings.FieldsFunc(lines[len(lines)-1], unicode.IsControl), " ")
+	if Unreachable(e) {
+		return fmt.Sprintf("the control plane is out of reach: check the network and chainloop config view (%.200s)", last)
+	}
 	return fmt.Sprintf("chainloop %s failed with status %d: %.500s", e.Command, e.Code, last)
 }
 
@@ -35,11 +40,6 @@ func (e *Error) Error() string {
 func Says(err error, texts ...string) bool {
 	failed, ok := errors.AsType[*Error](err)
 	return ok && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(failed.Stderr), text) })
-}
-
-// LoggedOut reports whether err says that the control plane refused the credentials.
-func LoggedOut(err error) bool {
-	return Says(err, "token has expired", "token is invalid", "authentication required", "authentication error")
 }
 
 // Run runs the CLI in dir with no input, for at most limit, and returns its output.
@@ -53,7 +53,7 @@ func Run(ctx context.Context, env tracecore.Env, dir string, limit time.Duration
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Dir = dir
-	cmd.Env = git.Detached(env).With("CHAINLOOP_NO_PROMPT=1")
+	cmd.Env = git.Detached(env).With("CHAINLOOP_NO_PROMPT=1", "PWD="+dir)
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = 100 * time.Millisecond // A child of the CLI must not keep us waiting on its pipes.
@@ -69,19 +69,4 @@ func Run(ctx context.Context, env tracecore.Env, dir string, limit time.Duration
 		err = &Error{Command: command, Code: exit.ExitCode(), Stderr: stderr.String()}
 	}
 	return stdout.Bytes(), err
-}
-
-// CheckToken refuses an API token of another organization, which would silently win over --org.
-func CheckToken(env tracecore.Env, organization string) error {
-	var claims struct {
-		Organization string `json:"org_name"`
-	}
-	if parts := strings.Split(env.Get("CHAINLOOP_TOKEN"), "."); len(parts) == 3 {
-		payload, _ := base64.RawURLEncoding.DecodeString(strings.TrimRight(parts[1], "="))
-		_ = json.Unmarshal(payload, &claims) // The control plane judges a token that does not parse.
-	}
-	if claims.Organization == "" || organization == "" || claims.Organization == organization {
-		return nil
-	}
-	return fmt.Errorf("CHAINLOOP_TOKEN belongs to the organization %q, not %q: unset it, or use a token of that organization", claims.Organization, organization)
 }

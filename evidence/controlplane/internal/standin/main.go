@@ -1,12 +1,13 @@
-// Command standin plays the chainloop CLI in tests. It contacts nothing, and
-// refuses unknown flags, wrong order, bad names and malformed materials.
+// Command standin plays the chainloop CLI in tests, with the limits and error
+// texts of version 1.106.1. It contacts nothing, and refuses unknown flags,
+// wrong order, bad names and malformed materials.
 //
 // Build it as "chainloop" into a folder on PATH. Variables steer it:
 //
-//	STANDIN_DIR     required; gets calls.log, and pushed/N/ with each material under its name
-//	STANDIN_FAIL    a command that fails: init, add or push
+//	STANDIN_DIR     required; gets calls.log, and pushed/N/ with each material under its name, and git.head
+//	STANDIN_FAIL    a command that fails: init, add, push or describe
 //	STANDIN_HANG    a command that does not end: init, add, push or describe
-//	STANDIN_MODE    any of: expired, inline (500 KiB limit), august (older schema), gate (push exits 4)
+//	STANDIN_MODE    any of the modes in server.go
 //	STANDIN_REFUSE  the id of a session whose document fails the schema in any form
 //	STANDIN_ORG     the organization of its token, which wins over --org
 //
@@ -20,7 +21,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +28,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-var errGate = errors.New("the attestation violates a policy gate")
+var errGate = errors.New(`the policy "no-ai" is configured as a gate and has violations`)
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
@@ -38,11 +38,6 @@ func main() {
 		}
 		os.Exit(1)
 	}
-}
-
-func mode(name string) bool {
-	more, _ := os.ReadFile(filepath.Join(os.Getenv("STANDIN_DIR"), "mode"))
-	return strings.Contains(os.Getenv("STANDIN_MODE")+string(more), name)
 }
 
 func run(args []string) error {
@@ -61,8 +56,9 @@ func run(args []string) error {
 		time.Sleep(time.Minute)
 	case os.Getenv("STANDIN_FAIL") == args[1]:
 		return errors.New("connection refused")
-	case mode("expired"):
-		return errors.New("your authentication token has expired")
+	}
+	if err := connect(args[1]); err != nil {
+		return err
 	}
 	flags := pflag.NewFlagSet("chainloop", pflag.ContinueOnError)
 	flags.StringP("output", "o", "table", "")
@@ -79,7 +75,7 @@ func run(args []string) error {
 	}
 	switch args[0] + " " + args[1] {
 	case "organization describe":
-		fmt.Println(`{"currentUser":{},"currentMembership":{},"currentCASBackend":{}}`)
+		fmt.Println(identity())
 		return parse("output")
 	case "attestation init":
 		return initRun(flags, parse, state)
@@ -115,9 +111,19 @@ func initRun(flags *pflag.FlagSet, parse func(...string) error, state *string) e
 	if flags.Changed("version") && flags.Changed("latest-version") {
 		return errors.New("--version and --latest-version exclude each other")
 	}
+	head, err := describeHead()
+	if err != nil {
+		return err
+	}
+	project, _ := flags.GetString("project")
+	contract, _ := flags.GetString("contract")
+	if err := startRun(project, contract); err != nil {
+		return err
+	}
 	name := cmp.Or(os.Getenv("STANDIN_ORG"), *org)
 	fmt.Printf(`{"attestationID":"1","workflowMeta":{"Organization":%q}}`, name)
-	return errors.Join(os.WriteFile(*state, []byte(name), 0o600), os.Mkdir(*state+".materials", 0o700))
+	return errors.Join(os.WriteFile(*state, []byte(name), 0o600), os.Mkdir(*state+".materials", 0o700),
+		os.WriteFile(filepath.Join(*state+".materials", headFile), []byte(head), 0o600))
 }
 
 func add(flags *pflag.FlagSet, parse func(...string) error, state *string) error {
@@ -132,7 +138,7 @@ func add(flags *pflag.FlagSet, parse func(...string) error, state *string) error
 	switch {
 	case err != nil || len(data) == 0 || !filepath.IsAbs(*value):
 		return errors.New("the value is not the absolute path of a file with content")
-	case !regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`).MatchString(*name):
+	case !label.MatchString(*name):
 		return errors.New("bad material name")
 	case slices.ContainsFunc(*annotations, func(pair string) bool { _, text, _ := strings.Cut(pair, "="); return text == "" }):
 		return errors.New("an annotation is not key=value")
@@ -145,7 +151,7 @@ func add(flags *pflag.FlagSet, parse func(...string) error, state *string) error
 		return err
 	}
 	if mode("inline") && len(data) > 500<<10 {
-		return errors.New("this file is too big for the inline CAS backend")
+		return fmt.Errorf("this file is too big for the INLINE CAS backend: fileSize=%.1fK, maxSize=500K", float64(len(data))/1024)
 	}
 	fmt.Printf(`[{"name":%q,"type":%q}]`, *name, *kind)
 	return os.WriteFile(filepath.Join(*state+".materials", *name), data, 0o600)
@@ -164,7 +170,7 @@ func checkSession(data []byte) error {
 		}
 	}
 	if err := json.Unmarshal(data, &doc); err != nil || doc.Data.Session.ID == "" || doc.Data.Session.ID == os.Getenv("STANDIN_REFUSE") {
-		return errors.New("schema validation failed: not a session")
+		return errors.New("AI coding session validation failed: jsonschema: not a session")
 	}
 	newer := doc.Data.Spec != nil || doc.Data.Session.Mode != ""
 	for _, file := range doc.Data.Changes.Files {
@@ -173,19 +179,23 @@ func checkSession(data []byte) error {
 		}
 	}
 	if newer && mode("august") {
-		return errors.New("schema validation failed: additionalProperties not allowed")
+		return errors.New("AI coding session validation failed: jsonschema: additionalProperties 'attribution' not allowed")
 	}
 	return nil
 }
 
 func push(dir, state string) error {
+	if err := checkAttestation(state + ".materials"); err != nil {
+		return err
+	}
 	org, err := os.ReadFile(state)
 	earlier, _ := os.ReadDir(filepath.Join(dir, "pushed"))
 	number := len(earlier) + 1
 	if err := errors.Join(err, os.CopyFS(filepath.Join(dir, "pushed", fmt.Sprint(number)), os.DirFS(state+".materials")), os.Remove(state)); err != nil {
 		return err
 	}
-	fmt.Printf(`{"isPushed":true,"digest":"sha256:%064d","attestation_view_url":"https://chainloop.example/u/%s/workflow-runs/sha256:%064d"}`, number, org, number)
+	fmt.Printf(`{"isPushed":true,"has_policy_violations":%t,"digest":"sha256:%064d","attestation_view_url":"https://chainloop.example/u/%s/workflow-runs/sha256:%064d"}`,
+		mode("gate") || mode("violations"), number, org, number)
 	if mode("gate") {
 		return errGate
 	}
