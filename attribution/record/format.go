@@ -75,15 +75,24 @@ func (r Record) Encode() ([]byte, error) {
 	for _, f := range r.Files {
 		file := wireFile{
 			Path: quotePath(f.Path), Old: f.Old, Blob: f.Blob, Lines: f.Lines,
-			Added: pack(f.Added), Removed: pack(f.Removed), Sums: f.Sums, RemovedSums: f.RemovedSums,
+			Added: pack(f.withLooseAdded()), Removed: pack(f.Removed), Sums: f.Sums, RemovedSums: f.RemovedSums,
 		}
 		sources := []Source{{Path: f.Path, Blob: f.Old}}
+		var loose [][]int
 		for _, kept := range f.Kept {
 			if s := kept.Source; !slices.Contains(sources, s) {
 				sources = append(sources, s)
 				file.Sources = append(file.Sources, wireSource{s.Parent, quotePath(s.Path), s.Blob})
 			}
-			file.Kept = append(file.Kept, []int{kept.Start, kept.End, slices.Index(sources, kept.Source), kept.From})
+			packed := []int{kept.Start, kept.End, slices.Index(sources, kept.Source), kept.From}
+			if kept.Loose {
+				loose = append(loose, packed)
+			} else {
+				file.Kept = append(file.Kept, packed)
+			}
+		}
+		if len(loose) > 0 {
+			remarks = append(remarks, looseRemark(loose))
 		}
 		file.Sources = append(file.Sources, remarks...)
 		remarks = nil
@@ -159,11 +168,18 @@ func (w wireRecord) unpack() (Record, error) {
 		for _, s := range f.Sources {
 			sources = append(sources, Source{s.Parent, unquotePath(s.Path), s.Blob})
 		}
-		for _, p := range f.Kept {
+		loose, looseErr := f.looseRanges()
+		if looseErr != nil {
+			return r, looseErr
+		}
+		for n, p := range slices.Concat(f.Kept, loose) {
 			if len(p) != 4 || p[2] < 0 || p[2] >= len(sources) {
 				return r, errors.New("a kept range names no source")
 			}
-			file.Kept = append(file.Kept, Kept{p[0], p[1], sources[p[2]], p[3]})
+			file.Kept = append(file.Kept, Kept{Start: p[0], End: p[1], Source: sources[p[2]], From: p[3], Loose: n >= len(f.Kept)})
+		}
+		if len(loose) > 0 {
+			file.restoreLoose()
 		}
 		r.Files = append(r.Files, file)
 	}

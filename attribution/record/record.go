@@ -105,6 +105,8 @@ type Kept struct {
 	Source     Source
 	// From is the line of the source that Start continues.
 	From int
+	// Loose marks lines that the first release does not recognise as kept, such as those whose quotes changed. It reads them as unknown.
+	Loose bool
 }
 
 // Source is a file of a parent.

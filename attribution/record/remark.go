@@ -25,8 +25,11 @@ func remarkOn(index int, owner Owner) (wireSource, bool) {
 
 // applyTo ignores the keys that it does not know, which leaves room for later releases.
 func (s wireSource) applyTo(owners []Owner) error {
+	if s.Parent < 0 {
+		return nil
+	}
 	query, err := url.ParseQuery(s.Path)
-	if err != nil || s.Parent < 0 || s.Parent >= len(owners) || owners[s.Parent].Kind != Unknown {
+	if err != nil || s.Parent >= len(owners) || owners[s.Parent].Kind != Unknown {
 		return errors.New("a remark names no unknown owner")
 	}
 	for key, value := range remarkFields(&owners[s.Parent]) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/trace/trace/attribution/internal/blame"
+	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 )
@@ -27,24 +28,25 @@ func Check(ctx context.Context, history blame.History, commit *objects.Commit, c
 		return errors.New("the record does not list the files that the commit changes")
 	}
 	for n, f := range d.files {
-		if err := f.check(claimed.Files[n]); err != nil {
+		if err := d.check(f, claimed.Files[n]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// check lets a record call a new line kept only if the old version has that text.
-func (f *file) check(entry record.File) error {
+// check lets a record call a new line kept only if the old version of a changed file has that text.
+func (d *Draft) check(f *file, entry record.File) error {
 	if entry.Path != f.Path || entry.Old != f.Old || entry.Blob != f.New || entry.Lines != len(f.new) {
 		return fmt.Errorf("the record describes another version of %q", f.Path)
 	}
-	for j := range f.new {
+	for j, key := range f.new {
 		source, from, calledKept := entry.SourceAt(j + 1)
-		if f.kept(j) || !calledKept {
+		if f.kept(j) || f.strict[j] || !calledKept {
 			continue
 		}
-		if source.Blob != f.Old || from > len(f.old) || f.old[from-1] != f.new[j] {
+		other := d.fileAt(source.Path)
+		if other == nil || source.Blob != other.Old || from > len(other.old) || lines.Bare(other.old[from-1]) != lines.Bare(key) {
 			return fmt.Errorf("the record gives no owner to line %d of %q", j+1, f.Path)
 		}
 	}

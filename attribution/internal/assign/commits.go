@@ -91,7 +91,7 @@ func (d *Draft) matchCommit(ctx context.Context, source *objects.Commit, link st
 	}
 	// What is left may have been renamed or moved since. What is missing explains nothing.
 	lookup := d.newLookup()
-	_ = d.matchTree(ctx, source.Tree, func(f *file, j int, from position) {
+	_ = d.matchTree(ctx, source.Tree, false, func(f *file, j int, from position) {
 		inOtherFile := from.source.Path != f.Path
 		if inOtherFile || (link == strong && lines.Significant(f.new[j]) && !d.mayBeCopy(ctx, f, from)) {
 			lookup.ask(ctx, &f.owners[j], source.ID, from)
@@ -121,9 +121,7 @@ func (d *Draft) matchMoved(ctx context.Context, f *file, commit string) {
 			lookup.ask(ctx, &f.owners[j], commit, position{record.Source{Path: path, Blob: blob}, i})
 		}
 	}
-	if len(lookup.answers) > 0 {
-		d.adopt(ctx, lookup)
-	}
+	d.adopt(ctx, lookup)
 }
 
 // matchFile seeks a file's unassigned lines in one file of another commit.
@@ -148,10 +146,9 @@ func (d *Draft) matchFile(ctx context.Context, f *file, commit, path string, lin
 	if !identical {
 		f.dropCopies(mapping, lines.Diff(other, f.old))
 	}
-	certain := identical || link == strong
-	matched := lines.Recognise(f.new, f.unassigned, mapping, len(other), certain)
-	if !certain && f.doubtIfChance(other, mapping, matched, link) {
-		return
+	matched := lines.Recognise(f.new, f.unassigned, mapping, len(other), identical || link == strong)
+	if !identical {
+		matched = f.withoutChance(other, mapping, matched, link)
 	}
 	lookup := d.newLookup()
 	for _, j := range matched {
@@ -160,28 +157,57 @@ func (d *Draft) matchFile(ctx context.Context, f *file, commit, path string, lin
 	d.adopt(ctx, lookup)
 }
 
-// doubtIfChance reports whether a match could be chance: one or two equal
-// lines are, unless they are the whole change. It notes the lines that stay in doubt.
-func (f *file) doubtIfChance(other lines.Text, mapping lines.Mapping, matched []int, link strength) bool {
-	significant := f.new.CountSignificant(matched)
-	if significant >= lines.MinMove {
-		return false
-	}
-	addedThere := other.CountSignificant(lines.Diff(f.old, other).Fresh())
-	partOfOurs := len(matched) < len(f.unassigned)
-	if significant == 0 || (link == weak && partOfOurs) {
-		equal := slices.DeleteFunc(slices.Clone(f.unassigned), func(j int) bool { return mapping[j] == lines.None })
-		if addedThere > 1 && f.new.CountSignificant(equal) == addedThere {
-			// They repeat all that the other version adds.
-			f.doubtful = append(f.doubtful, lines.Recognise(f.new, f.unassigned, mapping, len(other), true)...)
+// withoutChance returns the matched lines that come from another version, and are not merely equal to its lines.
+// It notes the lines that stay in doubt.
+func (f *file) withoutChance(other lines.Text, mapping lines.Mapping, matched []int, link strength) []int {
+	stock := lines.Stock(f.new)
+	held := lines.CountOwn(stock, matched)
+	addedThere := lines.Diff(f.old, other).Fresh()
+	left := lines.CountOwn(lines.Stock(other), addedThere)
+	allOfOurs := len(matched) == len(f.unassigned)
+	allOfTheirs := f.new.CountSignificant(matched) == other.CountSignificant(addedThere)
+	switch {
+	case held == 0 && left > 0 && lines.CountOwn(stock, f.unassigned) > 0:
+		// Someone has started over, with the same imports or the same notice.
+		if link != weak {
+			f.doubtful = append(f.doubtful, matched...)
 		}
-		return true
+		return nil
+	case link == strong:
+		return matched
+	case f.new.CountSignificant(matched) == 0:
+	case link == medium, held >= lines.MinMove && 2*held > left, held > 0 && allOfOurs && allOfTheirs:
+		return matched
+	case allOfOurs:
+		if held < lines.MinMove {
+			f.doubtful = append(f.doubtful, matched...) // Two people may well add the same import.
+			return nil
+		}
 	}
-	if link == weak && significant < addedThere {
-		f.doubtful = append(f.doubtful, matched...) // Two people may well add the same import.
-		return true
+	equal := slices.DeleteFunc(slices.Clone(f.unassigned), func(j int) bool { return mapping[j] == lines.None })
+	if left > 1 && lines.CountOwn(stock, equal) == left {
+		// They repeat all that the other version adds.
+		f.doubtful = append(f.doubtful, lines.Recognise(f.new, f.unassigned, mapping, len(other), true)...)
 	}
-	return false
+	return f.wholeBlocks(matched, stock)
+}
+
+// wholeBlocks returns the matched blocks that are all that the file gains at their place. A block among other new lines stays in doubt.
+func (f *file) wholeBlocks(matched []int, stock []bool) []int {
+	var whole []int
+	for _, block := range lines.Blocks(matched) {
+		if lines.CountOwn(stock, block) < lines.MinMove {
+			continue
+		}
+		_, newAbove := slices.BinarySearch(f.unassigned, block[0]-1)
+		_, newBelow := slices.BinarySearch(f.unassigned, block[len(block)-1]+1)
+		if newAbove || newBelow {
+			f.doubtful = append(f.doubtful, block...)
+		} else {
+			whole = append(whole, block...)
+		}
+	}
+	return whole
 }
 
 // lookup asks history for the owners that lines have in other commits.
@@ -202,6 +228,9 @@ func (l lookup) ask(ctx context.Context, owner *record.Owner, commit string, at 
 
 // adopt gives the lines the owners that a lookup finds.
 func (d *Draft) adopt(ctx context.Context, l lookup) {
+	if len(l.answers) == 0 {
+		return
+	}
 	failed := l.tracer.Run(ctx) != nil
 	for owner, answer := range l.answers {
 		*owner = answer.Owner

@@ -92,10 +92,16 @@ func (s *search) source(ctx context.Context, at record.Source) *digested {
 
 // fillFromRecords goes through the records that made a blob, until one leaves no gap. It reports whether one did.
 func (s *search) fillFromRecords(ctx context.Context, known *digested, at record.Source) bool {
-	for _, entry := range s.entries(ctx, at.Path, s.depth) {
-		if entry.Blob != at.Blob {
-			continue
+	var whole, partial []record.File
+	for _, r := range s.draft.recordsOf(ctx, at.Path, s.depth) {
+		entry, _ := r.File(at.Path)
+		if entry.Blob == at.Blob && addsUnknown(entry) {
+			partial = append(partial, entry)
+		} else if entry.Blob == at.Blob {
+			whole = append(whole, entry)
 		}
+	}
+	for _, entry := range append(whole, partial...) {
 		built := s.rebuild(ctx, entry)
 		known.fill(built)
 		if built.loop == 0 {

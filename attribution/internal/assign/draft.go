@@ -15,13 +15,17 @@ import (
 type Draft struct {
 	history  blame.History
 	commit   *objects.Commit
+	changes  []objects.Change
 	files    []*file
+	byPath   map[string]*file
 	excluded []record.LeftOut
 	missing  []objects.MissingError
 	// only, if set, is the one path whose owners are wanted. The other files are only places that lines may have left.
 	only string
 	// searched holds the commits in which lines have been sought.
 	searched map[string]bool
+	// records holds the other commits' records that have been looked up, by path.
+	records map[string][]*record.Record
 	// claimed is set once the journal has a line of the commit, and derived once another commit's record has.
 	claimed, derived bool
 }
@@ -32,6 +36,8 @@ type file struct {
 	old, new lines.Text
 	// from is where a parent has each new line, if one has.
 	from []position
+	// strict marks the lines that the first release, too, finds in a parent.
+	strict []bool
 	// owners is filled for the other lines, and unassigned lists those that still wait.
 	owners     claims.Marks
 	unassigned []int
@@ -83,7 +89,7 @@ func parentTrees(ctx context.Context, store *objects.Store, commit *objects.Comm
 }
 
 func draftOf(ctx context.Context, history blame.History, commit *objects.Commit, oldTree string, changes []objects.Change) *Draft {
-	d := &Draft{history: history, commit: commit}
+	d := &Draft{history: history, commit: commit, changes: changes}
 	for _, change := range changes {
 		f, excluded := d.readFile(ctx, oldTree, change)
 		if excluded == "" {
@@ -128,6 +134,17 @@ func (d *Draft) noteMissing(missing objects.MissingError) {
 
 // Claimed reports whether the journal has a line of the commit.
 func (d *Draft) Claimed() bool { return d.claimed }
+
+// fileAt returns the changed file at a path, or nil.
+func (d *Draft) fileAt(path string) *file {
+	if d.byPath == nil {
+		d.byPath = make(map[string]*file, len(d.files))
+		for _, f := range d.files {
+			d.byPath[f.Path] = f
+		}
+	}
+	return d.byPath[path]
+}
 
 func (d *Draft) hasUnassigned() bool {
 	return slices.ContainsFunc(d.files, func(f *file) bool { return len(f.unassigned) > 0 })

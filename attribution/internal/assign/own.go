@@ -55,8 +55,19 @@ func (d *Draft) complete(ctx context.Context, own *record.Record) (*blame.Resolv
 	filled.Files = slices.Clone(own.Files)
 	for n, entry := range filled.Files {
 		if better, ok := found.File(entry.Path); ok && better.Lines == entry.Lines {
-			filled.Files[n].Added = better.Added
+			filled.Files[n].Added = withFound(entry, better)
 		}
 	}
 	return &blame.Resolved{Record: &filled, Basis: blame.Derived, Missing: d.missing}, nil
+}
+
+// withFound returns an entry's added lines, with the owners that another has found for its unknown ones.
+func withFound(entry, better record.File) []record.Span {
+	owners := claims.Expand(entry.Added, entry.Lines)
+	for j, found := range claims.Expand(better.Added, entry.Lines) {
+		if maybeRecordedElsewhere(owners[j]) && found.Kind != "" && !maybeRecordedElsewhere(found) {
+			owners[j] = found
+		}
+	}
+	return owners.Spans()
 }

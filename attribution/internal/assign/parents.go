@@ -21,6 +21,7 @@ func keptFromFirstParent(_ context.Context, d *Draft, _ Evidence) error {
 	for n, carried := range lines.Carry(pairs) {
 		f := d.files[n]
 		f.from = make([]position, len(f.new))
+		f.strict = carried.Strict
 		f.owners = make(claims.Marks, len(f.new))
 		f.removers = make(claims.Marks, len(f.old))
 		f.unassigned = carried.Fresh()
@@ -50,7 +51,7 @@ func keptFromOtherParents(ctx context.Context, d *Draft, _ Evidence) error {
 		return err
 	}
 	for parent := 1; parent < len(trees); parent++ {
-		err := d.matchTree(ctx, trees[parent], func(f *file, j int, from position) {
+		err := d.matchTree(ctx, trees[parent], true, func(f *file, j int, from position) {
 			from.source.Parent = parent
 			f.from[j] = from
 		})
@@ -62,7 +63,7 @@ func keptFromOtherParents(ctx context.Context, d *Draft, _ Evidence) error {
 }
 
 // matchTree hands over each unassigned line that another tree has, with its position there.
-func (d *Draft) matchTree(ctx context.Context, tree string, take func(f *file, j int, from position)) error {
+func (d *Draft) matchTree(ctx context.Context, tree string, isParent bool, take func(f *file, j int, from position)) error {
 	const mostFiles = 400
 	store := d.history.Objects
 	targets := map[string]*file{}
@@ -79,16 +80,13 @@ func (d *Draft) matchTree(ctx context.Context, tree string, take func(f *file, j
 		// Of many files, only the deleted ones count as places that lines may have left.
 		changes = slices.DeleteFunc(changes, func(c objects.Change) bool { return targets[c.Path] == nil && c.New != "" })
 	}
-	pairs := make([]lines.Pair, len(changes))
-	for n, c := range changes {
-		pairs[n] = lines.Pair{Created: c.Old == "", Deleted: c.New == ""}
-		pairs[n].Old, _ = store.Lines(ctx, c.Old)
-		pairs[n].New, _ = store.Lines(ctx, c.New)
-	}
-	for n, carried := range lines.Carry(pairs) {
+	for n, carried := range lines.Carry(pairsOf(ctx, store, changes)) {
 		f := targets[changes[n].Path]
 		if f == nil || len(carried.Origins) != len(f.new) {
 			continue
+		}
+		for _, j := range f.unassigned {
+			f.strict[j] = f.strict[j] || (isParent && carried.Strict[j])
 		}
 		for _, j := range lines.Without(f.unassigned, carried.Fresh()) {
 			origin := carried.Origins[j]
@@ -98,4 +96,14 @@ func (d *Draft) matchTree(ctx context.Context, tree string, take func(f *file, j
 		f.dropAssigned()
 	}
 	return err
+}
+
+func pairsOf(ctx context.Context, store *objects.Store, changes []objects.Change) []lines.Pair {
+	pairs := make([]lines.Pair, len(changes))
+	for n, c := range changes {
+		pairs[n] = lines.Pair{Created: c.Old == "", Deleted: c.New == ""}
+		pairs[n].Old, _ = store.Lines(ctx, c.Old)
+		pairs[n].New, _ = store.Lines(ctx, c.New)
+	}
+	return pairs
 }

@@ -41,24 +41,33 @@ func (f *file) removedSums() []byte {
 func (f *file) keptRuns() []record.Kept {
 	var runs []record.Kept
 	for j, from := range f.from {
-		if n := len(runs) - 1; n >= 0 && runs[n].End == j && runs[n].Source == from.source && runs[n].From+j-runs[n].Start == from.line {
+		if !f.kept(j) {
+			continue
+		}
+		next := record.Kept{Start: j + 1, End: j + 1, Source: from.source, From: from.line + 1, Loose: !f.strict[j] && !f.unchanged(j)}
+		if n := len(runs) - 1; n >= 0 && continues(runs[n], next) {
 			runs[n].End++
-		} else if f.kept(j) {
-			runs = append(runs, record.Kept{Start: j + 1, End: j + 1, Source: from.source, From: from.line + 1})
+		} else {
+			runs = append(runs, next)
 		}
 	}
 	return runs
 }
 
+func continues(run, next record.Kept) bool {
+	adjoins := next.Start == run.End+1 && next.From-run.From == next.Start-run.Start
+	return adjoins && next.Source == run.Source && next.Loose == run.Loose
+}
+
+// unchanged reports whether a line is in the file's old version as it stands.
+func (f *file) unchanged(j int) bool {
+	from := f.from[j]
+	return f.kept(j) && from.source.Blob == f.Old && from.line < len(f.old) && f.old[from.line] == f.new[j]
+}
+
 // sums digests the lines that are not in the old version as they stand, with their neighbours.
 func (f *file) sums() []record.Sums {
-	changed := func(j int) bool {
-		if j < 0 || j >= len(f.new) {
-			return false
-		}
-		from := f.from[j]
-		return !f.kept(j) || from.source.Blob != f.Old || from.line >= len(f.old) || f.old[from.line] != f.new[j]
-	}
+	changed := func(j int) bool { return j >= 0 && j < len(f.new) && !f.unchanged(j) }
 	var sums []record.Sums
 	previous := -2
 	for j, key := range f.new {

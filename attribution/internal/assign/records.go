@@ -5,9 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/trace/trace/attribution/internal/claims"
 	"github.com/trace/trace/attribution/internal/lines"
-	"github.com/trace/trace/attribution/internal/notes"
 	"github.com/trace/trace/attribution/record"
 )
 
@@ -20,11 +18,9 @@ const (
 
 // search looks for one file's unassigned lines in the records of other commits.
 type search struct {
-	notes    *notes.Store
-	deriving bool
-	draft    *Draft
+	*likeness
+	evidence Evidence
 	file     *file
-	depth    int
 	budget   int
 	versions map[record.Source]*digested
 	chain    []record.Source // the versions being rebuilt
@@ -33,151 +29,151 @@ type search struct {
 	sought []int
 }
 
-// fromOtherRecords gives unassigned lines the owners that they have in other records, whose commits may be gone.
+// candidate is a recorded version of the file.
+type candidate struct {
+	record.File
+	// proven is false if the draft holds all that the commit wrote, but that is only stock lines.
+	proven bool
+}
+
+// fromOtherRecords gives unassigned lines the owners that they have in the records of
+// the commits that the draft is made of. Those commits may be gone.
 func fromOtherRecords(ctx context.Context, d *Draft, e Evidence) error {
-	if e.SearchDepth == 0 {
+	if e.SearchDepth == 0 || (!d.hasUnassigned() && !e.Rewritten) || d.history.Notes.Predates(ctx, d.commit) {
 		return nil
 	}
+	if e.Deriving && !MayDerive(ctx, d.history, d.commit, d.changes) {
+		return nil
+	}
+	d.records = map[string][]*record.Record{}
+	l := &likeness{draft: d, depth: e.SearchDepth, changes: map[string]*change{}, tallies: map[string]*tally{}, heirs: map[string]string{}}
 	for _, f := range d.files {
-		seeksRemovals := e.Rewritten && len(f.removed) > 0
-		if len(f.unassigned) == 0 && !seeksRemovals {
-			continue
-		}
-		if d.history.Notes.Predates(ctx, d.commit) {
-			return nil
-		}
 		s := search{
-			notes: d.history.Notes, deriving: e.Deriving, draft: d, file: f, depth: e.SearchDepth,
+			likeness: l, evidence: e, file: f,
 			budget: maxRebuilt, versions: map[record.Source]*digested{}, sought: slices.Clone(f.unassigned),
 		}
-		candidates := s.entries(ctx, f.Path, s.depth)
 		if e.Rewritten {
-			s.matchRemovals(candidates)
+			s.matchRemovals(ctx)
 		}
-		s.try(ctx, candidates)
+		if len(f.unassigned) > 0 {
+			s.try(ctx, s.candidates(ctx, f.Path))
+		}
 		if e.Rewritten && f.new.CountSignificant(f.unassigned) > 0 {
-			// The file may have been renamed on the branch that the lines were put on.
-			s.try(ctx, s.entriesOfAbsentPaths(ctx))
+			s.try(ctx, s.candidates(ctx, ""))
 		}
 	}
 	return nil
 }
 
-func (s *search) entriesOfAbsentPaths(ctx context.Context) []record.File {
-	return slices.DeleteFunc(s.entries(ctx, "", mostCandidates), func(entry record.File) bool {
-		blob, _ := s.draft.history.Objects.Blob(ctx, s.draft.commit.Tree, entry.Path)
-		return blob != ""
-	})
-}
-
-// entries returns a path's entries in the latest records, or those of all paths for "".
-func (s *search) entries(ctx context.Context, path string, most int) []record.File {
-	commits := s.notes.OfPath(ctx, path, s.draft.commit.Committer.Time+notes.ClockSlack, most)
-	s.notes.Prefetch(ctx, commits)
-	var found, partial []record.File
-	for _, commit := range commits {
-		n := s.notes.Of(ctx, commit)
-		if !n.Whole() || commit == s.draft.commit.ID {
-			continue
-		}
-		if path == "" {
-			found = append(found, n.Record.Files...)
-		} else if entry, ok := n.Record.File(path); ok && addsUnknown(entry) {
-			partial = append(partial, entry)
-		} else if ok {
-			found = append(found, entry)
-		}
-	}
-	return append(found, partial...)
-}
-
-func (s *search) try(ctx context.Context, candidates []record.File) {
+// candidates returns the versions at a path that the draft is made of, the likeliest first. For "" it seeks the file under its former names.
+func (s *search) candidates(ctx context.Context, path string) []candidate {
 	f := s.file
-	if len(candidates) == 0 || len(f.unassigned) == 0 {
-		return
+	depth := s.depth
+	if path == "" {
+		depth = mostCandidates
 	}
-	wanted := map[string]bool{}
-	for _, j := range f.unassigned {
-		wanted[lines.Sum(f.new[j])] = lines.Significant(f.new[j]) || f.new.CountSignificant(f.unassigned[:min(len(f.unassigned), 64)]) == 0
-	}
-	// Worth rebuilding are the versions that wrote an unassigned line, and those that grew out of them.
-	holds := map[string]bool{}
-	for grew := true; grew; {
-		grew = false
-		for _, entry := range slices.Backward(candidates) {
-			if !holds[entry.Blob] && (entry.Blob == f.New || holds[entry.Old] || mentions(entry, wanted)) {
-				holds[entry.Blob] = true
-				grew = true
-			}
-		}
-	}
+	var found []candidate
 	continued := map[string]bool{}
-	for _, entry := range candidates {
-		continued[entry.Old] = true
-	}
-	rank := func(entry record.File) int {
-		switch {
-		case entry.Blob == f.New:
-			return 0
-		case !continued[entry.Blob]:
-			return 1 // It is the last version of its line of work.
+	for _, r := range s.draft.recordsOf(ctx, path, depth) {
+		entries := r.Files
+		if path != "" {
+			entry, _ := r.File(path)
+			entries = []record.File{entry}
 		}
-		return 2
-	}
-	candidates = slices.DeleteFunc(slices.Clone(candidates), func(entry record.File) bool {
-		return entry.Blob == "" || entry.Blob == f.Old || !holds[entry.Blob]
-	})
-	slices.SortStableFunc(candidates, func(a, b record.File) int { return cmp.Compare(rank(a), rank(b)) })
-	for _, entry := range candidates[:min(len(candidates), mostCandidates)] {
-		if len(f.unassigned) > 0 {
-			s.match(entry, s.rebuild(ctx, entry))
-		}
-	}
-}
-
-// mentions reports whether a record's entry has the digest of a wanted line.
-func mentions(entry record.File, wanted map[string]bool) bool {
-	for _, run := range entry.Sums {
-		for sum := range slices.Chunk(run.Data, lines.SumSize) {
-			if wanted[string(sum)] {
-				return true
+		for _, entry := range entries {
+			if !s.isWorthJudging(ctx, entry, path) {
+				continue
+			}
+			verdict := s.judge(ctx, r)
+			if verdict.fits() || s.isTakenAlone(ctx, entry) {
+				found = append(found, candidate{entry, verdict.held() || !verdict.fits()})
+				continued[entry.Old] = true
 			}
 		}
 	}
-	return false
+	rank := func(c candidate) int {
+		rank := 0
+		if addsUnknown(c.File) {
+			rank = 1
+		}
+		switch {
+		case !c.proven:
+			return rank + 6
+		case c.Blob == f.New:
+			return rank
+		case !continued[c.Blob]:
+			return rank + 2 // It is the last version of its line of work.
+		}
+		return rank + 4
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(rank(a), rank(b)) })
+	return found[:min(len(found), mostCandidates)]
 }
 
-func (s *search) match(entry record.File, known *digested) {
+func (s *search) isWorthJudging(ctx context.Context, entry record.File, path string) bool {
 	f := s.file
-	if known.later || len(known.sums) != entry.Lines {
+	switch {
+	case entry.Blob == "" || entry.Blob == f.Old:
+		return false
+	case path == "":
+		return entry.Path != f.Path && s.touches(ctx, entry, f) && s.heir(ctx, entry) == f.Path
+	}
+	return entry.Blob == f.New || s.touches(ctx, entry, f) || s.addsOnlyFiller(entry)
+}
+
+// addsOnlyFiller reports whether an entry adds blanks or brackets and nothing else.
+func (s *search) addsOnlyFiller(entry record.File) bool {
+	for range written(entry) {
+		return false
+	}
+	return len(entry.Added) > 0
+}
+
+// isTakenAlone reports whether someone in this clone has taken one file of another commit, as a checkout of a path does.
+func (s *search) isTakenAlone(ctx context.Context, entry record.File) bool {
+	if s.evidence.Deriving {
+		return false
+	}
+	t := s.count(ctx, entry)
+	return t.held() && (t.own >= lines.MinMove || entry.Blob == s.file.New)
+}
+
+func (s *search) try(ctx context.Context, candidates []candidate) {
+	for _, c := range candidates {
+		if len(s.file.unassigned) > 0 {
+			s.match(c, s.rebuild(ctx, c.File))
+		}
+	}
+}
+
+func (s *search) match(c candidate, known *digested) {
+	f := s.file
+	if known.later || len(known.sums) != c.Lines {
 		return
 	}
 	if s.new == nil {
 		s.old = f.old.Sums()
 		s.new = f.new.Sums()
 	}
+	identical := c.Blob == f.New
 	mapping := lines.Diff(known.sums, s.new)
-	if entry.Blob != f.New {
+	if !identical {
 		f.dropCopies(mapping, lines.Diff(known.sums, s.old))
 	}
-	found := lines.Recognise(f.new, s.sought, mapping, len(known.sums), entry.Blob == f.New)
-	// One or two equal lines are chance, unless they are all that the other commit wrote.
-	written, matched := 0, 0
-	for _, span := range entry.Added {
-		written += span.Len()
-	}
-	for _, j := range found {
-		if _, added := entry.OwnerAt(mapping[j] + 1); added {
-			matched++
-		}
-	}
-	if f.new.CountSignificant(found) < lines.MinMove && matched < written && entry.Blob != f.New {
+	found := lines.Recognise(f.new, s.sought, mapping, len(known.sums), identical)
+	// Stock lines count only where they are all that is left of the file's change.
+	if !c.proven && f.new.CountSignificant(lines.Without(f.unassigned, found)) > 0 {
 		return
 	}
 	for _, j := range found {
-		if owner := known.owners[mapping[j]]; owner != nil && f.owners[j].Kind == "" && (owner.Kind != record.Unknown || !s.deriving) {
+		owner := known.owners[mapping[j]]
+		switch {
+		case owner == nil || f.assigned(j) || (s.evidence.Deriving && maybeRecordedElsewhere(*owner)):
+		case c.proven || s.evidence.Rewritten:
 			f.owners[j] = *owner
 			s.draft.derived = true
+		case owner.Kind != record.Human:
+			f.doubtful = append(f.doubtful, j) // Two people may well add the same import.
 		}
 	}
 	f.dropAssigned()
@@ -198,25 +194,48 @@ func (f *file) dropCopies(toNew, toOld lines.Mapping) {
 	}
 }
 
-// matchRemovals finds the removed lines that another record saw an agent remove at the same place.
-func (s *search) matchRemovals(candidates []record.File) {
+// matchRemovals finds the removed lines that a commit, of which the draft is made, saw an agent remove at the same place.
+func (s *search) matchRemovals(ctx context.Context) {
 	f := s.file
-	by := map[string]record.Owner{}
-	for _, entry := range candidates {
-		sums := entry.RemovedSums
-		for _, span := range entry.Removed {
-			for n := 0; span.Kind == record.AI && n < 2*span.Len(); n++ {
-				by[string(sums[:lines.SumSize])] = span.Owner
-				sums = sums[lines.SumSize:]
+	if len(f.removed) == 0 {
+		return
+	}
+	var places [][2]string
+	for _, r := range s.draft.recordsOf(ctx, f.Path, s.depth) {
+		entry, _ := r.File(f.Path)
+		by := removersByPlace(entry)
+		if len(by) == 0 {
+			continue
+		}
+		for _, i := range f.removed[len(places):] {
+			above, below := f.old.Places(i)
+			places = append(places, [2]string{above, below})
+		}
+		for n, i := range f.removed {
+			above := by[places[n][0]]
+			below := by[places[n][1]]
+			remover := cmp.Or(above, below)
+			matches := remover.Kind != "" && (lines.Significant(f.old[i]) || above == below)
+			if matches && f.removers[i].Kind == "" && s.judge(ctx, r).fits() {
+				f.removers[i] = remover
+				s.draft.derived = true
 			}
 		}
 	}
-	for n := 0; n < len(f.removed) && len(by) > 0; n++ {
-		i := f.removed[n]
-		above, below := f.old.Places(i)
-		if a, b := by[above], by[below]; !claims.Claimed(f.removers[i]) && (lines.Significant(f.old[i]) || a == b) {
-			f.removers[i] = cmp.Or(a, b)
-			s.draft.derived = s.draft.derived || f.removers[i].Kind == record.AI
+}
+
+// removersByPlace returns the calls that removed lines, under both digests of each line's place.
+func removersByPlace(entry record.File) map[string]record.Owner {
+	if len(entry.RemovedSums) == 0 {
+		return nil
+	}
+	by := map[string]record.Owner{}
+	sums := entry.RemovedSums
+	for _, span := range entry.Removed {
+		for n := 0; span.Kind == record.AI && n < 2*span.Len(); n++ {
+			by[string(sums[:lines.SumSize])] = span.Owner
+			sums = sums[lines.SumSize:]
 		}
 	}
+	return by
 }

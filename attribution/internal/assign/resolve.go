@@ -106,7 +106,8 @@ func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path 
 	if err != nil || !slices.ContainsFunc(changes, isOtherNewFile) {
 		return nil, false
 	}
-	d := draftOf(ctx, r.history, commit, parent.Tree, slices.DeleteFunc(changes, isOtherNewFile))
+	d := draftOf(ctx, r.history, commit, parent.Tree, slices.DeleteFunc(slices.Clone(changes), isOtherNewFile))
+	d.changes = changes
 	d.only = path
 	if d.Assign(ctx, derivation()) != nil || len(d.files) == 0 {
 		return nil, false

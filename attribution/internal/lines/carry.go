@@ -31,6 +31,9 @@ type Carried struct {
 	Kept []bool
 	// Base is the pair whose old text this file continues: itself, or the one it was renamed from.
 	Base int
+	// Strict marks the new lines that have an origin by spacing, line breaks, renames and
+	// blocks alone. The first release checks records by those, so that matching must not change.
+	Strict []bool
 }
 
 // Fresh lists the new lines that come from nowhere.
@@ -62,21 +65,46 @@ func Carry(pairs []Pair) []Carried {
 	for f, p := range pairs {
 		carried[f] = Carried{Origins: make([]Origin, len(p.New)), Kept: make([]bool, len(p.Old))}
 	}
+	aligned := make([]Alignment, len(pairs))
+	repetitive := make([]bool, len(pairs))
 	for f, base := range bases(pairs) {
-		aligned := Align(pairs[base].Old, pairs[f].New)
 		carried[f].Base = base
-		for j, i := range aligned.Mapping {
-			carried[f].Origins[j] = Origin{base, i}
-			if i == None {
-				carried[f].Origins[j].File = None
-			}
-		}
-		for i, kept := range aligned.Kept {
-			carried[base].Kept[i] = carried[base].Kept[i] || kept
-		}
+		aligned[f], repetitive[f] = alignStrict(pairs[base].Old, pairs[f].New)
+		take(carried, f, aligned[f])
 	}
 	Move(pairs, carried)
+	for f, c := range carried {
+		carried[f].Strict = make([]bool, len(c.Origins))
+		for j, origin := range c.Origins {
+			carried[f].Strict[j] = origin.File != None && !repetitive[f]
+		}
+		aligned[f].restyle(pairs[c.Base].Old, pairs[f].New)
+	}
+	// Restyled lines may have looked like moved ones, so moves are sought again.
+	for _, c := range carried {
+		clear(c.Kept)
+	}
+	for f := range carried {
+		take(carried, f, aligned[f])
+	}
+	Move(pairs, carried)
+	dropChance(pairs, carried)
+	moveShort(pairs, carried)
 	return carried
+}
+
+// take sets the origins of a file from its alignment with its base.
+func take(carried []Carried, f int, aligned Alignment) {
+	base := carried[f].Base
+	for j, i := range aligned.Mapping {
+		carried[f].Origins[j] = Origin{base, i}
+		if i == None {
+			carried[f].Origins[j].File = None
+		}
+	}
+	for i, kept := range aligned.Kept {
+		carried[base].Kept[i] = carried[base].Kept[i] || kept
+	}
 }
 
 // bases pairs each created file with the deleted file that shares most with it.

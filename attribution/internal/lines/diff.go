@@ -26,6 +26,8 @@ func Diff(old, new Text) Mapping {
 type differ struct {
 	old, new Text
 	mapping  Mapping
+	// repetitive, unless it is nil, is set when a region has too many equal lines to try all pairs.
+	repetitive *bool
 }
 
 func (d differ) match(r region, depth int) {
@@ -42,12 +44,45 @@ func (d differ) match(r region, depth int) {
 		return
 	}
 	anchors := rising(d.uniquePairs(r))
-	if len(anchors) == 0 || depth == maxDepth {
-		for _, p := range rising(d.equalPairs(r)) {
-			d.mapping[p.new] = p.old
+	switch {
+	case len(anchors) > 0 && depth < maxDepth:
+		d.matchBetween(r, anchors, depth)
+	case d.tooManyPairs(r):
+		if d.repetitive != nil {
+			*d.repetitive = true
 		}
-		return
+		d.matchRepeats(r, depth)
+	default:
+		d.matchEqual(r)
 	}
+}
+
+func (d differ) matchEqual(r region) {
+	for _, p := range rising(d.equalPairs(r)) {
+		d.mapping[p.new] = p.old
+	}
+}
+
+// reach is how many of its equal lines an old line is tried with, on either side of the likeliest.
+func (r region) reach() int { return max(1, maxPairs/(r.oldEnd-r.oldStart)/2) }
+
+func (d differ) tooManyPairs(r region) bool {
+	for _, side := range []Text{d.old[r.oldStart:r.oldEnd], d.new[r.newStart:r.newEnd]} {
+		if len(side) <= r.reach() {
+			continue
+		}
+		counts := map[string]int{}
+		for _, key := range side {
+			counts[key]++
+			if counts[key] > r.reach() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (d differ) matchBetween(r region, anchors []pair, depth int) {
 	for _, p := range anchors {
 		d.match(region{r.oldStart, p.old, r.newStart, p.new}, depth+1)
 		d.mapping[p.new] = p.old
@@ -90,7 +125,7 @@ func (d differ) equalPairs(r region) []pair {
 	for j := r.newStart; j < r.newEnd; j++ {
 		places[d.new[j]] = append(places[d.new[j]], j)
 	}
-	reach := max(1, maxPairs/(r.oldEnd-r.oldStart)/2)
+	reach := r.reach()
 	rank := map[string]int{}
 	var pairs []pair
 	for i := r.oldStart; i < r.oldEnd; i++ {

@@ -15,58 +15,85 @@ type Alignment struct {
 	Kept []bool
 }
 
-// Align is [Diff] that also sees through lines that were joined or split.
+// Align is [Diff] that also sees through layout.
 // A joined line maps to the old line that gives it most of its text.
 func Align(old, new Text) Alignment {
-	d := differ{old: old, new: new, mapping: Diff(old, new)}
-	kept := make([]bool, len(old))
-	// A formatter makes lone brackets, which the diff may have matched: only significant lines bound a region.
-	r := region{}
+	aligned, _ := alignStrict(old, new)
+	aligned.restyle(old, new)
+	return aligned
+}
+
+// alignStrict sees only through lines that were joined or split. It also reports whether the text was too repetitive for a plain diff.
+func alignStrict(old, new Text) (aligned Alignment, repetitive bool) {
+	aligned = Alignment{Mapping: Unmatched(len(new)), Kept: make([]bool, len(old))}
+	d := differ{old: old, new: new, mapping: aligned.Mapping, repetitive: &repetitive}
+	d.match(region{0, len(old), 0, len(new)}, 0)
+	for _, r := range gaps(d.mapping, new, len(old)) {
+		oldPart := old[r.oldStart:r.oldEnd]
+		newPart := new[r.newStart:r.newEnd]
+		if !slices.ContainsFunc(oldPart, Significant) || !slices.ContainsFunc(newPart, Significant) {
+			continue
+		}
+		if groups := findGroups(r, flatten(oldPart), flatten(newPart)); len(groups) > 0 {
+			d.regroup(r, groups, aligned.Kept)
+		}
+	}
+	aligned.markKept()
+	return aligned, repetitive
+}
+
+func (a Alignment) markKept() {
+	for _, i := range a.Mapping {
+		if i != None {
+			a.Kept[i] = true
+		}
+	}
+}
+
+// gaps returns the regions between matched lines that have lines on both sides.
+// A formatter makes lone brackets, which a diff may have matched, so only significant lines bound a region.
+func gaps(mapping Mapping, new Text, oldLength int) []region {
+	var found []region
+	var r region
 	for j := 0; j <= len(new); j++ {
-		r.oldEnd = len(old)
+		r.oldEnd = oldLength
 		r.newEnd = j
 		if j < len(new) {
-			r.oldEnd = d.mapping[j]
+			r.oldEnd = mapping[j]
 			if r.oldEnd == None || !Significant(new[j]) {
 				continue
 			}
 		}
 		if r.oldStart < r.oldEnd && r.newStart < r.newEnd {
-			d.reflow(r, kept)
+			found = append(found, r)
 		}
 		r.oldStart = r.oldEnd + 1
 		r.newStart = j + 1
 	}
-	for _, i := range d.mapping {
-		if i != None {
-			kept[i] = true
-		}
-	}
-	return Alignment{Mapping: d.mapping, Kept: kept}
+	return found
 }
 
-func (d differ) reflow(r region, kept []bool) {
-	if !slices.ContainsFunc(d.old[r.oldStart:r.oldEnd], Significant) || !slices.ContainsFunc(d.new[r.newStart:r.newEnd], Significant) {
-		return
-	}
-	old := flatten(d.old[r.oldStart:r.oldEnd])
-	new := flatten(d.new[r.newStart:r.newEnd])
-	groups := findGroups(old, new)
-	if len(groups) == 0 {
-		return
-	}
-	copy(d.mapping[r.newStart:r.newEnd], Unmatched(len(new)))
+// group is a stretch that holds the same text in different lines.
+type group struct {
+	region
+	// sources gives each of its new lines an old one, counted from its start.
+	sources []int
+}
+
+// regroup matches a region anew, round the groups in it.
+func (d differ) regroup(r region, groups []group, kept []bool) {
+	copy(d.mapping[r.newStart:r.newEnd], Unmatched(r.newEnd-r.newStart))
 	rest := r
 	for _, g := range groups {
-		d.match(region{rest.oldStart, r.oldStart + g.oldStart, rest.newStart, r.newStart + g.newStart}, 0)
-		for n, i := range mainSources(old[g.oldStart:g.oldEnd], new[g.newStart:g.newEnd]) {
-			d.mapping[r.newStart+g.newStart+n] = r.oldStart + g.oldStart + i
+		d.match(region{rest.oldStart, g.oldStart, rest.newStart, g.newStart}, 0)
+		for n, i := range g.sources {
+			d.mapping[g.newStart+n] = g.oldStart + i
 		}
-		rest.oldStart = r.oldStart + g.oldEnd
-		rest.newStart = r.newStart + g.newEnd
-		for i := r.oldStart + g.oldStart; i < rest.oldStart; i++ {
+		for i := g.oldStart; i < g.oldEnd; i++ {
 			kept[i] = true
 		}
+		rest.oldStart = g.oldEnd
+		rest.newStart = g.newEnd
 	}
 	d.match(rest, 0)
 }
@@ -89,21 +116,24 @@ func flatten(text Text) []flat {
 	return flats
 }
 
-// findGroups returns, in order, the stretches that hold the same text in different lines.
-func findGroups(old, new []flat) []region {
-	var groups []region
+// findGroups returns the groups of a region in order, given its lines.
+func findGroups(r region, old, new []flat) []group {
+	var groups []group
 	next := 0
 	for i := 0; i < len(old); i++ {
 		if !Significant(old[i].text) {
 			continue
 		}
 		for j := next; j < min(len(new), next+reflowReach); j++ {
-			if oldCount, newCount := sameText(old[i:], new[j:]); oldCount+newCount > 2 {
-				groups = append(groups, region{i, i + oldCount, j, j + newCount})
-				i = i + oldCount - 1
-				next = j + newCount
-				break
+			oldCount, newCount := sameText(old[i:], new[j:])
+			if oldCount+newCount <= 2 {
+				continue
 			}
+			at := region{r.oldStart + i, r.oldStart + i + oldCount, r.newStart + j, r.newStart + j + newCount}
+			groups = append(groups, group{at, mainSources(old[i:i+oldCount], new[j:j+newCount])})
+			i += oldCount - 1
+			next = j + newCount
+			break
 		}
 	}
 	return groups
@@ -119,7 +149,9 @@ func sameText(old, new []flat) (oldCount, newCount int) {
 	spell := func(f flat) string { return strings.TrimPrefix(f.comment, comment) + f.text }
 	a := old[0].text
 	b := new[0].text
-	for oldCount, newCount = 1, 1; ; {
+	oldCount = 1
+	newCount = 1
+	for {
 		n := min(len(a), len(b))
 		if a[:n] != b[:n] {
 			return 0, 0
@@ -148,7 +180,9 @@ func mainSources(old, new []flat) []int {
 	left := len(old[0].text)
 	for j, line := range new {
 		sources[j] = i
-		for need, most := len(line.text), 0; ; i, left = i+1, len(old[i+1].text) {
+		need := len(line.text)
+		most := 0
+		for {
 			taken := min(need, left)
 			if taken > most {
 				sources[j] = i
@@ -159,6 +193,8 @@ func mainSources(old, new []flat) []int {
 			if need == 0 || i+1 == len(old) {
 				break
 			}
+			i++
+			left = len(old[i].text)
 		}
 	}
 	return sources

@@ -26,18 +26,22 @@ type Mapping []int
 // Split makes the keys of a file. A key keeps a space only between two words,
 // and loses a comma at its end or before a closing bracket.
 func Split(data []byte) Text {
-	ends := make([]int, 0, bytes.Count(data, []byte("\n"))+1)
-	keys := make([]byte, 0, len(data))
-	marked := len(data) > 0
-	for line := range bytes.Lines(files.TrimBOM(data)) {
-		keys = appendKey(keys, line)
-		ends = append(ends, len(keys))
+	if len(data) == 0 {
+		return Text{}
 	}
-	if marked && len(ends) == 0 {
+	data = files.TrimBOM(data)
+	ends := make([]int, 0, bytes.Count(data, []byte("\n"))+1)
+	keys := make([]byte, len(data))
+	end := 0
+	for line := range bytes.Lines(data) {
+		end += putKey(keys[end:], line)
+		ends = append(ends, end)
+	}
+	if len(ends) == 0 {
 		return Text{""} // Git counts a lone byte-order mark as a line.
 	}
 	text := make(Text, len(ends))
-	all := string(keys)
+	all := string(keys[:end])
 	start := 0
 	for i, end := range ends {
 		text[i] = all[start:end]
@@ -46,32 +50,48 @@ func Split(data []byte) Text {
 	return text
 }
 
-func appendKey(keys, line []byte) []byte {
+// putKey writes a line's key, and returns its length.
+func putKey(key, line []byte) int {
+	length := 0
 	var last byte
-	spaced := false
-	for _, c := range line {
+	for i := 0; i < len(line); {
+		c := line[i]
 		switch {
-		case c <= ' ':
-			spaced = true
+		case isWord(c):
+			if isWord(last) {
+				key[length] = ' '
+				length++
+			}
+			for ; i < len(line) && isWord(line[i]); i++ {
+				key[length] = line[i]
+				length++
+			}
+			last = c
 			continue
-		case spaced && isWord(c) && isWord(last):
-			keys = append(keys, ' ')
-		case last == ',' && (c == ')' || c == ']' || c == '}'):
-			keys = keys[:len(keys)-1]
+		case c > ' ':
+			if last == ',' && (c == ')' || c == ']' || c == '}') {
+				length--
+			}
+			key[length] = c
+			length++
+			last = c
 		}
-		keys = append(keys, c)
-		last = c
-		spaced = false
+		i++
 	}
 	if last == ',' {
-		keys = keys[:len(keys)-1]
+		length--
 	}
-	return keys
+	return length
 }
 
-func isWord(c byte) bool {
-	return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' || c >= 0x80
-}
+// wordBytes has a 1 for each letter, digit and underscore, and for each byte outside ASCII.
+const wordBytes = "" +
+	"0000000000000000000000000000000000000000000000001111111111000000" +
+	"0111111111111111111111111110000101111111111111111111111111100000" +
+	"1111111111111111111111111111111111111111111111111111111111111111" +
+	"1111111111111111111111111111111111111111111111111111111111111111"
+
+func isWord(c byte) bool { return wordBytes[c] == '1' }
 
 // Significant reports whether a key says something. Blanks and brackets are everywhere, so they prove nothing.
 func Significant(key string) bool {

@@ -1,0 +1,82 @@
+package assign
+
+import (
+	"context"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/blame"
+	"github.com/trace/trace/attribution/internal/notes"
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/record"
+)
+
+// MayDerive reports whether a commit may be recorded commits squashed or rebased, given
+// how it differs from its first parent. It goes by paths and reads no file.
+// If it gives false, all lines that the commit adds are unknown.
+func MayDerive(ctx context.Context, history blame.History, commit *objects.Commit, changes []objects.Change) bool {
+	if len(commit.Parents) == 0 || history.Notes.Predates(ctx, commit) {
+		return false
+	}
+	changed := make(map[string]bool, len(changes))
+	for _, c := range changes {
+		changed[c.Path] = true
+	}
+	for _, c := range changes {
+		if slices.ContainsFunc(recordsOf(ctx, history, commit, c.Path, DeepSearch), func(r *record.Record) bool { return liesIn(r, changed) }) {
+			return true
+		}
+	}
+	// A file may have been renamed on the branch that the commits were put on.
+	seen := map[string]bool{}
+	for _, r := range recordsOf(ctx, history, commit, "", mostCandidates) {
+		for _, entry := range r.Files {
+			if entry.Old == "" || entry.Blob == "" || seen[entry.Path] {
+				continue
+			}
+			seen[entry.Path] = true
+			if blob, _ := history.Objects.Blob(ctx, commit.Tree, entry.Path); blob == "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// liesIn reports whether a good part of a record's work is at some paths. Later commits
+// may have undone the rest, and a file that it created elsewhere may have been a draft.
+func liesIn(r *record.Record, paths map[string]bool) bool {
+	inside := 0
+	outside := 0
+	for _, entry := range r.Files {
+		size := countLines(entry.Added) + countLines(entry.Removed)
+		if paths[entry.Path] {
+			inside += size
+		} else if entry.Old != "" && entry.Blob != "" {
+			outside += size
+		}
+	}
+	return 3*inside >= outside
+}
+
+// recordsOf returns the latest records that hold a path, or any path for "", and are not newer than a commit.
+func recordsOf(ctx context.Context, history blame.History, commit *objects.Commit, path string, most int) []*record.Record {
+	ids := history.Notes.OfPath(ctx, path, commit.Committer.Time+notes.ClockSlack, most)
+	history.Notes.Prefetch(ctx, ids)
+	var records []*record.Record
+	for _, id := range ids {
+		if note := history.Notes.Of(ctx, id); note.Whole() && id != commit.ID {
+			records = append(records, note.Record)
+		}
+	}
+	return records
+}
+
+// recordsOf remembers its answers.
+func (d *Draft) recordsOf(ctx context.Context, path string, most int) []*record.Record {
+	records, known := d.records[path]
+	if !known {
+		records = recordsOf(ctx, d.history, d.commit, path, most)
+		d.records[path] = records
+	}
+	return records
+}

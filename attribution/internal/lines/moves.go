@@ -1,0 +1,87 @@
+package lines
+
+import (
+	"slices"
+	"strings"
+)
+
+// dropChance forgets the renames and moves between two files that share only stock lines, unless those are all there is.
+func dropChance(pairs []Pair, carried []Carried) {
+	for f, p := range pairs {
+		shared := map[int][]int{}
+		for j, origin := range carried[f].Origins {
+			if origin.File != None && origin.File != f {
+				shared[origin.File] = append(shared[origin.File], j)
+			}
+		}
+		if len(shared) == 0 {
+			continue
+		}
+		stock := Stock(p.New)
+		onlyStock := !slices.Contains(stock, false)
+		for from, indexes := range shared {
+			if CountOwn(stock, indexes) > 0 || (onlyStock && !slices.Contains(Stock(pairs[from].Old), false)) {
+				continue
+			}
+			for _, j := range indexes {
+				carried[from].Kept[carried[f].Origins[j].Line] = false
+				carried[f].Origins[j] = Origin{None, None}
+			}
+			if carried[f].Base == from {
+				carried[f].Base = f
+			}
+		}
+	}
+}
+
+// moveShort follows runs that are too short for [Move], where they are all
+// that one place lost and all that another gained, and no other place lost the same.
+func moveShort(pairs []Pair, carried []Carried) {
+	type run struct {
+		file  int
+		lines []int
+	}
+	removed := map[string][]run{}
+	for f, p := range pairs {
+		for _, block := range Blocks(carried[f].Removed()) {
+			if key, significant := shortRun(p.Old, block); key != "" {
+				removed[key] = append(removed[key], run{f, significant})
+			}
+		}
+	}
+	for f := 0; f < len(pairs) && len(removed) > 0; f++ {
+		text := pairs[f].New
+		for _, block := range Blocks(carried[f].Fresh()) {
+			key, significant := shortRun(text, block)
+			if len(removed[key]) != 1 || CountOwn(Stock(text), significant) == 0 {
+				continue
+			}
+			from := removed[key][0]
+			delete(removed, key)
+			for n, j := range significant {
+				carried[f].Origins[j] = Origin{from.file, from.lines[n]}
+				carried[from.file].Kept[from.lines[n]] = true
+			}
+		}
+	}
+}
+
+// shortRun returns the text and the significant lines of a block that has one or two, and says enough to be told from others.
+func shortRun(text Text, block []int) (key string, significant []int) {
+	var keys []string
+	for _, i := range block {
+		if !Significant(text[i]) {
+			continue
+		}
+		significant = append(significant, i)
+		keys = append(keys, text[i])
+		if len(keys) == MinMove {
+			return "", nil
+		}
+	}
+	key = strings.Join(keys, "\n")
+	if len(key) < renameWeight {
+		return "", nil
+	}
+	return key, significant
+}

@@ -1,0 +1,114 @@
+package lines
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// longestImport bounds an import whose bracket never closes.
+	longestImport = 200
+	// longestGuard is how many lines of a main guard are stock.
+	longestGuard = 5
+)
+
+// Stock marks the lines that anyone would write alike, so that equal ones prove
+// nothing: blanks, brackets, imports, a licence notice and a main guard.
+func Stock(text Text) []bool {
+	stock := imports(text)
+	for i := range licenceLength(text) {
+		stock[i] = true
+	}
+	for i, key := range text {
+		if !Significant(key) || hasPrefix(key, "package ", "#!", "<?php", "#pragma once", `"use strict"`, "'use strict'") {
+			stock[i] = true
+		}
+		if !hasPrefix(key, "if __name__==", "if(require.main===") {
+			continue
+		}
+		for k := i; k < min(len(text), i+longestGuard) && text[k] != ""; k++ {
+			stock[k] = true
+		}
+	}
+	return stock
+}
+
+// CountOwn counts the lines at some indexes that are not [Stock].
+func CountOwn(stock []bool, indexes []int) int {
+	count := 0
+	for _, i := range indexes {
+		if !stock[i] {
+			count++
+		}
+	}
+	return count
+}
+
+// imports marks the lines of import statements.
+func imports(text Text) []bool {
+	marks := make([]bool, len(text))
+	for i := 0; i < len(text); i++ {
+		if !startsImport(text[i]) {
+			continue
+		}
+		depth := 0
+		for end := min(len(text), i+longestImport); i < end; i++ {
+			marks[i] = true
+			depth += bracketBalance(text[i])
+			if depth <= 0 {
+				break
+			}
+		}
+	}
+	return marks
+}
+
+func startsImport(key string) bool {
+	if key == "" {
+		return false
+	}
+	switch key[0] {
+	case 'i':
+		return hasPrefix(key, "import ", "import{", "import*", `import"`, "import'") || key == "import("
+	case 'f':
+		return hasPrefix(key, "from ", "from.") && strings.Contains(key, "import")
+	case 'u', 'p':
+		isStatement := strings.HasSuffix(key, ";") || strings.HasSuffix(key, "{")
+		return isStatement && hasPrefix(key, "use ", "using ", "pub use ")
+	case 'c':
+		return strings.HasPrefix(key, "const") && strings.Contains(key, "=require(")
+	}
+	return hasPrefix(key, "#include", "#import", "@import", `require"`, "require'", "export*from")
+}
+
+// bracketBalance is how many more round and curly brackets a line opens than it closes.
+func bracketBalance(key string) int {
+	return strings.Count(key, "(") + strings.Count(key, "{") - strings.Count(key, ")") - strings.Count(key, "}")
+}
+
+// licenceLength returns the length of the comment at the top of a file, if that is a licence notice.
+func licenceLength(text Text) int {
+	length := 0
+	inBlock := false
+	for _, key := range text {
+		if strings.HasPrefix(key, "/*") || strings.HasPrefix(key, "<!--") {
+			inBlock = true
+		}
+		if !inBlock && !hasPrefix(key, "//", "#", "--", ";") {
+			break
+		}
+		if strings.HasSuffix(key, "*/") || strings.HasSuffix(key, "-->") {
+			inBlock = false
+		}
+		length++
+	}
+	head := strings.ToLower(strings.Join(text[:length], " "))
+	if strings.Contains(head, "copyright") || strings.Contains(head, "licen") {
+		return length
+	}
+	return 0
+}
+
+func hasPrefix(key string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+}
