@@ -1,7 +1,6 @@
 package session
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -65,14 +64,12 @@ func (s *Session) lastPlanCall(after, before int) (plan Plan, refused bool) {
 		for _, block := range s.Messages[at].Body.Content {
 			switch {
 			case block.Type == agent.ToolUseBlock && proposesPlan(block.Name):
-				var input struct{ Plan string }
-				_ = json.Unmarshal(block.Input, &input) // Without it, the result has the plan.
 				id = block.ID
-				plan = Plan{Text: input.Plan, Message: at}
+				plan = Plan{Text: ArgumentsOf(block).Plan, Message: at}
 				refused = false
 			case id != "" && block.ToolUseID == id:
 				refused = block.IsError
-				if plan.Text == "" {
+				if plan.Text == "" { // The agent kept it in a file, which the result quotes.
 					plan.Text = block.Content.Text()
 				}
 			}

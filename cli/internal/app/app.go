@@ -6,9 +6,12 @@ import (
 	"slices"
 
 	"github.com/trace/trace/cli/internal/audit"
+	"github.com/trace/trace/cli/internal/completion"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/hook"
 	"github.com/trace/trace/cli/internal/lessonscmd"
+	"github.com/trace/trace/cli/internal/lsp"
+	"github.com/trace/trace/cli/internal/mcp"
 	"github.com/trace/trace/cli/internal/publish"
 	_ "github.com/trace/trace/cli/internal/registry/extras"
 	"github.com/trace/trace/cli/internal/report"
@@ -27,9 +30,11 @@ func commands() []console.Command {
 		wrap.Run(),
 		view.Blame(),
 		view.Why(),
+		view.Diff(),
 		view.Stats(),
 		view.Sessions(),
 		view.Show(),
+		view.Search(),
 		report.Command(),
 		view.Export(),
 		publish.Sync(),
@@ -38,6 +43,9 @@ func commands() []console.Command {
 		setup.Status(),
 		setup.Doctor(),
 		setup.Uninstall(),
+		lsp.Command(),
+		mcp.Command(),
+		completion.Command(commands),
 	}
 }
 

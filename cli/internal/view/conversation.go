@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/project"
 	"github.com/trace/trace/evidence/session"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/conversation"
@@ -37,40 +38,42 @@ func moment(at time.Time) string {
 	return at.Local().Format("2006-01-02 15:04")
 }
 
-func subagentName(whole *session.Session, id string) string {
-	for _, child := range whole.Subagents {
-		if child.ID == id {
-			return "subagent " + cmp.Or(child.Description, child.Type, id)
-		}
-	}
-	return "subagent " + id
-}
-
 // conversation puts every message. Without a limit it adds the model's reasoning and the agent's own additions.
 func (p *page) conversation(whole *session.Session, limit int) {
 	stream := agent.MainStream
-	instructed := false
-	for _, m := range whole.Messages {
-		if m.Stream != stream {
+	instructed := map[string]bool{}
+	for _, turn := range whole.Turns() {
+		for _, at := range turn.Messages {
+			m := whole.Messages[at]
+			if m.Stream != stream && m.Stream == agent.MainStream {
+				p.heading(plain, "== main conversation ==", "")
+			} else if m.Stream != stream {
+				p.heading(plain, "== subagent "+project.SubagentName(whole, m.Stream)+" ==", "")
+			}
 			stream = m.Stream
-			instructed = false
-			p.heading(plain, "== "+subagentName(whole, stream)+" ==", "")
+			p.message(whole, m, instructed, limit)
 		}
-		switch prompt, text := m.Prompt(), m.Body.Content.Text(); {
-		case prompt != "":
-			p.heading(cyan, "User", moment(m.Timestamp))
-			p.block(plain, margin, prompt, 0)
-		case m.Instruction() != "" && (!instructed || !m.IsMeta):
-			instructed = true
-			p.heading(cyan, "Instruction", moment(m.Timestamp))
-			p.block(plain, margin, m.Instruction(), 0)
-		case m.Type == agent.User && text != "" && limit == 0:
-			p.heading(dim, "Context", "added by the agent")
-			p.block(dim, margin, text, 0)
-		}
-		for _, block := range m.Body.Content {
-			p.part(whole, m, block, limit)
-		}
+	}
+}
+
+// message notes in instructed which subagents have had their first instruction.
+func (p *page) message(whole *session.Session, m conversation.Message, instructed map[string]bool, limit int) {
+	switch prompt, text := m.Prompt(), m.Body.Content.Text(); {
+	case prompt != "":
+		p.heading(cyan, "User", moment(m.Timestamp))
+		p.block(plain, margin, prompt, 0)
+	case m.Interruption():
+		p.heading(red, "Interrupted", moment(m.Timestamp))
+	case m.Instruction() != "" && (!instructed[m.Stream] || !m.IsMeta):
+		instructed[m.Stream] = true
+		p.heading(cyan, "Instruction", moment(m.Timestamp))
+		p.block(plain, margin, m.Instruction(), 0)
+	case m.Type == agent.User && text != "" && limit == 0:
+		p.heading(dim, "Context", "added by the agent")
+		p.block(dim, margin, text, 0)
+	}
+	for _, block := range m.Body.Content {
+		p.part(whole, m, block, limit)
 	}
 }
 

@@ -84,59 +84,6 @@ func knownCost(usd float64) string {
 	return Dollars(usd)
 }
 
-// Show is `trace show`.
-func Show() console.Command {
-	return console.Command{
-		Name:    "show",
-		Summary: "Print a session's conversation, redacted",
-		Usage:   "[--full | --json] SESSION",
-		Details: "SESSION is an id from trace sessions or trace blame, or the start of one.",
-		Example: "trace show 3f9a1c2e",
-		Define: func(flags *pflag.FlagSet) console.Action {
-			full := flags.Bool("full", false, "show whole tool calls and results, the reasoning and the added context")
-			asJSON := flags.Bool("json", false, "print the whole session as JSON")
-			return func(ctx context.Context, c console.Console, args []string) error {
-				if len(args) != 1 {
-					return console.Usagef("give one session, from the list that trace sessions prints")
-				}
-				return showSession(ctx, c, strings.TrimSpace(args[0]), *full, *asJSON)
-			}
-		},
-	}
-}
-
-func showSession(ctx context.Context, c console.Console, prefix string, full, asJSON bool) error {
-	w, err := c.WorkspaceOrFolder(ctx)
-	if err != nil {
-		return err
-	}
-	source := projectOf(c, w)
-	defer Close(c, source)
-	id, err := source.SessionID(ctx, prefix)
-	if err != nil {
-		return err
-	}
-	progress := NewProgress(c, "Reading the session")
-	whole, err := source.Session(ctx, id)
-	progress.Done()
-	if err != nil {
-		return err
-	}
-	SayWarnings(c, source)
-	if asJSON {
-		return printJSON(c, whole)
-	}
-	limit := 12
-	if full {
-		limit = 0
-	}
-	p := newPage(c)
-	p.summary(whole)
-	p.specs(whole, limit)
-	p.conversation(whole, limit)
-	return p.show(ctx, c)
-}
-
 func (p *page) summary(s *session.Session) {
 	p.field("Session", bold, s.Session.ID)
 	p.field("Source", plain, string(s.Source))

@@ -91,26 +91,15 @@ func why(ctx context.Context, c console.Console, args []string, full, asJSON boo
 	p.line(bold, "%s:%d", oneLine(line.Path), number)
 	p.block(plain, margin, line.Text, 1)
 	p.put(plain, "\n")
-	p.field("Owner", styleOf(line.Kind), describeOwner(line.Range))
-	p.field("Commit", plain, line.CommitTitle)
+	facts := line.Facts()
+	p.field(facts[0].Label, styleOf(line.Kind), facts[0].Value)
+	for _, fact := range facts[1:] {
+		p.field(fact.Label, plain, fact.Value)
+	}
 	if line.Kind == attribution.AI {
 		p.origin(line, full)
 	}
 	return p.show(ctx, c)
-}
-
-func describeOwner(line attribution.Range) string {
-	text := string(line.Kind)
-	switch line.Kind {
-	case attribution.Human:
-		text += ": recording was on, and no agent wrote this line"
-	case attribution.Unknown:
-		text += ": it was written where or when nothing was recorded, or its writer is in doubt"
-	}
-	if line.Derived {
-		text += " (recognised in the record of another commit)"
-	}
-	return text
 }
 
 func (p *page) origin(line project.Explanation, full bool) {
@@ -118,9 +107,6 @@ func (p *page) origin(line project.Explanation, full bool) {
 	if full {
 		limit = 0
 	}
-	p.field("Agent", plain, line.Agent)
-	p.field("Model", plain, line.Model)
-	p.field("Session", plain, line.Session)
 	whole := line.Conversation
 	switch {
 	case whole == nil:
