@@ -80,7 +80,7 @@ func TestScanMinesEveryAgent(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := initFor(t, c.agent)
 			fill := strings.NewReplacer("HOME", w.Path("."), "TRANSCRIPT", w.Path("../chats/session-s1.jsonl"), "FAILURE", failure+secret,
-				"OBJECTION", "No, that's wrong.", "FIX", fix, "TAG", strings.ReplaceAll(tag, "\n", `\n`)).Replace
+				"OBJECTION", "No, use pnpm here. It has the token "+secret, "FIX", fix, "TAG", strings.ReplaceAll(tag, "\n", `\n`)).Replace
 			w.Write("../chats/session-s1.jsonl", fill(c.transcript))
 			for payload := range strings.Lines(fill(c.hooks)) {
 				w.Input(payload).Must("trace-hook", c.agent)
@@ -94,8 +94,8 @@ func TestScanMinesEveryAgent(t *testing.T) {
 			require.Len(t, candidates, 2)
 			assert.Equal(t, "the check target needs generated files", bySource["structured"]["problem"])
 			corrected := bySource["heuristic"]
-			assert.Regexp(t, "^"+failure+`\S+$`, corrected["problem"], "the output, without the agent's wrapping")
-			assert.Equal(t, []any{fix, "npm run lint", []any{"Bash"}}, []any{corrected["solution"], corrected["trigger"], corrected["toolNames"]})
+			assert.Equal(t, []any{"Use pnpm here", []any{"Bash"}}, []any{corrected["summary"], corrected["toolNames"]})
+			assert.Contains(t, corrected["problem"], "running `npm`")
 			assert.Equal(t, 1, w.Run("grep", "-r", secret, "../data").Code, "the secret is in no file")
 		})
 	}

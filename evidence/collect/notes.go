@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -54,8 +55,20 @@ func AddNote(ws workspace.Workspace, session string, note Note) error {
 // NoteIn reads an entry of a session that holds a note. It gives false for any other.
 func NoteIn(entry stream.Entry) (Note, bool) {
 	var note storedNote
-	ok := entry.Stream == notesStream && json.Unmarshal(entry.Entry, &note) == nil
+	ok := entry.Stream == notesStream && json.Unmarshal(entry.Entry, &note) == nil && note.Type == noteType
 	return note.Note, ok
+}
+
+// Notes returns the notes of a session that can be read. They are not redacted.
+func Notes(ws workspace.Workspace, session string) []Note {
+	data, _ := os.ReadFile(ws.SessionPath(session, notesFile)) // Most sessions have none.
+	var notes []Note
+	for line := range bytes.Lines(data) {
+		if note, ok := NoteIn(stream.Entry{Stream: notesStream, Entry: line}); ok {
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }
 
 func (e *emitter) notes(path string) error {
@@ -75,8 +88,7 @@ func (e *emitter) notes(path string) error {
 		if err != nil && !errors.Is(err, files.ErrLineTooLong) {
 			return err
 		}
-		var note storedNote
-		if json.Unmarshal(line, &note) != nil || note.Type != noteType {
+		if _, ok := NoteIn(stream.Entry{Stream: notesStream, Entry: line}); !ok {
 			e.warn("A damaged note of a hook was left out.")
 		} else if err := e.out.Entry(notesStream, line); err != nil {
 			return err

@@ -1,11 +1,11 @@
 package command
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -18,7 +18,10 @@ import (
 
 const maxInput = 32 << 20
 
-const addHelp = `With no flag, the lesson is read from standard input. It is a JSON object.
+const addHelp = `A SENTENCE holds in this repository. Where it names a command to avoid, it is shown
+when the agent is about to run that, and otherwise at the start of each session.
+
+Without one, the lesson is read from standard input. It is a JSON object.
 Required: summary, problem, solution.
 Optional: type (hint, guard, directive, protocol), tool, trigger, commandPatterns,
 pathPatterns, modelPatterns, commandMatchTarget (full, executable, shell), scope
@@ -31,7 +34,9 @@ func (r *run) add() error {
 	file := r.flags.String("file", "", "read the lesson from `FILE`")
 	interactive := r.flags.Bool("interactive", false, "ask for each field")
 	team := r.flags.Bool("team", false, teamHelp)
-	if err := r.parse(0); err != nil {
+	trigger := r.flags.String("trigger", "", "show a sentence when the agent runs this `COMMAND`")
+	guard := r.flags.Bool("guard", false, "refuse the command of a sentence, and do not only warn")
+	if err := r.parse(math.MaxInt); err != nil {
 		return err
 	}
 	var items []intake.Item
@@ -39,10 +44,19 @@ func (r *run) add() error {
 	switch given := r.flags.Changed("json"); {
 	case (given && (*file != "" || *interactive)) || (*file != "" && *interactive):
 		return usagef("give only one of --json, --file and --interactive")
+	case len(r.args) > 0 && (given || *file != "" || *interactive):
+		return usagef("give a sentence, or one of --json, --file and --interactive")
+	case len(r.args) > 0:
+		items, err = r.fromSentence(strings.Join(r.args, " "), *trigger, *guard)
+	case *trigger != "" || *guard:
+		return usagef("--trigger and --guard go with a sentence")
 	case given:
 		items, err = intake.Items([]byte(*inline))
 	case *interactive:
 		items, err = intake.Items(r.ask())
+	case *file == "" && r.onTerminal():
+		sentence, _ := r.question("What should the agent know?")
+		items, err = r.fromSentence(sentence, "", false)
 	default:
 		items, err = r.readItems(*file)
 	}
@@ -69,14 +83,13 @@ func (r *run) add() error {
 
 func (r *run) ask() []byte {
 	answers := map[string]string{}
-	lines := bufio.NewScanner(r.Stdin)
 	for _, question := range []string{
 		"summary (one line)", "problem (what went wrong)", "solution (what to do)",
 		"tool (such as Bash)", "trigger (such as git stash)", "tags (such as tool:git)", "type (hint or guard)",
 	} {
-		fmt.Fprint(r.Stderr, question, ": ")
-		if key, _, _ := strings.Cut(question, " "); lines.Scan() && strings.TrimSpace(lines.Text()) != "" {
-			answers[key] = lines.Text()
+		key, _, _ := strings.Cut(question, " ")
+		if answer, _ := r.question(question + ":"); answer != "" {
+			answers[key] = answer
 		}
 	}
 	data, _ := json.Marshal(answers) // strings always encode
@@ -120,7 +133,7 @@ func duplicate(library *store.Library, item intake.Item) string {
 		slices.Equal(same.PathPatterns, l.PathPatterns) && slices.Equal(same.ToolNames, l.ToolNames))) {
 		return fmt.Sprintf("duplicate of %s (%s), which has the same content", same.Slug, same.Status)
 	}
-	if alike := library.Alike(l); alike != nil && !item.Verbatim {
+	if alike := library.Alike(l); alike != nil && !item.Verbatim && l.Source != lesson.FromSentence {
 		return fmt.Sprintf("near-duplicate of %s, which has a similar problem: edit that one", alike.Slug)
 	}
 	return ""

@@ -3,6 +3,7 @@
 package command
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -57,6 +58,8 @@ type run struct {
 	flags *pflag.FlagSet
 	args  []string
 	spec  spec
+	// answers reads what a person types.
+	answers *bufio.Scanner
 }
 
 // spec describes one command.
@@ -69,13 +72,13 @@ type spec struct {
 
 func specs() []spec {
 	return []spec{
-		{"add", "", "Store one lesson", `add --json '{"summary": "…", "problem": "…", "solution": "…", "tool": "Bash", "trigger": "git stash"}'`, addHelp, (*run).add},
+		{"add", "[SENTENCE]", "Store one lesson", `add "use pnpm, not npm"`, addHelp, (*run).add},
 		{"import", "[FILE]", "Store a list of lessons, or those of a manifest", "import lesson-manifest.json", "", (*run).importAll},
-		{"list", "", "List the active lessons, and how often each has fired", "list --status candidate", "", (*run).list},
+		{"list", "", "List the active lessons, and whether each helps", "list --status candidate", "", (*run).list},
 		{"show", "ID", "Print one lesson's file", "show stash-keeps-new-files-3fa1", "", (*run).show},
 		{"test", "[COMMAND]", "Show what a command or a path would trigger", "test 'git push --force'", "", (*run).test},
 		{"scan", "[aggregate | PATH... | -]", "Find candidates in sessions", "scan --dry-run", scanHelp, (*run).scan},
-		{"review", "", "Check the candidates, changing nothing", "review --batch 10", "", (*run).review},
+		{"review", "", "Keep, edit or drop the candidates", "review --batch 10", reviewHelp, (*run).review},
 		{"promote", "[ID...]", "Make candidates active", "promote --team stash-keeps-new-files-3fa1", "", (*run).promote},
 		{"edit", "[ID]", "Change a lesson's content", `edit stash-keeps-new-files-3fa1 --patch '{"priority": 8}'`, "", (*run).edit},
 		{"disable", "ID...", "Switch lessons off for now", "disable stash-keeps-new-files-3fa1", "", (*run).disable},

@@ -30,6 +30,10 @@ type desk struct {
 
 func newDesk(t *testing.T) desk {
 	t.Parallel()
+	return anotherDesk(t)
+}
+
+func anotherDesk(t *testing.T) desk {
 	d := desk{Repo: gittest.New(t), data: t.TempDir()}
 	d.host = command.Host{Name: "lessons", Dir: d.Root, Env: d.Env.With("LESSONS_DATA_DIR=" + d.data), Redact: func(texts []string) ([]string, error) {
 		for i := range texts {
@@ -105,7 +109,7 @@ func TestLifeOfALesson(t *testing.T) {
 	d.run(0, "promote", "--ids", slug, "--patch", `{"`+slug+`":{"priority":9}}`)
 	assert.Contains(t, d.call("s", "git stash"), `lessonInjection: {\"version\":1,\"injected\":[\"`+slug)
 	assert.Equal(t, "{}", d.call("s", "git stash"))
-	assert.Regexp(t, `personal +9 +1 +A stash`, d.run(0, "list"))
+	assert.Regexp(t, `personal +9 +1 +0 +0 +- +A stash`, d.run(0, "list"))
 
 	d.run(1, "edit", slug, "--patch", `{"commandPatterns":["("]}`)
 	d.run(0, "edit", "--id", slug, "--patch", `{"type":"guard","commandPatterns":["--squash"]}`)

@@ -15,6 +15,7 @@ import (
 	"github.com/trace/trace/lessons/internal/lesson"
 	"github.com/trace/trace/lessons/internal/manifest"
 	"github.com/trace/trace/lessons/internal/match"
+	"github.com/trace/trace/lessons/internal/scan"
 	"github.com/trace/trace/lessons/internal/seen"
 	"github.com/trace/trace/lessons/internal/serve"
 	"github.com/trace/trace/lessons/internal/store"
@@ -37,25 +38,32 @@ func (r *run) list() error {
 	}
 	type row struct {
 		*lesson.Lesson
-		Fired int64 `json:"fired"`
+		Fired  int64       `json:"fired"`
+		Effect scan.Effect `json:"effect"`
 	}
 	library := r.read()
+	effects := effectsOf(library)
 	rows := []row{}
 	for _, l := range library.With(statuses...) {
-		rows = append(rows, row{l, seen.Tally{DataDir: library.Paths.Data}.Count(l.Slug)})
+		rows = append(rows, row{l, seen.Tally{DataDir: library.Paths.Data}.Count(l.Slug), effects[l.ID]})
 	}
 	if *asJSON {
 		return r.printJSON(rows)
 	}
 	if len(rows) > 0 {
 		table := tabwriter.NewWriter(r.Stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "SLUG\tTYPE\tSTATUS\tOWNER\tPRIORITY\tFIRED\tSUMMARY")
+		fmt.Fprintln(table, "SLUG\tTYPE\tSTATUS\tOWNER\tPRIORITY\tFIRED\tBEFORE\tSINCE\tFOLLOWED\tSUMMARY")
 		for _, l := range rows {
 			owner := "personal"
 			if l.Team {
 				owner = "team"
 			}
-			line := fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%d\t%s", l.Slug, l.Type, l.Status, owner, l.Priority, l.Fired, text.FirstLine(l.Summary))
+			followed := "-"
+			if l.Effect.Shown > 0 {
+				followed = fmt.Sprintf("%d of %d", l.Effect.Followed, l.Effect.Shown)
+			}
+			line := fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%s\t%s",
+				l.Slug, l.Type, l.Status, owner, l.Priority, l.Fired, l.Effect.Before, l.Effect.Since, followed, text.FirstLine(l.Summary))
 			fmt.Fprintln(table, text.Printable(line))
 		}
 		if err := table.Flush(); err != nil {
@@ -63,6 +71,9 @@ func (r *run) list() error {
 		}
 	}
 	r.notef("%s", counted(len(rows), "lesson"))
+	if len(rows) > 0 {
+		r.notef("BEFORE, SINCE and FOLLOWED count sessions as of the last `%s scan`: with the mistake before and since the lesson, and without it once shown.", r.Name)
+	}
 	if waiting := len(library.With(lesson.Candidate)); waiting > 0 && *status == lesson.Active {
 		r.notef("%s to review: run `%s review`", counted(waiting, "candidate"), r.Name)
 	}

@@ -128,12 +128,24 @@ func (r *run) activate(library *store.Library, names []string, patches intake.Dr
 		}
 	}
 	for _, l := range found {
-		err = errors.Join(err, r.revise(library, l, drafts[l]))
-		r.setStatus(l, lesson.Active, "")
-		l.Team = l.Team || team
-		l.ReviewedAt = r.now
+		err = errors.Join(err, r.activateOne(library, l, drafts[l], team))
 	}
 	return found, err
+}
+
+func (r *run) activateOne(library *store.Library, l *lesson.Lesson, patch intake.Draft, team bool) error {
+	// A person's yes is worth more than a scan's guess, and what is promoted must be served.
+	l.Confidence = max(l.Confidence, lesson.Trusted)
+	if patch["trigger"] != nil && l.Source == lesson.FromMistakes {
+		l.Type = lesson.Hint
+		l.ToolNames = []string{"Bash"}
+		l.PathPatterns = nil
+	}
+	err := r.revise(library, l, patch)
+	r.setStatus(l, lesson.Active, "")
+	l.Team = l.Team || team
+	l.ReviewedAt = r.now
+	return err
 }
 
 func (r *run) logReview(library *store.Library, decided []*lesson.Lesson) error {

@@ -8,13 +8,10 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strings"
 
-	"github.com/trace/trace/lessons/internal/briefing"
 	"github.com/trace/trace/lessons/internal/lesson"
 	"github.com/trace/trace/lessons/internal/scan"
 	"github.com/trace/trace/lessons/internal/store"
-	"github.com/trace/trace/lessons/internal/text"
 )
 
 const scanHelp = `A PATH is a Claude Code transcript, a session stream or a folder of them, and "-" is
@@ -27,7 +24,7 @@ func (r *run) scan() error {
 	r.flags.BoolVar(&options.Full, "full", false, "read everything again")
 	r.flags.BoolVar(&options.DryRun, "dry-run", false, "print the candidates and save nothing")
 	tags := r.flags.Bool("tier1-only", false, "look only for #lesson tags")
-	heuristic := r.flags.Bool("tier2-only", false, "look only for errors that were corrected")
+	heuristic := r.flags.Bool("tier2-only", false, "look only for mistakes that were mended")
 	verbose := r.flags.Bool("verbose", false, "name each source that is read")
 	auto := r.flags.Bool("auto", false, "print nothing")
 	if err := r.parse(math.MaxInt); err != nil {
@@ -62,10 +59,25 @@ func (r *run) scan() error {
 			r.notef("read %s", name)
 		}
 	}
-	if options.DryRun {
-		return errors.Join(unread, r.finish(s, r.read()))
+	var outcome scan.Outcome
+	finish := func(loaded *store.Library) (err error) {
+		library = loaded
+		outcome, err = r.finish(s, library)
+		return err
 	}
-	return errors.Join(unread, r.locked(func(library *store.Library) error { return r.finish(s, library) }))
+	var err error
+	if options.DryRun {
+		err = finish(r.read())
+	} else {
+		err = r.locked(finish)
+	}
+	if err != nil {
+		return errors.Join(unread, err)
+	}
+	// This may read every session again, so other commands must not wait for it.
+	history, err := s.Try(library)
+	r.reportScan(s, outcome, history.Effects())
+	return errors.Join(unread, err)
 }
 
 // gather reads all that it can, and returns what it could not.
@@ -98,15 +110,22 @@ func (r *run) gather(s *scan.Scan, paths []string, defaultRoot string) (unread e
 	return unread
 }
 
-func (r *run) finish(s *scan.Scan, library *store.Library) error {
+func (r *run) finish(s *scan.Scan, library *store.Library) (scan.Outcome, error) {
 	outcome, err := s.Finish(library, r.Redact)
 	if err != nil {
-		return fmt.Errorf("the scan was not recorded: %w", err)
+		return outcome, fmt.Errorf("the scan was not recorded: %w", err)
 	}
-	for _, l := range outcome.New {
+	if outcome.Repeats > 0 && !s.DryRun {
+		_, err = r.rebuild(library) // counts have changed files that the manifest is compared with
+	}
+	return outcome, err
+}
+
+func (r *run) reportScan(s *scan.Scan, outcome scan.Outcome, effects map[string]scan.Effect) {
+	for _, l := range ranked(outcome.New, effects) {
 		r.printf("%-9s %s: %s", l.Status, l.Slug, l.Summary)
 		if s.DryRun {
-			r.printf("%s\n", describe(l))
+			r.printf("%s\n", describe(l, effects[l.ID]))
 		}
 	}
 	r.notef("Read %s, %d unchanged: %s, %s.", counted(len(s.Read), "source"), s.Skipped,
@@ -117,106 +136,30 @@ func (r *run) finish(s *scan.Scan, library *store.Library) error {
 	case len(outcome.New) > 0:
 		r.notef("Next: `%s review`.", r.Name)
 	}
-	if outcome.Repeats > 0 && !s.DryRun {
-		_, err = r.rebuild(library) // counts have changed files that the manifest is compared with
-	}
-	return err
 }
 
-func describe(l *lesson.Lesson) string {
-	return indent(fmt.Sprintf("tools: %s; patterns: %s; confidence %v; seen %s\nproblem: %s\nsolution: %s",
-		cmp.Or(strings.Join(l.ToolNames, ", "), "none"), cmp.Or(strings.Join(slices.Concat(l.CommandPatterns, l.PathPatterns), "  "), "none"),
-		l.Confidence, counted(max(1, l.OccurrenceCount), "time"), strings.TrimSpace(l.Problem), l.Solution))
+// ranked returns candidates with the best first: by their sessions, then how sure they are, then the tokens that they wasted.
+func ranked(candidates []*lesson.Lesson, effects map[string]scan.Effect) []*lesson.Lesson {
+	return slices.SortedStableFunc(slices.Values(candidates), func(a, b *lesson.Lesson) int {
+		return cmp.Or(
+			cmp.Compare(max(1, b.SessionCount), max(1, a.SessionCount)),
+			cmp.Compare(b.Confidence, a.Confidence),
+			cmp.Compare(effects[b.ID].Wasted, effects[a.ID].Wasted),
+		)
+	})
 }
 
-// ranked returns the candidates, those seen most widely and most surely first.
-func ranked(library *store.Library) []*lesson.Lesson {
-	weight := func(l *lesson.Lesson) float64 {
-		return float64(max(1, l.SessionCount)*max(1, l.ProjectCount)) * l.Confidence
-	}
-	candidates := library.With(lesson.Candidate)
-	slices.SortStableFunc(candidates, func(a, b *lesson.Lesson) int { return cmp.Compare(weight(b), weight(a)) })
-	return candidates
+func effectsOf(library *store.Library) map[string]scan.Effect {
+	return scan.LoadHistory(library.Paths.Data).Effects()
 }
 
 func (r *run) aggregate() error {
-	candidates := append([]*lesson.Lesson{}, ranked(r.read())...)
+	library := r.read()
+	candidates := append([]*lesson.Lesson{}, ranked(library.With(lesson.Candidate), effectsOf(library))...)
 	for _, l := range candidates {
 		projects := max(1, l.ProjectCount)
 		l.Confidence = scan.Raise(l.Confidence, 0.1*float64(projects-1))
 		l.Priority = min(10, l.Priority+projects)
 	}
 	return r.printJSON(map[string]any{"generatedAt": r.now, "totalCandidates": len(candidates), "candidates": candidates})
-}
-
-func (r *run) review() error {
-	batch := r.flags.Uint("batch", 0, "show at most `N` candidates")
-	offset := r.flags.Uint("offset", 0, "skip the first `N`")
-	if err := r.parse(0); err != nil {
-		return err
-	}
-	library := r.read()
-	all := ranked(library)
-	shown := all[min(*offset, uint(len(all))):]
-	if *batch > 0 {
-		shown = shown[:min(*batch, uint(len(shown)))]
-	}
-	slices.SortStableFunc(shown, func(a, b *lesson.Lesson) int {
-		return briefing.CompareGroups(briefing.Group(a.Tags), briefing.Group(b.Tags))
-	})
-	group := ""
-	for _, cluster := range clusters(shown) {
-		if name := briefing.Group(cluster[0].Tags); name != group {
-			group = name
-			r.printf("== %s ==\n", group)
-		}
-		for i, l := range cluster {
-			r.printVerdict(library, l)
-			if i > 0 {
-				r.printf("    similar to %s", cluster[0].Slug)
-			}
-			r.printf("")
-		}
-	}
-	r.notef("%d of %s.", len(shown), counted(len(all), "candidate"))
-	if len(shown) > 0 {
-		r.notef("Next: `%s promote SLUG` or `%s archive SLUG`.", r.Name, r.Name)
-	}
-	return nil
-}
-
-func (r *run) printVerdict(library *store.Library, l *lesson.Lesson) {
-	faults := l.Unfinished()
-	faults.If(text.Length(l.Solution) < lesson.MinText, "solution must have at least %d characters", lesson.MinText)
-	if alike := library.Alike(*l); alike != nil {
-		faults = append(faults, "near-copy of "+alike.Slug)
-	}
-	outcome := "FAIL"
-	label := "fails"
-	if len(faults) == 0 {
-		outcome = "PASS"
-		label = "to mend before promoting"
-		faults = l.Validate()
-	}
-	r.printf("%s %s: %s\n%s", outcome, l.Slug, l.Summary, describe(l))
-	for _, fault := range faults {
-		r.printf("    %s: %s", label, fault)
-	}
-}
-
-// clusters puts each candidate with the first of its group that has a similar problem.
-func clusters(candidates []*lesson.Lesson) (all [][]*lesson.Lesson) {
-	words := map[*lesson.Lesson]text.Words{}
-	for _, l := range candidates {
-		words[l] = text.WordsOf(l.Problem)
-		at := slices.IndexFunc(all, func(cluster []*lesson.Lesson) bool {
-			return briefing.Group(cluster[0].Tags) == briefing.Group(l.Tags) && words[l].Similarity(words[cluster[0]]) >= lesson.Alike
-		})
-		if at < 0 {
-			at = len(all)
-			all = append(all, nil)
-		}
-		all[at] = append(all[at], l)
-	}
-	return all
 }

@@ -24,32 +24,34 @@ var tagged = said("#lesson\ntool: Bash\ntrigger: git stash -k\nproblem: the stas
 
 const (
 	called = `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash","input":{"command":"make"}}]}}` + "\n"
-	failed = `{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"error: no rule for the target"}]}}` + "\n"
+	failed = `{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","is_error":true,"content":"make: command not found"}]}}` + "\n"
+	mended = `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"2","name":"Bash","input":{"command":"mise exec make"}}]}}` + "\n" +
+		`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"2","content":"built"}]}}` + "\n"
 )
 
 func TestScanIsIncremental(t *testing.T) {
 	d := newDesk(t)
 	d.Write("logs/a.jsonl", called+failed+tagged[:40])
 	assert.Contains(t, d.run(0, "scan", "logs"), "0 new")
-	d.Write("logs/a.jsonl", called+failed+tagged+said("Let me fix it")+called)
+	d.Write("logs/a.jsonl", called+failed+tagged+mended)
 	assert.Contains(t, d.run(0, "scan", "logs", "--dry-run", "--tier2-only"), "1 new")
-	assert.Contains(t, d.run(0, "scan", "logs"), "2 new", "the torn line and the window survive")
+	assert.Contains(t, d.run(0, "scan", "logs"), "2 new", "the torn line and the failure survive")
 	assert.Contains(t, d.run(0, "scan", "logs"), "Read 0 sources, 1 unchanged")
 	assert.Contains(t, d.run(0, "scan", "logs", "--full"), "0 new candidates, 0 repeats")
-	assert.Equal(t, "{}", d.call("s", "git stash"), "nothing mined is active")
+	assert.Equal(t, "{}", d.call("s", "git stash -k"), "nothing mined is active")
 
 	d.Write("logs/b.jsonl", tagged)
 	require.NoError(t, os.WriteFile(filepath.Join(d.data, "scan-state.json"), []byte("{"), 0o600))
 	assert.Empty(t, d.run(0, "scan", "--auto", "logs/b.jsonl"))
 	top := d.stored()[0]
 	assert.Equal(t, []any{2, 2, 5, 0.9}, []any{top.OccurrenceCount, top.SessionCount, top.Priority, top.Confidence})
-	assert.Equal(t, []string{`\bgit\s+stash\b`}, top.CommandPatterns)
+	assert.Equal(t, []string{`\bgit\s+stash\s+-k\b`}, top.CommandPatterns, "the block has given the trigger")
 	assert.NotContains(t, encode(top), "hush")
-	assert.Regexp(t, `(?s)== tool:git ==.*PASS the-stash.*FAIL error-no-rule`, d.run(0, "review"))
+	assert.Regexp(t, `(?s)PASS the-stash.*PASS run-mise`, d.run(0, "review"))
 	assert.Contains(t, d.run(0, "scan", "aggregate"), `"totalCandidates":2`)
-	assert.Contains(t, d.run(0, "purge", "--below-conf", "0.5"), "archived  error-no-rule")
+	assert.Contains(t, d.run(0, "purge", "--below-conf", "0.6"), "archived  run-mise")
 	d.run(0, "promote", top.Slug, "--archive", d.stored()[1].Slug+":noise")
-	assert.Contains(t, d.call("s", "git stash"), "lost new files")
+	assert.Contains(t, d.call("s", "git stash -k"), "lost new files")
 }
 
 func TestALaterCancelArchives(t *testing.T) {

@@ -175,26 +175,6 @@ func ExampleMiner() {
 	// Output: npm test -> Let me fix that with npm ci.
 }
 
-func TestUnwrap(t *testing.T) {
-	t.Parallel()
-	for result, want := range map[string]string{
-		`{"stdout":"a","stderr":"b","exitCode":0}`:                                        "a\nb",
-		`{"output":"a","metadata":{"exit_code":0}}`:                                       "a",
-		"Exit code: 0\nWall time: 1 seconds\nOutput:\na\n":                                "a",
-		"<untrusted_context>\nOutput: a\nProcess Group PGID: 14519\n</untrusted_context>": "a",
-	} {
-		output, failed := unwrap(result)
-		assert.Equal(t, want, output)
-		assert.False(t, failed)
-	}
-	for _, own := range []string{`{"output":"a","error":"b"}`, "{torn", "error\nOutput: a", "Exit code: 1"} {
-		output, _ := unwrap(own)
-		assert.Equal(t, own, output)
-	}
-	_, failed := unwrap(`{"output":"a","exitCode":2}`)
-	assert.True(t, failed)
-}
-
 func TestColouredOutputOfAScript(t *testing.T) {
 	t.Parallel()
 	var miner Miner

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/trace/trace/lessons/internal/talk"
 	"github.com/trace/trace/lessons/internal/text"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/conversation"
@@ -92,7 +93,7 @@ func Turns(line []byte) []Turn {
 			turn.Call = block.ID
 			turn.Tool, turn.Trigger = describeCall(block)
 		case "user tool_result":
-			output, failed := unwrap(block.Content.Text())
+			output, failed := talk.Unwrap(block.Content.Text())
 			turn.Kind = ToolResult
 			turn.Call = block.ToolUseID
 			turn.Text = output

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/trace/trace/cli/internal/recording"
+	"github.com/trace/trace/evidence/collect"
 	"github.com/trace/trace/lessons/command"
 	"github.com/trace/trace/redact"
 	"github.com/trace/trace/tracecore"
@@ -71,7 +72,7 @@ func (c clone) sessions() ([]command.Session, error) {
 			ID: state.ID, Dir: w.Primary, Revision: revision(transcript),
 			Read: func(emit func(agent.Entry) error) error {
 				_, err := recorded.Provider.Read(c.ctx, transcript, emit)
-				return err
+				return errors.Join(err, emitNotes(w, state.ID, emit))
 			},
 		})
 	}
@@ -87,4 +88,15 @@ func revision(transcript agent.Transcript) string {
 		}
 	}
 	return fmt.Sprint(len(transcript.Sources), " files, ", size, " bytes")
+}
+
+// emitNotes tells the scan which lessons a session got, since few agents' transcripts do.
+func emitNotes(w workspace.Workspace, session string, emit func(agent.Entry) error) error {
+	for _, note := range collect.Notes(w, session) {
+		entry, _ := agent.Marshal(note) // a note always encodes
+		if err := emit(agent.Entry{Stream: agent.MainStream, JSON: entry}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

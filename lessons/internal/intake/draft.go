@@ -19,7 +19,7 @@ type Draft map[string]json.RawMessage
 
 // bookkeeping lists the keys of exported lessons that the store decides for itself.
 const bookkeeping = "version id slug status source sourceSessionIds occurrenceCount sessionCount projectCount contentHash " +
-	"createdAt updatedAt reviewedAt archivedAt archiveReason needsReview team file fired"
+	"createdAt updatedAt reviewedAt archivedAt archiveReason needsReview team file fired effect evidence"
 
 // ParseDraft reads one JSON object.
 func ParseDraft(value json.RawMessage) (Draft, error) {
@@ -33,7 +33,7 @@ func ParseDraft(value json.RawMessage) (Draft, error) {
 // Lesson returns the new lesson that the draft describes, with every reason to refuse it.
 func (d Draft) Lesson() (lesson.Lesson, lesson.Faults) {
 	l := lesson.New()
-	l.Source = "manual"
+	l.Source = lesson.FromJSON
 	content := maps.Clone(d)
 	maps.DeleteFunc(content, func(key string, _ json.RawMessage) bool { return slices.Contains(strings.Fields(bookkeeping), key) })
 	faults := content.Apply(&l)

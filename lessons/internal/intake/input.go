@@ -58,7 +58,7 @@ func manifestItems(data []byte) ([]Item, error) {
 	var items []Item
 	for _, entry := range m.Lessons {
 		item := Item{Lesson: entry.Lesson(), Verbatim: true}
-		item.Lesson.Source = "manual"
+		item.Lesson.Source = lesson.FromJSON
 		item.Faults = item.Lesson.Broken()
 		item.Faults.If(entry.Fault != nil, "%v", entry.Fault)
 		items = append(items, item)

@@ -69,10 +69,11 @@ func (l Lesson) Broken() Faults {
 // Validate lists every reason to refuse a lesson at add, edit or promote.
 func (l Lesson) Validate() Faults {
 	f := slices.Concat(l.Broken(), l.Unfinished())
-	f.If(text.Length(l.Solution) < MinSolution, "solution must have at least %d characters", MinSolution)
+	least := l.leastLength(MinSolution)
+	f.If(text.Length(l.Solution) < least, "solution must have at least %d characters", least)
 	f.If(strings.HasSuffix(l.Summary, "..."), "summary ends in ...: finish the sentence")
 	f.If(strings.Contains(l.Summary, "\n"), "summary must be one line")
-	f.If(text.Similarity(l.Problem, l.Solution) >= Restating, "solution restates the problem: say what to do instead")
+	f.If(!l.wordedFreely() && text.Similarity(l.Problem, l.Solution) >= Restating, "solution restates the problem: say what to do instead")
 	f.If((l.Type == Directive || l.Type == Protocol) && len(l.ToolNames) > 0, "a %s applies to the whole session and must name no tool", l.Type)
 	f.If(OnCall(l.Type) && l.HasPatterns() && len(l.ToolNames) == 0, `a %s with patterns needs a tool, such as "tool": "Bash"`, l.Type)
 	for _, tool := range l.ToolNames {
@@ -89,8 +90,9 @@ func (l Lesson) Validate() Faults {
 // Unfinished lists the texts that are too short, are prose in place of a command, or still hold a placeholder.
 func (l Lesson) Unfinished() Faults {
 	var f Faults
-	f.If(text.Length(l.Summary) < MinText, "summary must have at least %d characters", MinText)
-	f.If(text.Length(l.Problem) < MinText, "problem must have at least %d characters", MinText)
+	least := l.leastLength(MinText)
+	f.If(text.Length(l.Summary) < least, "summary must have at least %d characters", least)
+	f.If(text.Length(l.Problem) < least, "problem must have at least %d characters", least)
 	all := slices.Concat([]string{l.Summary, l.Problem, l.Solution, l.Trigger}, l.ToolNames, l.CommandPatterns, l.Tags)
 	found := Placeholder(strings.Join(all, "\n"))
 	f.If(found != "", "the template placeholder %s is still there", found)
@@ -115,4 +117,28 @@ func isProse(trigger string) bool {
 		"checking adding removing creating updating building testing debugging reviewing"
 	words := strings.Fields(strings.ToLower(trigger))
 	return len(words) > 0 && slices.Contains(strings.Fields(openers), words[0])
+}
+
+// The sources of a lesson, beside those of package mine.
+const (
+	// FromJSON is held to the lengths of the JSON form.
+	FromJSON = "manual"
+	// FromSentence is a person's own sentence.
+	FromSentence = "sentence"
+	// FromMistakes is worded from the mistakes that a scan found.
+	FromMistakes = "heuristic"
+)
+
+// wordedFreely reports whether the words are a person's, or made from what a person or a program said. A clear one may be short.
+func (l Lesson) wordedFreely() bool { return l.Source == FromSentence || l.Source == FromMistakes }
+
+// leastLength lowers a length of the JSON form for the lessons that came another way.
+func (l Lesson) leastLength(inJSON int) int {
+	switch {
+	case l.wordedFreely():
+		return 1
+	case l.Source == FromJSON || l.Source == "":
+		return inJSON
+	}
+	return MinText
 }

@@ -45,16 +45,21 @@ func Build(lessons []lesson.Lesson, rules Rules) (entries Entries, excluded []st
 			excluded = append(excluded, l.Slug+": "+reason)
 			continue
 		}
-		entry := Entry{
-			ID: l.ID, Slug: l.Slug, Type: l.Type, Priority: l.Priority, Target: l.Target(), Scope: l.Scope,
-			Tools: append([]string{}, l.ToolNames...), Tags: append([]string{}, l.Tags...),
-			Message: l.Text(), Summary: l.Summary, Problem: l.Problem, Solution: l.Solution,
-			Disabled: l.Status == lesson.Disabled,
-		}
-		entry.Commands, entry.Paths, entry.Models = l.Sources()
-		entries = append(entries, entry)
+		entries = append(entries, EntryOf(l))
 	}
 	return entries, excluded
+}
+
+// EntryOf returns a lesson as it is served.
+func EntryOf(l lesson.Lesson) Entry {
+	entry := Entry{
+		ID: l.ID, Slug: l.Slug, Type: l.Type, Priority: l.Priority, Target: l.Target(), Scope: l.Scope,
+		Tools: append([]string{}, l.ToolNames...), Tags: append([]string{}, l.Tags...),
+		Message: l.Text(), Summary: l.Summary, Problem: l.Problem, Solution: l.Solution,
+		Disabled: l.Status == lesson.Disabled,
+	}
+	entry.Commands, entry.Paths, entry.Models = l.Sources()
+	return entry
 }
 
 // Lesson returns the record that builds to an entry with the same behaviour.

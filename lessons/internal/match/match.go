@@ -18,8 +18,37 @@ type Action struct {
 	Command string
 	Path    string
 	Content string
+	// Compiled, which may be nil, keeps patterns between the actions of many calls.
+	Compiled Compiled
 
 	views map[string][]string
+}
+
+// Compiled holds patterns by their source and whether they are anchored.
+type Compiled map[compiledKey]*pattern.Pattern
+
+type compiledKey struct {
+	source   pattern.Source
+	anchored bool
+}
+
+// get gives nil for a pattern that does not compile.
+func (c Compiled) get(key compiledKey) *pattern.Pattern {
+	if known, ok := c[key]; ok {
+		return known
+	}
+	compile := pattern.Compile
+	if key.anchored {
+		compile = pattern.CompileAnchored
+	}
+	var result *pattern.Pattern
+	if compiled, err := compile(key.source); err == nil {
+		result = &compiled
+	}
+	if c != nil {
+		c[key] = result
+	}
+	return result
 }
 
 // Lessons returns the hints and guards that match any of the actions, highest
@@ -27,7 +56,7 @@ type Action struct {
 func Lessons(entries []manifest.Entry, actions []*Action, projects []string) []manifest.Entry {
 	matches := []manifest.Entry{}
 	for _, entry := range entries {
-		if lesson.OnCall(entry.Type) && Serves(entry, projects) && slices.ContainsFunc(actions, func(a *Action) bool { return a.matches(entry) }) {
+		if lesson.OnCall(entry.Type) && Serves(entry, projects) && slices.ContainsFunc(actions, func(a *Action) bool { return a.Matches(entry) }) {
 			matches = append(matches, entry)
 		}
 	}
@@ -40,32 +69,32 @@ func Serves(entry manifest.Entry, projects []string) bool {
 	return !entry.Disabled && (entry.Scope == "" || slices.Contains(projects, entry.Scope))
 }
 
-func (a *Action) matches(e manifest.Entry) bool {
+// Matches reports whether an entry's trigger fires for the action.
+func (a *Action) Matches(e manifest.Entry) bool {
 	if !slices.ContainsFunc(a.Tools, func(tool string) bool { return slices.Contains(e.Tools, tool) }) {
 		return false
-	}
-	inText := func() bool {
-		if e.Target == lesson.Shell && a.Command != "" {
-			return found(pattern.CompileAnchored, e.Commands, a.Texts(e.Target)...)
-		}
-		return found(pattern.Compile, e.Commands, a.Texts(e.Target)...)
 	}
 	var matched bool
 	switch {
 	case len(e.Commands)+len(e.Paths) == 0:
 		matched = true
 	case a.Command != "":
-		matched = inText()
+		matched = a.inText(e) && !a.onlyFollowsFix(e)
 	case a.Path != "":
-		matched = (len(e.Paths) == 0 || found(pattern.Compile, e.Paths, a.Path)) && (len(e.Commands) == 0 || (a.Content != "" && inText()))
+		inPath := len(e.Paths) == 0 || a.found(e.Paths, false, a.Path)
+		matched = inPath && (len(e.Commands) == 0 || (a.Content != "" && a.inText(e)))
 	}
-	return matched && (len(e.Models) == 0 || found(pattern.Compile, e.Models, cmp.Or(a.Command, a.Content, a.Path)))
+	return matched && (len(e.Models) == 0 || a.found(e.Models, false, cmp.Or(a.Command, a.Content, a.Path)))
 }
 
-func found(compile func(pattern.Source) (pattern.Pattern, error), sources []pattern.Source, texts ...string) bool {
+func (a *Action) inText(e manifest.Entry) bool {
+	return a.found(e.Commands, e.Target == lesson.Shell && a.Command != "", a.Texts(e.Target)...)
+}
+
+func (a *Action) found(sources []pattern.Source, anchored bool, texts ...string) bool {
 	return slices.ContainsFunc(sources, func(source pattern.Source) bool {
-		compiled, err := compile(source)
-		return err == nil && slices.ContainsFunc(texts, compiled.Match)
+		compiled := a.Compiled.get(compiledKey{source, anchored})
+		return compiled != nil && slices.ContainsFunc(texts, compiled.Match)
 	})
 }
 

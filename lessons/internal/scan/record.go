@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"path"
 	"regexp"
@@ -11,7 +12,7 @@ import (
 
 	"github.com/trace/trace/lessons/internal/intake"
 	"github.com/trace/trace/lessons/internal/lesson"
-	"github.com/trace/trace/lessons/internal/pattern"
+	"github.com/trace/trace/lessons/internal/mistake"
 	"github.com/trace/trace/lessons/internal/store"
 	"github.com/trace/trace/lessons/internal/text"
 	"github.com/trace/trace/lessons/mine"
@@ -22,6 +23,8 @@ const (
 	maxSessionIDs = 5
 	maxTags       = 8
 	maxSummary    = 120
+	// maxWaiting bounds the candidates that wait for review. Further mistakes get one as those are decided.
+	maxWaiting = 60
 )
 
 // Outcome says what a scan found.
@@ -39,10 +42,13 @@ func (s *Scan) Finish(library *store.Library, redact mine.Redactor) (Outcome, er
 	if err != nil {
 		return outcome, err
 	}
+	if err := s.history.redact(slices.Collect(maps.Keys(s.talks)), redact); err != nil {
+		return outcome, err
+	}
 	changed := s.withdraw(library)
 	for i, c := range candidates {
 		draft := record(c)
-		l := cmp.Or(library.Same(draft), library.Alike(draft))
+		l := cmp.Or(library.Same(draft), library.Alike(draft), dropped(library, draft))
 		if l == nil {
 			l = &draft
 			intake.Identify(l, s.Now, func(name string) bool { return library.Find(name) != nil })
@@ -58,6 +64,7 @@ func (s *Scan) Finish(library *store.Library, redact mine.Redactor) (Outcome, er
 			changed[l] = true
 		}
 	}
+	s.offerMistakes(library, &outcome, changed)
 	if s.DryRun {
 		return outcome, nil
 	}
@@ -69,7 +76,52 @@ func (s *Scan) Finish(library *store.Library, redact mine.Redactor) (Outcome, er
 	if s.Full {
 		s.state.LastFullScanAt = s.Now
 	}
+	if err := s.history.save(); err != nil {
+		return outcome, err
+	}
 	return outcome, s.state.save(s.statePath)
+}
+
+// offerMistakes makes a candidate of each mistake that is worth one, best first. A mistake
+// whose lesson exists, in any status, only adds to its figures.
+func (s *Scan) offerMistakes(library *store.Library, outcome *Outcome, changed map[*lesson.Lesson]bool) {
+	room := maxWaiting - len(library.With(lesson.Candidate))
+	for _, g := range s.history.groups() {
+		id, offered := s.history.Lessons[g.key]
+		draft := g.lesson()
+		l := cmp.Or(library.Find(id), library.Same(draft), sameTrigger(library, draft))
+		worthOne := len(g.sessions) >= g.sightings[0].Needed && len(draft.Validate()) == 0
+		switch {
+		case l != nil:
+			s.history.Lessons[g.key] = l.ID
+			if l.Team || l.Source != lesson.FromMistakes || len(g.sightings) <= l.OccurrenceCount {
+				continue
+			}
+			outcome.Repeats += len(g.sightings) - l.OccurrenceCount
+		case !worthOne || room <= 0 || (offered && !s.Full):
+			continue
+		default:
+			room--
+			l = &draft
+			intake.Identify(l, s.Now, func(name string) bool { return library.Find(name) != nil })
+			library.Lessons = append(library.Lessons, l)
+			outcome.New = append(outcome.New, l)
+			s.history.Lessons[g.key] = l.ID
+		}
+		g.count(l)
+		changed[l] = true
+	}
+}
+
+// sameTrigger finds a lesson that a teammate, a person's sentence or a lost history has made of the same mistake.
+func sameTrigger(library *store.Library, draft lesson.Lesson) *lesson.Lesson {
+	for _, l := range library.Lessons {
+		sameCommand := len(draft.CommandPatterns) > 0 && slices.Equal(l.CommandPatterns, draft.CommandPatterns) && slices.Equal(l.PathPatterns, draft.PathPatterns)
+		if sameCommand || l.Summary == draft.Summary {
+			return l
+		}
+	}
+	return nil
 }
 
 // unseen returns the candidates that no scan has counted, and their keys. A
@@ -174,19 +226,38 @@ func record(c mine.Candidate) lesson.Lesson {
 	if c.ProjectOnly {
 		l.Scope = project(c.Dir)
 	}
-	words := text.CommandWords(l.Trigger)
+	words := strings.Fields(l.Trigger)
+	onFiles := len(l.ToolNames) > 0 && !slices.Contains(l.ToolNames, "Bash")
 	switch {
 	case c.Source == mine.Rewritten:
 		l.PathPatterns = []string{"(^|/)" + regexp.QuoteMeta(c.Trigger) + "$"}
 	case len(words) == 0:
-	case !slices.Contains(l.ToolNames, "Bash") && len(words) == 1 && strings.ContainsAny(words[0], "./"):
-		l.PathPatterns = []string{path.Base(words[0])}
-	case len(words) > 1 && words[1][0] != '-' && strings.Trim(words[1], "abcdefghijklmnopqrstuvwxyz-") == "":
-		l.CommandPatterns = []string{strings.Replace(pattern.Literal(words[0]+" "+words[1]), " ", `\s+`, 1)}
+	case onFiles && len(words) == 1 && strings.ContainsAny(words[0], "./*"):
+		l.PathPatterns = []string{portable(words[0])}
 	default:
-		l.CommandPatterns = []string{pattern.Literal(words[0])}
+		l.CommandPatterns = []string{patternOf(words)}
+		if len(l.ToolNames) == 0 {
+			l.ToolNames = []string{"Bash"}
+		}
 	}
 	return l
+}
+
+// portable keeps only the name of an absolute path, which holds in no other checkout.
+func portable(file string) string {
+	if path.IsAbs(file) {
+		return path.Base(file)
+	}
+	return file
+}
+
+// patternOf keeps a trigger whole, up to a word that only stands for an argument.
+func patternOf(words []string) string {
+	standsIn := func(word string) bool { return strings.ContainsAny(word[:1], "<[") || word == "..." || word == "…" }
+	if end := slices.IndexFunc(words, standsIn); end > 0 {
+		words = words[:end]
+	}
+	return mistake.Spelling(words)
 }
 
 // summary is the first line that says something, cut at the end of a sentence or word.
@@ -210,4 +281,14 @@ func summary(problem string) string {
 		return cut[:end]
 	}
 	return cut
+}
+
+// dropped finds an archived lesson about the same problem, so that other words do not bring it back.
+func dropped(library *store.Library, draft lesson.Lesson) *lesson.Lesson {
+	for _, l := range library.With(lesson.Archived) {
+		if l.Source == draft.Source && l.Trigger == draft.Trigger && text.Similarity(l.Problem, draft.Problem) >= lesson.Alike {
+			return l
+		}
+	}
+	return nil
 }

@@ -1,4 +1,4 @@
-// Package scan mines what is new in transcripts and sessions, and stores it as candidates.
+// Package scan turns what is new in sessions into candidates.
 package scan
 
 import (
@@ -27,8 +27,6 @@ type state struct {
 type progress struct {
 	Offset   int64 `json:"offset"`
 	FileSize int64 `json:"fileSize"`
-	// WindowOffset is where to start again so that the detector regains its window.
-	WindowOffset int64 `json:"windowOffset,omitempty"`
 	// Revision stands in for the offsets where a source can only be read whole.
 	Revision string `json:"revision,omitempty"`
 	// Only names the one tier that was run, if not both were.

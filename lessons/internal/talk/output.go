@@ -1,15 +1,17 @@
-package mine
+package talk
 
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// unwrap returns what a command printed, without the ids and timings that agents
+// Unwrap returns what a command printed, without the ids and timings that agents
 // put round it. Those would become the summary, and make each sighting look new.
-func unwrap(result string) (output string, failed bool) {
+func Unwrap(result string) (output string, failed bool) {
 	if strings.HasPrefix(result, "{") {
 		var report struct {
 			Output, Stdout, Stderr string
@@ -35,9 +37,14 @@ func unwrap(result string) (output string, failed bool) {
 	lines := slices.DeleteFunc(strings.Split(rest, "\n"), func(line string) bool {
 		return labelled(line, "Exit Code: ", "Process Group PGID: ", "</untrusted_context>")
 	})
-	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), result), false
+	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), result), failedStatus().MatchString(result)
 }
 
 func labelled(s string, labels ...string) bool {
 	return slices.ContainsFunc(labels, func(label string) bool { return strings.HasPrefix(s, label) })
 }
+
+// failedStatus finds the line on which an agent reports an exit status other than 0.
+var failedStatus = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:Exit [Cc]ode:?|Process exited with code|Command exited with code) -?[1-9]\d*\s*$`)
+})

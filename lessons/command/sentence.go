@@ -1,0 +1,59 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/trace/trace/lessons/internal/intake"
+	"github.com/trace/trace/lessons/internal/lesson"
+	"github.com/trace/trace/lessons/internal/mistake"
+)
+
+// fromSentence makes a lesson of a person's own words. Command, unless "", is what brings it up.
+func (r *run) fromSentence(sentence, command string, guard bool) ([]intake.Item, error) {
+	sentence = strings.Join(strings.Fields(sentence), " ")
+	if sentence == "" || strings.HasPrefix(sentence, "{") {
+		return nil, usagef(`give a sentence such as "use pnpm, not npm", or JSON after --json`)
+	}
+	command = cmp.Or(strings.TrimSpace(command), r.avoidedIn(sentence))
+	if command == "" && r.onTerminal() {
+		command, _ = r.question("Which command should bring it up? With none, every session starts with it:")
+	}
+	l := lesson.New()
+	l.Source = lesson.FromSentence
+	l.Summary = sentence
+	l.Problem = "A person set this rule."
+	l.Solution = sentence
+	if r.checkout().Root != "" {
+		l.Scope = "project"
+	}
+	switch {
+	case command == "" && guard:
+		return nil, usagef("the sentence names no command to refuse: add --trigger COMMAND")
+	case command == "":
+		l.Type = lesson.Directive
+		r.notef("It names no command, so every session starts with it. --trigger COMMAND ties it to one.")
+	default:
+		mistake.Rule{Avoid: command}.CommandTrigger().Apply(&l)
+		l.Problem = fmt.Sprintf("A person set this rule for `%s`.", command)
+		r.notef("It comes up when the agent runs `%s`.", command)
+	}
+	if guard {
+		l.Type = lesson.Guard
+	}
+	return []intake.Item{{Lesson: l, Faults: l.Validate()}}, nil
+}
+
+// avoidedIn returns the command that a sentence warns of, or "". In "use tabs, not spaces" there is none.
+func (r *run) avoidedIn(sentence string) string {
+	avoided := mistake.ReadRule(sentence).Avoid
+	if avoided == "" {
+		return ""
+	}
+	program := strings.Fields(avoided)[0]
+	if _, err := r.Env.LookPath(program); err != nil && !mistake.IsProgram(program) && !strings.HasPrefix(program, "--") {
+		return ""
+	}
+	return avoided
+}

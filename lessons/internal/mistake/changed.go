@@ -1,0 +1,261 @@
+package mistake
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/trace/trace/lessons/internal/talk"
+	"github.com/trace/trace/lessons/internal/text"
+)
+
+// retryReach is how many calls after a failure may hold the command that worked.
+const retryReach = 8
+
+var (
+	// misuse is what a program says when it was started wrongly, or in the wrong surroundings.
+	misuse = lazy(`(?i)command not found|: not found$|not recognized as|(?:unknown|unrecognized|invalid|illegal|unexpected|unsupported) ` +
+		`(?:shorthand )?(?:option|flag|argument|command|subcommand|protocol|url type)|flag provided but not defined|no rule to make target|missing script|` +
+		`no such (?:option|command|task)|no module named|cannot find module|externally.managed|permission denied|operation not permitted|` +
+		`must be (?:set|run|specified)|is not set|is required|requires |not a git repository|no upstream|no configuration file|` +
+		`go\.mod file not found|could not (?:find|read) .?(?:cargo\.toml|package\.json)|timed out|EACCES|not installed`)
+	// ordinaryWork is a test or a compiler that objects to code in the making.
+	ordinaryWork = lazy(`(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok\b|panic:|error(?:\[E\d+\]| TS\d+))|AssertionError|SyntaxError|\b[1-9]\d* (?:failed|failing)\b|^\S+\.\w+[:(]\d+[:,]\d+`)
+	// chance is a failure that nothing in the command causes.
+	chance    = lazy(`(?i)connection (?:reset|refused)|ECONN|rate limit|\b50[234]\b|temporar|try again|<tool_use_error>|## Lesson: |interrupted|doesn't want to proceed`)
+	complaint = lazy(`(?i)\b(?:error|err!|fatal|fail|cannot|can't|invalid|denied|unable|missing|not )`)
+)
+
+// changedCommands finds a command that failed, with the changed command that then worked.
+func changedCommands(steps []*talk.Step) []Sighting {
+	var found []Sighting
+	for i, step := range steps {
+		wrong, ok := parse(step.Command)
+		if !ok || !wasMisused(step, wrong) {
+			continue
+		}
+		later := steps[i+1 : min(len(steps), i+1+retryReach)]
+		fix, n, ok := findFix(wrong, later)
+		if !ok {
+			continue
+		}
+		reason := reasonOf(step.Output)
+		found = append(found, Sighting{
+			Key: "command " + fix.key, Time: step.Time, Calls: []string{step.Call}, Needed: 1, Wasted: tokensOf(steps[i : i+1+n]),
+			Evidence: fmt.Sprintf("`%s` failed, then `%s` worked", oneLine(step.Command), oneLine(later[n].Command)),
+			Wording: Wording{
+				Summary: fix.summary, Trigger: onCommand(fix.pattern), Tag: "tool:" + path.Base(wrong.words[0]),
+				Problem:  fmt.Sprintf("`%s` failed: %s", fix.subject, reason),
+				Solution: fmt.Sprintf("%s. This worked: `%s`", fix.summary, oneLine(fix.example)),
+			},
+		})
+	}
+	return found
+}
+
+// failed goes by the status. Where the line hides that, only a program's own words about its use count.
+func failed(step *talk.Step, c command) bool {
+	if step.Failed {
+		return true
+	}
+	lines := strings.Split(strings.TrimSpace(step.Output), "\n")
+	const brief = 12
+	return c.hidden && len(lines) <= brief && slices.ContainsFunc(lines, misuse().MatchString)
+}
+
+func wasMisused(step *talk.Step, c command) bool {
+	if !failed(step, c) || reasonOf(step.Output) == "" || chance().MatchString(step.Output) {
+		return false
+	}
+	return !ordinaryWork().MatchString(step.Output) || misuse().MatchString(reasonOf(step.Output))
+}
+
+// reasonOf picks the line of an output that says what went wrong.
+func reasonOf(output string) string {
+	var lines []string
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(strings.ToLower(line), "exit code") {
+			lines = append(lines, line)
+		}
+	}
+	for _, tells := range []*regexp.Regexp{misuse(), complaint()} {
+		if i := slices.IndexFunc(lines, tells.MatchString); i >= 0 {
+			return lines[i]
+		}
+	}
+	return text.FirstLine(strings.Join(lines, "\n"))
+}
+
+// change is how a command that worked differs from one that failed.
+type change struct {
+	key, summary string
+	// subject is the part of the failed command that matters, and pattern finds it where it lacks the fix.
+	subject, pattern string
+	example          string
+}
+
+// findFix returns the first change that worked, and its place among the later steps.
+func findFix(wrong command, later []*talk.Step) (change, int, bool) {
+	var between [][]string
+	for n, step := range later {
+		if step.Writes() || step.Prompt != "" {
+			break // The cause may have been in a file, or the person's to mend.
+		}
+		right, ok := parse(step.Command)
+		if !ok || !step.Answered || failed(step, right) {
+			continue
+		}
+		right.before = slices.Concat(between, right.before)
+		if fix, ok := compare(wrong, right); ok {
+			fix.example = cmp.Or(fix.example, step.Command)
+			return fix, n, true
+		}
+		if slices.Equal(head(wrong.words), head(right.words)) {
+			break // Only a path or a name was wrong.
+		}
+		between = append(between, right.words)
+	}
+	return change{}, 0, false
+}
+
+// compare tries the kinds of change in turn.
+func compare(wrong, right command) (change, bool) {
+	for _, kind := range []func(wrong, right command) (change, bool){wrapped, otherProgram, otherFlags, withVariable, prepared} {
+		if fix, ok := kind(wrong, right); ok {
+			return fix, true
+		}
+	}
+	return change{}, false
+}
+
+// wrapped is pytest that became uv run pytest.
+func wrapped(wrong, right command) (change, bool) {
+	job := head(wrong.words)
+	at := slices.Index(right.words, job[0])
+	if at <= 0 || !slices.Equal(head(right.words[at:]), job) || among(right.words[at-1], "install add get -v which") {
+		return change{}, false
+	}
+	return replacement(job[:1], right.words[:at+1]), true
+}
+
+func replacement(wrong, right []string) change {
+	return change{
+		key: spaced(wrong) + " -> " + spaced(right), subject: spaced(wrong), pattern: running(wrong),
+		summary: fmt.Sprintf("Run `%s`, not `%s`", spaced(right), spaced(wrong)),
+	}
+}
+
+// alternatives lists programs that do the same work.
+var alternatives = []string{"npm pnpm yarn bun", "npx pnpm bunx yarn", "pip pip3 uv poetry pipx", "python python3 uv", "docker docker-compose podman", "make just task mise"}
+
+func areAlternatives(a, b string) bool {
+	return a != b && slices.ContainsFunc(alternatives, func(group string) bool { return among(a, group) && among(b, group) })
+}
+
+// otherProgram is npm install that became pnpm install, or make test that became make check.
+func otherProgram(wrong, right command) (change, bool) {
+	a := wrong.words
+	b := right.words
+	if slices.Equal(head(a), head(b)) || !subcommand().MatchString(path.Base(b[0])) {
+		return change{}, false
+	}
+	if a[0] == b[0] {
+		// Of git's or go's subcommands, no two do the same job.
+		runsTargets := among(a[0], "make just task mise npm pnpm yarn bun") && !among(head(b)[len(head(b))-1], "install i ci add help run")
+		sameRest := slices.Equal(a[len(head(a)):], b[len(head(b)):])
+		return replacement(head(a), head(b)), runsTargets && sameRest && len(head(a)) > 1 && len(head(b)) > 1 && isSameJob(head(a), head(b))
+	}
+	shared := 0
+	for shared < min(len(a), len(b))-1 && a[len(a)-1-shared] == b[len(b)-1-shared] {
+		shared++
+	}
+	similar := areAlternatives(a[0], b[0]) || path.Base(a[0]) == path.Base(b[0]) || strings.HasPrefix(b[0], a[0])
+	switch {
+	case shared == len(a)-1 && (similar || (shared > 0 && len(a) == len(b) && !among(b[0], "chmod mkdir rm touch"))):
+		return replacement(a[:1], b[:len(b)-shared]), len(b)-shared <= 3
+	case similar && (shared > 0 || isSameJob(head(a), head(b))):
+		return replacement(a[:1], b[:1]), true
+	}
+	return change{}, false
+}
+
+// isSameJob reports whether two heads end in words that name one kind of work.
+func isSameJob(a, b []string) bool {
+	x := a[len(a)-1]
+	y := b[len(b)-1]
+	kinds := []string{"test tests check spec unit verify", "lint check vet", "build compile all", "fmt format", "dev start serve", "install i ci add sync"}
+	return strings.Contains(x, y) || strings.Contains(y, x) || slices.ContainsFunc(kinds, func(kind string) bool { return among(x, kind) && among(y, kind) })
+}
+
+// otherFlags is a flag that had to be left out, or added.
+func otherFlags(wrong, right command) (change, bool) {
+	job := head(wrong.words)
+	if !slices.Equal(job, head(right.words)) {
+		return change{}, false
+	}
+	dropped := without(flags(wrong.words), flags(right.words))
+	added := without(flags(right.words), flags(wrong.words))
+	added = without(added, []string{"-h", "--help", "--version", "-v", "--verbose"})
+	switch {
+	case len(dropped) == 1 && len(added) <= 1 && len(right.words) >= len(wrong.words)-2 && !slices.Contains(right.words, "--help"):
+		fix := change{
+			key: spaced(job) + " without " + dropped[0], subject: spaced(job) + " " + dropped[0],
+			pattern: Spelling(job) + `[^;&|\n]*\s` + regexp.QuoteMeta(dropped[0]) + `(?:$|[\s=])`,
+			summary: fmt.Sprintf("Do not give `%s` to `%s`", dropped[0], spaced(job)),
+		}
+		if len(added) == 1 {
+			fix.summary = fmt.Sprintf("Give `%s` `%s`, not `%s`", spaced(job), added[0], dropped[0])
+		}
+		return fix, true
+	case len(dropped) == 0 && len(added) > 0 && len(added) <= 2:
+		return change{
+			key: spaced(job) + " with " + added[0], subject: spaced(job),
+			pattern: Spelling(job) + `(?!.*\s` + regexp.QuoteMeta(added[0]) + `)`,
+			summary: fmt.Sprintf("Run `%s` with `%s`", spaced(job), spaced(added)),
+		}, true
+	}
+	return change{}, false
+}
+
+// withVariable is a variable that had to be set.
+func withVariable(wrong, right command) (change, bool) {
+	job := head(wrong.words)
+	added := without(right.variables, wrong.variables)
+	if len(added) == 0 || !slices.Equal(job, head(right.words)) {
+		return change{}, false
+	}
+	return change{
+		key: spaced(job) + " with " + added[0], subject: spaced(job),
+		pattern: `^(?!.*` + added[0] + `=).*` + Spelling(job),
+		summary: fmt.Sprintf("Set `%s` for `%s`", added[0], spaced(job)),
+	}, true
+}
+
+// prepared is the same command, after another that it needs.
+func prepared(wrong, right command) (change, bool) {
+	needed := slices.DeleteFunc(slices.Clone(right.before), func(words []string) bool {
+		ranBefore := slices.ContainsFunc(wrong.before, func(other []string) bool { return slices.Equal(other, words) })
+		return ranBefore || among(words[0], lookers+" kill pkill mkdir rm sleep")
+	})
+	if !slices.Equal(wrong.words, right.words) || len(needed) != 1 {
+		return change{}, false
+	}
+	job := head(wrong.words)
+	first := head(needed[0])
+	if among(first[0], "cd source .") {
+		first = needed[0]
+	}
+	// A way back to the root of this checkout holds for no other.
+	if first[0] == "cd" && (len(first) != 2 || strings.ContainsAny(first[1][:min(1, len(first[1]))], "/.~$-")) {
+		return change{}, false
+	}
+	return change{
+		key: spaced(job) + " after " + spaced(first), subject: spaced(job),
+		pattern: `^(?!.*` + Spelling(first) + `).*` + Spelling(job),
+		summary: fmt.Sprintf("Run `%s` before `%s`", spaced(first), spaced(job)),
+		example: spaced(needed[0]) + " && " + spaced(right.words),
+	}, true
+}

@@ -1,0 +1,94 @@
+package mistake
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/trace/trace/lessons/internal/pattern"
+	"github.com/trace/trace/tracecore/conversation"
+)
+
+// Rule is what a person's sentence asks for.
+type Rule struct {
+	// Avoid and Prefer are as the sentence spells them, or "".
+	Avoid, Prefer string
+	// Standing is set where its words make it hold beyond the task at hand.
+	Standing bool
+}
+
+// thing is a quoted text, or one word with the flags after it.
+const thing = "(`[^`]+`|\"[^\"]+\"|(?:git|npm|go|docker|pip|make) [a-z][\\w-]+(?: --?[a-z][\\w-]*)*|[\\w./@-]*\\w(?: --?[a-z][\\w-]*)*)"
+
+var (
+	preferred = lazy(`(?i)\b(?:use|run|prefer|using|uses)\s+(?:the\s+)?` + thing)
+	avoided   = lazy(`(?i)(?:\b(?:don't|dont|do not|never|stop|shouldn't|should not|must not)\s+(?:ever\s+)?(?:use|run|call|using|running|calling|do)|` +
+		`\b(?:instead of|rather than|avoid)(?:\s+(?:using|running))?|(?:,|\band|\bbut|[-–—;])\s*(?:not|never)(?:\s+(?:use|run|call))?|\w\s+not)\s+(?:the\s+)?` + thing)
+	standing = lazy(`(?i)\b(?:always|never|from now on|in future|next time|we (?:use|don't|do not|prefer|keep)|(?:in|for) this (?:repo|repository|project|codebase)|(?:this|the) (?:repo|repository|project) uses|our convention)\b`)
+)
+
+// fillers follow "use" and "not" without naming a thing.
+const fillers = "a an it its that this these those them any all our your my one anything something to in on for of sure just here there yet now what be have"
+
+// ReadRule reads a sentence such as "use pnpm, not npm".
+func ReadRule(sentence string) Rule {
+	sentence = strings.ReplaceAll(sentence, "’", "'")
+	rule := Rule{Standing: standing().MatchString(sentence)}
+	if m := avoided().FindStringSubmatchIndex(sentence); m != nil {
+		rule.Avoid = named(sentence[m[2]:m[3]])
+		// The pattern may have taken the last letter of the word before.
+		start := m[0] + strings.IndexFunc(sentence[m[0]:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		if !strings.HasPrefix(strings.TrimSpace(sentence[start:]), "not ") {
+			start = m[0]
+		}
+		sentence = sentence[:start] + " ; " + sentence[m[1]:]
+	}
+	if m := preferred().FindStringSubmatch(sentence); m != nil {
+		rule.Prefer = named(m[1])
+	}
+	return rule
+}
+
+func named(thing string) string {
+	words := strings.Fields(strings.Trim(thing, "`\""))
+	// "npm here" has a word of the sentence where a subcommand could stand.
+	for len(words) > 0 && among(strings.ToLower(words[len(words)-1]), fillers+" instead please anymore directly and or not but because") {
+		words = words[:len(words)-1]
+	}
+	return spaced(words)
+}
+
+// IsProgram reports whether a word is known as a developer's command.
+func IsProgram(word string) bool {
+	return among(word, withSubcommands+" "+lookers+" curl wget rm sudo python python3 node pytest jest vitest eslint prettier black tsc")
+}
+
+// CommandTrigger fires where a command starts with what the rule avoids.
+func (r Rule) CommandTrigger() Trigger {
+	words := strings.Fields(r.Avoid)
+	if names := flags(words); len(names) > 0 && len(names) < len(words) {
+		// The flag may stand anywhere after the command.
+		command := words[:slices.IndexFunc(words, func(word string) bool { return word[0] == '-' })]
+		if len(command) > 0 {
+			return onCommand(Spelling(command) + `(?:\s[^;&|\n]*)?\s` + regexp.QuoteMeta(names[0]) + `(?:$|[\s=;&|)])`)
+		}
+	}
+	if strings.HasPrefix(r.Avoid, "-") {
+		return onCommand(`\s` + regexp.QuoteMeta(words[0]) + `(?:$|[\s=;&|)])`)
+	}
+	return onCommand(running(words))
+}
+
+// textTrigger fires where the avoided text is written into a file of a path's kind.
+func (r Rule) textTrigger(file string) Trigger {
+	trigger := onFiles(file)
+	trigger.Command = pattern.Literal(r.Avoid)
+	return trigger
+}
+
+// onTool fires at any call of a tool that is neither a shell nor a file's.
+func onTool(tool string) (Trigger, bool) {
+	general := among(tool, spaced([]string{conversation.Read, conversation.Glob, conversation.List, conversation.Agent, "Grep ExitPlanMode EnterPlanMode AskUserQuestion TodoWrite"}))
+	return Trigger{Tools: []string{tool}}, !general
+}
