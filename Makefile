@@ -30,8 +30,8 @@ demo: build
 
 # The end-to-end tests depend on the built tools, which the test cache cannot see.
 test: build
-	go test $(patsubst %,./%/...,$(filter-out e2e,$(MODULES)))
-	$(BUILT) go test -count=1 ./e2e/...
+	go test $(TESTFLAGS) $(patsubst %,./%/...,$(filter-out e2e,$(MODULES)))
+	$(BUILT) go test $(TESTFLAGS) -count=1 ./e2e/...
 
 # TRACE_AGENTS=codex,pi and TRACE_AGENTS_FEATURE=skills limit the run; TRACE_AGENTS_KEEP=DIR keeps its workspace.
 test-agents: build

@@ -46,9 +46,10 @@ func (a assignment) endInSubstitution(lineEnd int) (int, bool) {
 		return 0, false
 	}
 	for end := a.value; end < lineEnd; end++ {
-		if a.text[end] == '\\' {
+		switch a.text[end] {
+		case '\\':
 			end++
-		} else if a.text[end] == delimiter[0] {
+		case delimiter[0]:
 			return end, true
 		}
 	}
