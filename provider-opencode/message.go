@@ -124,7 +124,9 @@ func (t toolPart) result() agent.Block {
 	for _, item := range either(t.state, "attachments", "content").Array() {
 		content = append(append(content, native.Text(item.Get("text").Str)...), attachment(item)...)
 	}
-	return agent.Block{Type: agent.ToolResultBlock, ToolUseID: t.id, Content: content, IsError: t.status == "error"}
+	// A command that exits with an error still counts as completed.
+	failed := t.status == "error" || t.state.Get("metadata.exit").Int() != 0
+	return agent.Block{Type: agent.ToolResultBlock, ToolUseID: t.id, Content: content, IsError: failed}
 }
 
 func (m message) tools() []toolPart {
