@@ -35,6 +35,10 @@ type Range struct {
 	Derived bool `json:"derived,omitempty"`
 	// Basis says where the owner comes from. It is "" for lines of which no record tells.
 	Basis Basis `json:"basis,omitempty"`
+	// Signer is who vouched for the owner.
+	Signer string `json:"signer,omitempty"`
+	// Declared names the agent that is the author of an unknown line's commit. Anyone can write that.
+	Declared string `json:"declared,omitempty"`
 }
 
 // Blame returns the owners of a file at a revision. The path starts at the
@@ -63,7 +67,7 @@ func (v *view) blameAll(ctx context.Context, rev string, paths []string) ([]Blam
 		return nil, err
 	}
 	named := paths != nil
-	tracer := &blame.Tracer{History: v.History, RecordedOnly: !named}
+	tracer := &blame.Tracer{History: v.History, Inferred: v.inferred, RecordedOnly: !named}
 	if len(paths) == 1 {
 		tracer.FocusOn(ctx, commit.ID, paths[0])
 	}
@@ -87,7 +91,7 @@ func (v *view) blameAll(ctx context.Context, rev string, paths []string) ([]Blam
 	}
 	err = tracer.Run(ctx)
 	for n := range blames {
-		blames[n].Ranges = ranges(answers[n])
+		blames[n].Ranges = v.withNames(ctx, ranges(answers[n]))
 		blames[n].Missing = tracer.Missing
 	}
 	return blames, err
@@ -128,7 +132,7 @@ func (v *view) surviving(ctx context.Context, rev string, paths []string, among 
 	if err != nil {
 		return nil, err
 	}
-	tracer := &blame.Tracer{History: v.History, Within: among}
+	tracer := &blame.Tracer{History: v.History, Inferred: v.inferred, Within: among}
 	answers := make([][]blame.Answer, len(paths))
 	for n, path := range paths {
 		blob := v.Objects.BlobAt(ctx, commit.ID, path)
@@ -144,7 +148,7 @@ func (v *view) surviving(ctx context.Context, rev string, paths []string, among 
 	}
 	var blames []Blame
 	for n, path := range paths {
-		added := slices.DeleteFunc(ranges(answers[n]), func(r Range) bool { return r.Commit == "" })
+		added := slices.DeleteFunc(v.withNames(ctx, ranges(answers[n])), func(r Range) bool { return r.Commit == "" })
 		if len(added) > 0 {
 			blames = append(blames, Blame{Path: path, Commit: commit.ID, Ranges: added, Missing: tracer.Missing})
 		}

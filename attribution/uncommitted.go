@@ -65,14 +65,14 @@ func (v *view) blameText(ctx context.Context, path string, data []byte) (Blame, 
 	}
 	file := assign.WorkingFile{Path: path, Text: lines.Split(data)}
 	answers := make([]blame.Answer, len(file.Text))
-	tracer := &blame.Tracer{History: v.History}
+	tracer := &blame.Tracer{History: v.History, Inferred: v.inferred}
 	if result.LeftOut == "" {
 		if err := v.clone.AskUncommitted(ctx, tracer, head, file, answers); err != nil {
 			return Blame{}, err
 		}
 	}
 	err = tracer.Run(ctx)
-	result.Ranges = ranges(answers)
+	result.Ranges = v.withNames(ctx, ranges(answers))
 	result.Missing = tracer.Missing
 	return result, err
 }

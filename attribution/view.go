@@ -7,6 +7,7 @@ import (
 	"github.com/trace/trace/attribution/internal/assign"
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/clone"
+	"github.com/trace/trace/attribution/internal/inferred"
 	"github.com/trace/trace/attribution/internal/notes"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/internal/warning"
@@ -19,10 +20,15 @@ type view struct {
 	state state
 	// clone is nil unless the journal is used.
 	clone *clone.Clone
+	// inferred is kept out of History, so that no record is ever made from it.
+	inferred *inferred.Store
 }
 
 // state changes whenever a view would be another.
-type state struct{ notesTree, clone string }
+type state struct {
+	notesTree, clone string
+	inferred         inferred.Trees
+}
 
 // reader is one way to come by records. A repository's is fixed when it is made, or by Trust.
 type reader interface {
@@ -34,7 +40,7 @@ type reader interface {
 type storedReader struct{}
 
 func (storedReader) state(ctx context.Context, store *objects.Store) state {
-	return state{notesTree: notes.Tree(ctx, store)}
+	return state{inferred: inferred.ReadTrees(ctx, store), notesTree: notes.Tree(ctx, store)}
 }
 
 func (storedReader) view(store *objects.Store, at state, warnings *warning.List) *view {
@@ -60,7 +66,7 @@ func viewOf(store *objects.Store, records *notes.Store, at state, warnings *warn
 type cloneReader struct{ ws workspace.Workspace }
 
 func (c cloneReader) state(ctx context.Context, store *objects.Store) state {
-	return state{notesTree: notes.Tree(ctx, store), clone: clone.Stamp(c.ws)}
+	return state{inferred: inferred.ReadTrees(ctx, store), notesTree: notes.Tree(ctx, store), clone: clone.Stamp(c.ws)}
 }
 
 func (c cloneReader) view(store *objects.Store, at state, warnings *warning.List) *view {
@@ -79,6 +85,7 @@ func (r *Repository) read(ctx context.Context, work func(v *view) error) error {
 	now := r.reader.state(ctx, r.objects)
 	if r.view == nil || r.view.state != now {
 		r.view = r.reader.view(r.objects, now, &r.warnings)
+		r.view.inferred = inferred.Open(ctx, r.objects, now.inferred, &r.warnings)
 	}
 	v := r.view
 	err := work(v)

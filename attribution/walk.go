@@ -2,7 +2,6 @@ package attribution
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/trace/trace/attribution/internal/objects"
@@ -39,6 +38,10 @@ type Commit struct {
 	Basis         Basis
 	// Record is filled for every basis. A merge has only its own lines.
 	Record record.Record
+	// Inferred has owners for some of the lines that Record calls unknown. It is empty after [Repository.Trust].
+	Inferred []Inference
+	// Declared names the agent that is its author, if one is. Anyone can write that.
+	Declared string
 	// Note is the text of the commit's own record, if it has one that was read or worked out.
 	Note []byte
 	// Missing lists the objects that its record needed and the clone lacks. They could hide any line.
@@ -49,7 +52,6 @@ type Commit struct {
 // a range, such as ^main and main..HEAD, and none means HEAD. Revs that select
 // nothing valid give a [RangeError]. Visit may use the repository.
 func (r *Repository) Walk(ctx context.Context, revs []string, visit func(Commit) error) error {
-	const batchSize = 128
 	if len(revs) == 0 {
 		revs = []string{"HEAD"}
 	}
@@ -57,18 +59,7 @@ func (r *Repository) Walk(ctx context.Context, revs []string, visit func(Commit)
 	if err != nil {
 		return err
 	}
-	for some := range slices.Chunk(ids, batchSize) {
-		commits, err := answer(ctx, r, func(v *view) ([]Commit, error) { return v.describeAll(ctx, some) })
-		if err != nil {
-			return err
-		}
-		for _, commit := range commits {
-			if err := visit(commit); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return r.Describe(ctx, ids, visit)
 }
 
 func (v *view) describeAll(ctx context.Context, ids []string) ([]Commit, error) {
@@ -85,6 +76,7 @@ func (v *view) describeAll(ctx context.Context, ids []string) ([]Commit, error) 
 			Author: commit.Author.Name, Email: commit.Author.Email,
 			Time:  time.Unix(commit.Author.Time, 0).In(time.FixedZone("", offset)),
 			Basis: Basis(resolved.Basis), Record: *resolved.Record, Missing: resolved.Missing,
+			Inferred: v.inferences(ctx, resolved.Record), Declared: v.declarer(ctx, commit.ID),
 		}
 		if own := v.Notes.Of(ctx, commit.ID); own != nil {
 			described.Note = own.Data

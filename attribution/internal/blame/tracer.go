@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/trace/trace/attribution/internal/inferred"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 )
@@ -11,6 +12,8 @@ import (
 // Tracer follows any number of lines at once. Ask it, and then run it.
 type Tracer struct {
 	History
+	// Inferred, if set, has the last word on lines that are otherwise unknown. Only answers for people may use it.
+	Inferred *inferred.Store
 	// MaxSteps bounds the commits visited, if it is above 0.
 	MaxSteps int
 	// RecordedOnly gives up at commits that are older than every record.
@@ -71,7 +74,7 @@ func (t *Tracer) Run(ctx context.Context) error {
 			continue
 		}
 		tooFar := t.MaxSteps > 0 && step > t.MaxSteps
-		if tooFar || (t.RecordedOnly && t.Notes.Predates(ctx, s.commit)) {
+		if tooFar || (t.RecordedOnly && t.predates(ctx, s.commit)) {
 			for _, v := range s.files {
 				answerUnknown(v.questions, "", record.ReasonNoRecord)
 			}

@@ -20,7 +20,7 @@ func (t *Tracer) visit(ctx context.Context, s *stop) error {
 			if len(v.questions) == 0 || pending {
 				continue
 			}
-			if t.Notes.Predates(ctx, s.commit) && t.existedBefore(ctx, s.commit, path) {
+			if t.predates(ctx, s.commit) && t.existedBefore(ctx, s.commit, path) {
 				answerUnknown(v.questions, s.commit.ID, record.ReasonNoRecord)
 				continue
 			}
@@ -156,6 +156,7 @@ func (t *Tracer) follow(ctx context.Context, commit *objects.Commit, resolved *R
 		switch {
 		case !isKept || source.Parent >= len(commit.Parents):
 			*q.Answer = resolved.answer(commit.ID, file, q.Line)
+			t.infer(ctx, commit.ID, path, q)
 		case source == inPlace:
 			kept = append(kept, Question{from - 1, q.Answer})
 		default:
