@@ -54,7 +54,7 @@ func TestEveryHistoryGivesTheSameAnswers(t *testing.T) {
 	}
 }
 
-func walk(t *testing.T, repo *attribution.Repository, revs ...string) (commits []attribution.Commit) {
+func walk(t testing.TB, repo *attribution.Repository, revs ...string) (commits []attribution.Commit) {
 	require.NoError(t, repo.Walk(t.Context(), revs, func(c attribution.Commit) error {
 		commits = append(commits, c)
 		return nil

@@ -53,7 +53,10 @@ func CommitMsg(ctx context.Context, ws workspace.Workspace, messageFile string) 
 
 // PostCommit is the post-commit hook. It records HEAD, after any commits just before it that the hooks missed.
 func PostCommit(ctx context.Context, ws workspace.Workspace) error {
-	return clone.Update(ctx, ws, clone.AfterCommit, func(c *clone.Clone) error { return c.RecordHead(ctx) })
+	return clone.Update(ctx, ws, clone.AfterCommit, func(c *clone.Clone) error {
+		err := c.RecordHead(ctx)
+		return errors.Join(err, c.SettleUnwatched(ctx))
+	})
 }
 
 // RecordMissed writes the records of commits that were made in this clone, since recording
@@ -69,7 +72,7 @@ func RecordMissed(ctx context.Context, ws workspace.Workspace, revs ...string) e
 			}
 			c.Adopt(ctx, commit)
 		}
-		return nil
+		return c.SettleUnwatched(ctx)
 	})
 }
 

@@ -87,7 +87,7 @@ func (r Reason) words() (text, remedy string) {
 	case ReasonMoved:
 		return "the text may have been moved or put back, and is too short to tell", ""
 	case ReasonRewritten:
-		return "a git hook or filter rewrote the text", ""
+		return "a formatter, a git hook or a filter may have written the text", ""
 	case ReasonFromGit:
 		return "git may have brought the text in from another commit", "run trace sync before you rebase or pick a teammate's commits"
 	case ReasonDamaged:

@@ -27,7 +27,9 @@ func sources() []source {
 		fromVisitedCommits,
 		fromBranches,
 		fromOtherRecords,
+		fromUnwatchedWork,
 		unknownWhereDoubtful,
+		unknownWhereMoved,
 		remainingLines,
 	}
 }
@@ -47,6 +49,9 @@ type Evidence struct {
 	Rewritten bool
 	// Deriving means that unassigned lines end up unknown anyway, so a record that calls one unknown settles nothing.
 	Deriving bool
+	// Unwatched is the work that nothing recorded. Modified gives a working file's time, in Unix seconds.
+	Unwatched []Unwatched
+	Modified  func(path string) int64
 	// Remaining is the owner of the lines that no source knows.
 	Remaining record.Owner
 }

@@ -2,6 +2,7 @@ package clone
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -39,7 +40,7 @@ func Begin(ctx context.Context, ws workspace.Workspace) error {
 			}
 		}
 	}
-	return workspace.WriteJSON(path, begun)
+	return errors.Join(notePendingAtInit(ctx, ws), workspace.WriteJSON(path, begun))
 }
 
 // readBeginning gives false where nothing was ever recorded.

@@ -24,7 +24,10 @@ const (
 // missedCommit is the move of HEAD that made a commit, with the log up to and including it.
 type missedCommit struct {
 	reflog.Entry
-	log reflog.Log
+	log    reflog.Log
+	gitDir string
+	// foreign marks a commit that plumbing or another program made, and pushed one of those that a remote has.
+	foreign, pushed bool
 }
 
 // CatchUp works out the records that the hooks missed, in the order of their commits.
@@ -51,7 +54,12 @@ func (c *Clone) catchUpExcept(ctx context.Context, skipped string) {
 		if err == nil && c.pending[m.New] && m.New != skipped {
 			// Without a config, recording is on only while a session runs.
 			surelyRecording := c.ws.Config.Enabled() && (!begun.guessed || m.Time != begun.Time)
-			c.record(ctx, commit, c.evidenceFor(ctx, commit, m.log, nil), surelyRecording)
+			evidence := c.evidenceFor(ctx, commit, m.log, nil)
+			if m.foreign {
+				c.addForeignEvidence(ctx, &evidence, commit, m.log, begun)
+			}
+			c.addUnwatched(&evidence, m.gitDir)
+			c.record(ctx, commit, evidence, surelyRecording && !m.pushed)
 		}
 		delete(c.pending, m.New)
 	}
@@ -66,19 +74,29 @@ func (c *Clone) missed(ctx context.Context, begun beginning) []missedCommit {
 	var missed []missedCommit
 	for _, dir := range dirs {
 		log := c.logOf(ctx, dir)
+		var foreign []missedCommit
 		for n, entry := range slices.Backward(log) {
+			if entry.IsForeign() && entry.Time >= begun.Time {
+				foreign = append(foreign, missedCommit{Entry: entry, log: log[:n+1], gitDir: dir, foreign: true})
+			}
 			if !entry.Creates() || !begun.covers(entry.New, entry.Time) {
 				continue
 			}
 			if !c.notes.Has(ctx, entry.New) {
-				missed = append(missed, missedCommit{entry, log[:n+1]})
+				missed = append(missed, missedCommit{Entry: entry, log: log[:n+1], gitDir: dir})
 			} else if c.mode != Thorough {
 				break
 			}
 		}
+		missed = append(missed, c.foreignCommits(ctx, foreign, missed, begun)...)
 	}
 	slices.Reverse(missed)
-	slices.SortStableFunc(missed, func(a, b missedCommit) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(missed, func(a, b missedCommit) int {
+		if a.gitDir != b.gitDir {
+			return cmp.Compare(a.Time, b.Time)
+		}
+		return cmp.Or(cmp.Compare(a.Time, b.Time), len(a.log)-len(b.log))
+	})
 	return missed
 }
 

@@ -40,6 +40,9 @@ func (c *Clone) evidenceFor(ctx context.Context, commit *objects.Commit, log ref
 	if replayed {
 		evidence.Remaining = record.ReasonFromGit.Owner() // Git wrote every line.
 	}
+	evidence.Unwatched = readUnwatched(c.ws).Work
+	evidence.Modified = c.modified
+	c.addUnwatched(&evidence, c.ws.GitDir)
 	return evidence
 }
 

@@ -7,8 +7,11 @@ import (
 	"io"
 	"os/exec"
 
+	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/faultlog"
+	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/tracecore/git"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -26,6 +29,11 @@ func gitHook(ctx context.Context, c console.Console, args []string) int {
 	}
 	if name == "pre-push" {
 		return prePush(c, w, args[1:])
+	}
+	if name == "post-commit" && recording.InUnrecordedShell(w, c.Env) {
+		if err := attribution.NoteUnrecorded(w, record.ReasonUnrecordedAgent, c.Now()); err != nil {
+			faultlog.Add(w, c.Now(), name, err)
+		}
 	}
 	switch {
 	case name == "commit-msg" && len(args) > 1:

@@ -18,6 +18,8 @@ import (
 type Entry struct {
 	Old, New string
 	Time     int64
+	// Email is that of the person who moved it.
+	Email string
 	// Action is git's word for it, such as "commit (amend)", and Detail the rest of its message.
 	Action, Detail string
 	// Replaced lists, latest first, the commits that [Log.FoldFixups] left out between Old and New.
@@ -49,7 +51,8 @@ func Parse(text string) Log {
 		head, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if parts := strings.SplitN(head, " ", 3); len(parts) == 3 && objects.IsID(parts[1]) && len(parts[0]) == len(parts[1]) {
 			action, detail, _ := strings.Cut(message, ": ")
-			log = append(log, Entry{Old: parts[0], New: parts[1], Time: objects.ParseSignature(parts[2]).Time, Action: action, Detail: detail})
+			by := objects.ParseSignature(parts[2])
+			log = append(log, Entry{Old: parts[0], New: parts[1], Time: by.Time, Email: by.Email, Action: action, Detail: detail})
 		}
 	}
 	return log
@@ -57,14 +60,14 @@ func Parse(text string) Log {
 
 func ask(ctx context.Context, runner git.Runner, size int64) Log {
 	// Before the first commit there is no log.
-	out, _ := runner.Line(ctx, "log", "-g", "--no-show-signature", "--date=unix", "-n", strconv.FormatInt(size/160, 10), "--format=%H %gd %gs", "HEAD", "--")
+	out, _ := runner.Line(ctx, "log", "-g", "--no-show-signature", "--date=unix", "-n", strconv.FormatInt(size/160, 10), "--format=%H %gd %ge %gs", "HEAD", "--")
 	var log Log
 	old := ""
 	for _, line := range slices.Backward(strings.Split(out, "\n")) {
-		if parts := strings.SplitN(line, " ", 3); len(parts) == 3 {
+		if parts := strings.SplitN(line, " ", 4); len(parts) == 4 {
 			when, _ := strconv.ParseInt(strings.Trim(parts[1], "HEAD@{}"), 10, 64)
-			action, detail, _ := strings.Cut(parts[2], ": ")
-			log = append(log, Entry{Old: old, New: parts[0], Time: when, Action: action, Detail: detail})
+			action, detail, _ := strings.Cut(parts[3], ": ")
+			log = append(log, Entry{Old: old, New: parts[0], Time: when, Email: parts[2], Action: action, Detail: detail})
 			old = parts[0]
 		}
 	}
@@ -83,6 +86,13 @@ func (e Entry) Creates() bool {
 		return true
 	}
 	return slices.Contains([]string{"pick", "reword", "edit", "squash", "fixup", "continue", "merge"}, e.step())
+}
+
+// IsForeign reports whether none of git's everyday commands made the move, but plumbing or another program.
+func (e Entry) IsForeign() bool {
+	verb, _, _ := strings.Cut(strings.ToLower(e.Action), " ")
+	everyday := []string{"am", "branch", "checkout", "cherry-pick", "clone", "commit", "fetch", "initial", "merge", "pull", "push", "rebase", "reset", "revert"}
+	return e.Old != e.New && !slices.Contains(everyday, verb) && !e.Creates()
 }
 
 // Replays reports whether git made the commit out of another, with no editing in between.

@@ -1,0 +1,122 @@
+package assign
+
+import (
+	"context"
+
+	"github.com/trace/trace/attribution/internal/blame"
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/record"
+)
+
+// shortestTelling is the length from which a line is seldom written twice by chance.
+const shortestTelling = 20
+
+// suspicion is a new line that may not be its apparent writer's, with the owner of the old line that it may belong to.
+type suspicion struct {
+	file   *file
+	line   int
+	reason record.Reason
+	other  *blame.Answer
+}
+
+// unknownWhereMoved takes the lines that may only have been moved or laid out, but are too few to tell.
+// They keep their apparent writer if the old line has the same sort of owner.
+func unknownWhereMoved(ctx context.Context, d *Draft, e Evidence) error {
+	if e.Journal == nil || len(d.commit.Parents) != 1 {
+		return nil
+	}
+	tracer := d.newLookup().tracer
+	tracer.RecordedOnly = true
+	ask := func(at position) *blame.Answer {
+		answer := &blame.Answer{}
+		tracer.Ask(ctx, d.commit.Parents[0], at.source.Path, at.source.Blob, blame.Question{Line: at.line, Answer: answer})
+		return answer
+	}
+	removed := d.tellingRemovals()
+	var suspicions []suspicion
+	for _, f := range d.files {
+		suspicions = append(suspicions, f.maybeMoved(removed, ask)...)
+		suspicions = append(suspicions, f.maybeLaidOut(ask)...)
+	}
+	if err := tracer.Run(ctx); err != nil {
+		return err
+	}
+	for _, s := range suspicions {
+		s.settle(e.Remaining)
+	}
+	for _, f := range d.files {
+		f.dropAssigned()
+	}
+	return nil
+}
+
+func (s suspicion) settle(remaining record.Owner) {
+	owner := &s.file.owners[s.line]
+	other := s.other.Owner
+	_, otherMayBeAI := other.PossibleAI()
+	switch {
+	case owner.Kind == record.AI && other.Kind != record.AI:
+		*owner = owner.Doubted(s.reason)
+	case owner.Kind == "" && remaining.Kind == record.Human && otherMayBeAI:
+		*owner = other.Doubted(s.reason)
+	}
+}
+
+// tellingRemovals returns the removed lines that could be told from all others of their files, by key.
+func (d *Draft) tellingRemovals() map[string]position {
+	removed := map[string]position{}
+	for _, f := range d.files {
+		if len(f.removed) == 0 {
+			continue
+		}
+		stock := lines.Stock(f.old)
+		for _, i := range f.removed {
+			if !stock[i] && len(f.old[i]) >= shortestTelling {
+				removed[f.old[i]] = position{record.Source{Path: f.Path, Blob: f.Old}, i}
+			}
+		}
+	}
+	seen := map[string]bool{}
+	for n := 0; n < len(d.files) && len(removed) > 0; n++ {
+		for _, key := range d.files[n].old {
+			if _, ok := removed[key]; ok && seen[key] {
+				delete(removed, key)
+			} else if ok {
+				seen[key] = true
+			}
+		}
+	}
+	return removed
+}
+
+// maybeMoved finds the new lines that the commit removes elsewhere.
+func (f *file) maybeMoved(removed map[string]position, ask func(position) *blame.Answer) []suspicion {
+	var found []suspicion
+	for j := 0; j < len(f.new) && len(removed) > 0; j++ {
+		from, ok := removed[f.new[j]]
+		// What a person is known to have written in another commit stays theirs.
+		if ok && !f.kept(j) && (f.owners[j].Kind == "" || f.journal.Marks[j].Kind == record.AI) {
+			found = append(found, suspicion{f, j, record.ReasonMoved, ask(from)})
+		}
+	}
+	return found
+}
+
+// maybeLaidOut finds the blanks and brackets that stand alone below another's line, as a formatter leaves them.
+func (f *file) maybeLaidOut(ask func(position) *blame.Answer) []suspicion {
+	var found []suspicion
+	for _, block := range lines.Blocks(f.unassigned) {
+		above := block[0] - 1
+		if above < 0 || f.new.CountSignificant(block) > 0 {
+			continue
+		}
+		other := &blame.Answer{Owner: f.owners[above]}
+		if f.kept(above) {
+			other = ask(f.from[above])
+		}
+		for _, j := range block {
+			found = append(found, suspicion{f, j, record.ReasonRewritten, other})
+		}
+	}
+	return found
+}
