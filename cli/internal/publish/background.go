@@ -37,7 +37,7 @@ func (j *Job) sendInHurry(ctx context.Context, outbox share.Outbox) error {
 	}
 	recordsLeft, setsLeft := outbox.Waiting()
 	if what := Amount(records-recordsLeft, sets-setsLeft); what != "" {
-		j.say("shared %s with %s", what, outbox.Remote)
+		j.done("shared " + what + " with " + outbox.Remote)
 	}
 	if err != nil {
 		outbox.Hurried = false
