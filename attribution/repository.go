@@ -113,6 +113,9 @@ func OpenBare(runner git.Runner) *Repository {
 func (r *Repository) Close() error {
 	r.lock.Lock()
 	defer r.lock.Unlock()
+	if r.view != nil && r.view.clone != nil {
+		r.view.clone.SaveCache()
+	}
 	if r.close == nil {
 		return nil
 	}

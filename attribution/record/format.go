@@ -111,17 +111,9 @@ func Parse(note []byte) (Record, error) {
 	if len(note) > MaxSize {
 		return Record{}, fmt.Errorf("the record is larger than %d MiB", MaxSize>>20)
 	}
-	var wire wireRecord
-	decoder := json.NewDecoder(bytes.NewReader(note))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&wire)
-	switch {
-	case wire.Format == format && wire.Version > version:
-		return Record{}, fmt.Errorf("the record has version %d, and this release reads up to %d: upgrade Trace", wire.Version, version)
-	case err != nil:
-		return Record{}, fmt.Errorf("the record is damaged: %w", err)
-	case wire.Format != format || wire.Version != version || len(bytes.TrimSpace(note[decoder.InputOffset():])) > 0:
-		return Record{}, errors.New("the note is not one commit record")
+	wire, err := decode(note)
+	if err != nil {
+		return Record{}, err
 	}
 	r, err := wire.unpack()
 	if err == nil {
@@ -133,10 +125,31 @@ func Parse(note []byte) (Record, error) {
 	return r, nil
 }
 
+func decode(note []byte) (wireRecord, error) {
+	if wire, ok := scan(note); ok && wire.Format == format && wire.Version == version {
+		return wire, nil
+	}
+	var wire wireRecord
+	decoder := json.NewDecoder(bytes.NewReader(note))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&wire)
+	switch {
+	case wire.Format == format && wire.Version > version:
+		return wire, fmt.Errorf("the record has version %d, and this release reads up to %d: upgrade Trace", wire.Version, version)
+	case err != nil:
+		return wire, fmt.Errorf("the record is damaged: %w", err)
+	case wire.Format != format || wire.Version != version || len(bytes.TrimSpace(note[decoder.InputOffset():])) > 0:
+		return wire, errors.New("the note is not one commit record")
+	}
+	return wire, nil
+}
+
 func (w wireRecord) unpack() (Record, error) {
 	r := Record{Commit: w.Commit, Tree: w.Tree, Time: w.Time, Generated: w.Generated}
 	var err error
+	r.Files = slices.Grow(r.Files, len(w.Files))
 	spans := func(packed [][]int) (spans []Span) {
+		spans = slices.Grow(spans, len(packed))
 		for _, p := range packed {
 			if len(p) != 3 || p[2] < 0 || p[2] >= len(w.Owners) {
 				err = errors.New("a range names no owner")
@@ -172,6 +185,7 @@ func (w wireRecord) unpack() (Record, error) {
 		if looseErr != nil {
 			return r, looseErr
 		}
+		file.Kept = slices.Grow(file.Kept, len(f.Kept)+len(loose))
 		for n, p := range slices.Concat(f.Kept, loose) {
 			if len(p) != 4 || p[2] < 0 || p[2] >= len(sources) {
 				return r, errors.New("a kept range names no source")

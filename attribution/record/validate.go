@@ -90,7 +90,7 @@ func (f File) validateRanges() error {
 			next = added[0].End + 1
 			added = added[1:]
 		case len(kept) > 0 && kept[0].Start == next && kept[0].End >= next && kept[0].End <= f.Lines:
-			if k := kept[0]; k.From < 1 || k.From > maxLines || k.Source.Parent < 0 || !validPath(k.Source.Path) || !validID(k.Source.Blob) {
+			if k := kept[0]; k.From < 1 || k.From > maxLines || !f.validSource(k.Source) {
 				return errors.New("a source is not valid")
 			}
 			next = kept[0].End + 1
@@ -103,6 +103,11 @@ func (f File) validateRanges() error {
 		return errors.New("its ranges do not cover it")
 	}
 	return nil
+}
+
+func (f File) validSource(s Source) bool {
+	isOld := f.Old != "" && s.Path == f.Path && s.Blob == f.Old
+	return s.Parent >= 0 && (isOld || (validPath(s.Path) && validID(s.Blob)))
 }
 
 func (f File) validateSums() error {

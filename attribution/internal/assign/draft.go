@@ -18,6 +18,7 @@ type Draft struct {
 	changes  []objects.Change
 	files    []*file
 	byPath   map[string]*file
+	room     *room
 	excluded []record.LeftOut
 	missing  []objects.MissingError
 	// only, if set, is the one path whose owners are wanted. The other files are only places that lines may have left.
@@ -90,6 +91,7 @@ func parentTrees(ctx context.Context, store *objects.Store, commit *objects.Comm
 
 func draftOf(ctx context.Context, history blame.History, commit *objects.Commit, oldTree string, changes []objects.Change) *Draft {
 	d := &Draft{history: history, commit: commit, changes: changes}
+	history.Objects.PrefetchBlobs(ctx, changes)
 	for _, change := range changes {
 		f, excluded := d.readFile(ctx, oldTree, change)
 		if excluded == "" {
@@ -115,12 +117,12 @@ func (d *Draft) readFile(ctx context.Context, oldTree string, change objects.Cha
 	if excluded := store.Excluded(ctx, tree, change.Path); excluded != "" {
 		return nil, excluded
 	}
-	new, excluded := store.Lines(ctx, change.New)
+	new, excluded := store.LinesLike(ctx, change.New, change.Old)
 	if excluded != "" {
 		return nil, excluded
 	}
 	// A binary or oversized file that becomes text counts as all new.
-	old, excluded := store.Lines(ctx, change.Old)
+	old, excluded := store.LinesLike(ctx, change.Old, change.New)
 	if excluded == record.Missing || (deleted && excluded != "") {
 		return nil, excluded
 	}

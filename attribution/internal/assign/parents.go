@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/trace/trace/attribution/internal/claims"
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
@@ -18,12 +17,13 @@ func keptFromFirstParent(_ context.Context, d *Draft, _ Evidence) error {
 	for n, f := range d.files {
 		pairs[n] = lines.Pair{Old: f.old, New: f.new, Created: f.Old == "", Deleted: f.New == ""}
 	}
+	d.room = rooms.Get().(*room)
 	for n, carried := range lines.Carry(pairs) {
 		f := d.files[n]
-		f.from = make([]position, len(f.new))
+		f.from = d.room.positions.take(len(f.new))
 		f.strict = carried.Strict
-		f.owners = make(claims.Marks, len(f.new))
-		f.removers = make(claims.Marks, len(f.old))
+		f.owners = d.room.owners.take(len(f.new))
+		f.removers = d.room.owners.take(len(f.old))
 		f.unassigned = carried.Fresh()
 		if len(d.commit.Parents) < 2 {
 			f.removed = carried.Removed()
@@ -103,7 +103,7 @@ func pairsOf(ctx context.Context, store *objects.Store, changes []objects.Change
 	for n, c := range changes {
 		pairs[n] = lines.Pair{Created: c.Old == "", Deleted: c.New == ""}
 		pairs[n].Old, _ = store.Lines(ctx, c.Old)
-		pairs[n].New, _ = store.Lines(ctx, c.New)
+		pairs[n].New, _ = store.LinesLike(ctx, c.New, c.Old)
 	}
 	return pairs
 }

@@ -34,7 +34,7 @@ func MayDerive(ctx context.Context, history blame.History, commit *objects.Commi
 				continue
 			}
 			seen[entry.Path] = true
-			if blob, _ := history.Objects.Blob(ctx, commit.Tree, entry.Path); blob == "" {
+			if !history.Objects.Holds(ctx, commit, entry.Path) {
 				return true
 			}
 		}
@@ -79,4 +79,16 @@ func (d *Draft) recordsOf(ctx context.Context, path string, most int) []*record.
 		d.records[path] = records
 	}
 	return records
+}
+
+// MayHaveOwners reports whether a commit has a record, or may derive one. It reads no file.
+func MayHaveOwners(ctx context.Context, history blame.History, commit *objects.Commit) bool {
+	if own, _ := history.Records.Own(ctx, commit.ID); own != nil {
+		return true
+	}
+	if history.Notes.Predates(ctx, commit) {
+		return false
+	}
+	changes, err := history.Objects.Changes(ctx, commit)
+	return err != nil || MayDerive(ctx, history, commit, changes)
 }

@@ -67,7 +67,9 @@ func (r *Resolver) resolve(ctx context.Context, commit *objects.Commit, own *not
 		d.noteMissing(objects.MissingError{Commit: commit.ID, Parents: true})
 	case err != nil:
 		return nil, err
-	case own.Describes(commit):
+	}
+	defer d.Release()
+	if own.Describes(commit) {
 		return d.complete(ctx, own.Record)
 	}
 	evidence := derivation()
@@ -80,6 +82,7 @@ func (r *Resolver) resolve(ctx context.Context, commit *objects.Commit, own *not
 	if err := d.Assign(ctx, evidence); err != nil {
 		return nil, err
 	}
+	r.history.Objects.Passed(commit, d.changes)
 	return d.resolved(), nil
 }
 
@@ -109,9 +112,12 @@ func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path 
 	d := draftOf(ctx, r.history, commit, parent.Tree, slices.DeleteFunc(slices.Clone(changes), isOtherNewFile))
 	d.changes = changes
 	d.only = path
+	defer d.Release()
 	if d.Assign(ctx, derivation()) != nil || len(d.files) == 0 {
 		return nil, false
 	}
 	moved := func(from position) bool { return from.source.Blob != "" && from.source.Path != path }
-	return d.resolved(), !slices.ContainsFunc(d.files[0].from, moved)
+	resolved := d.resolved()
+	resolved.Partial = true
+	return resolved, !slices.ContainsFunc(d.files[0].from, moved)
 }

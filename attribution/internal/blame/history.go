@@ -42,6 +42,8 @@ type Resolved struct {
 	Basis  Basis
 	// Missing lists the objects that making it would have needed.
 	Missing []objects.MissingError
+	// Partial is set if the record has only the file that was asked for.
+	Partial bool
 }
 
 // Answer is where a line was written. Its owner has no kind while there is no answer.

@@ -14,6 +14,7 @@ import (
 	"github.com/trace/trace/attribution/internal/assign"
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/claims"
+	"github.com/trace/trace/attribution/internal/derived"
 	"github.com/trace/trace/attribution/internal/githook/reflog"
 	"github.com/trace/trace/attribution/internal/notes"
 	"github.com/trace/trace/attribution/internal/objects"
@@ -46,6 +47,8 @@ type Clone struct {
 	notes    *notes.Store
 	warnings *warning.List
 	resolver *assign.Resolver
+	// cache is nil where nothing may be written, and in a commit hook.
+	cache *derived.Cache
 
 	// pending holds the missed commits that are yet to be worked out. It is nil until they have been listed.
 	pending   map[string]bool
@@ -63,12 +66,19 @@ type Clone struct {
 // Open returns the clone of a workspace, with the notes of a [notes.Tree].
 func Open(ws workspace.Workspace, mode Mode, store *objects.Store, notesTree string, warnings *warning.List) *Clone {
 	catalog := ""
-	if hasState(ws) {
+	mayWrite := hasState(ws) || ws.Config.Enabled()
+	if mayWrite {
 		catalog = statePath(ws, "catalog")
 	}
 	c := &Clone{ws: ws, mode: mode, objects: store, warnings: warnings, logs: map[string]reflog.Log{}}
 	c.notes = notes.Open(store, notesTree, catalog, warnings)
 	c.resolver = assign.NewResolver(c.History())
+	if mayWrite && mode == Thorough {
+		stored := c.History()
+		stored.Records = c.resolver
+		ends, _ := os.ReadFile(filepath.Join(ws.CommonDir, "shallow")) // A whole clone has no such file.
+		c.cache = derived.Open(stored, statePath(ws, "cache"), string(ends))
+	}
 	return c
 }
 
@@ -91,7 +101,17 @@ func (c *Clone) Own(ctx context.Context, commit string) (note *notes.Note, pendi
 // Best returns the best record there is for a commit.
 func (c *Clone) Best(ctx context.Context, commit *objects.Commit, path string) (*blame.Resolved, error) {
 	c.Own(ctx, commit.ID)
+	if c.cache != nil {
+		return c.cache.Best(ctx, commit, path)
+	}
 	return c.resolver.Best(ctx, commit, path)
+}
+
+// SaveCache keeps what was worked out for commits without a record.
+func (c *Clone) SaveCache() {
+	if c.cache != nil {
+		c.cache.Save()
+	}
 }
 
 // ErrBusy means that another process is recording, and holds the clone's lock.
@@ -113,6 +133,7 @@ func Update(ctx context.Context, ws workspace.Workspace, mode Mode, work func(c 
 		return errors.Join(work(c), batch.Close())
 	}
 	defer unlock()
+	defer c.SaveCache()
 	err = work(c)
 	return errors.Join(err, c.save(ctx), batch.Close())
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/trace/trace/attribution/internal/assign"
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/notes"
 	"github.com/trace/trace/attribution/internal/objects"
@@ -67,12 +68,25 @@ func (c *contribution) read(ctx context.Context, history blame.History, tip *obj
 		if commit.Committer.Time+notes.ClockSlack < since && len(c.commits) == 0 {
 			return nil
 		}
+		if !c.mayConcern(ctx, history, commit) {
+			return nil
+		}
 		resolved, err := history.Records.Best(ctx, commit, "")
 		if err == nil {
 			c.apply(commit, resolved.Record)
 		}
 		return err
 	})
+}
+
+// mayConcern goes by paths: a commit must change a version that has lines of the session, or have owners itself.
+func (c *contribution) mayConcern(ctx context.Context, history blame.History, commit *objects.Commit) bool {
+	if history.Notes.Has(ctx, commit.ID) {
+		return true
+	}
+	changes, err := history.Objects.Changes(ctx, commit)
+	holdsOurs := func(change objects.Change) bool { return c.roles[version(change.Path, change.Old)] != nil }
+	return err != nil || len(commit.Parents) > 1 || slices.ContainsFunc(changes, holdsOurs) || assign.MayHaveOwners(ctx, history, commit)
 }
 
 func version(path, blob string) record.Source { return record.Source{Path: path, Blob: blob} }

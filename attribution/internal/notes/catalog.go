@@ -3,22 +3,24 @@ package notes
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"math"
 	"os"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/trace/trace/attribution/internal/objects"
-	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/tracecore/files"
 )
 
 const (
-	catalogFormat = "trace-catalog 1 "
+	catalogFormat = "trace-catalog 2 "
 	// catalogSlack is how many notes may be read anew on each run before the cached catalog is rewritten.
 	catalogSlack = 8
 	batchSize    = 512
@@ -29,19 +31,35 @@ const (
 // catalog finds records by path or session without reading them all.
 type catalog struct {
 	Entries []catalogEntry // by time
+	// These are worked out from the entries when that pays, and dropped when one is added.
+	searches int
+	byTag    map[string][]int
+	stamps   []uint64
 }
 
 type catalogEntry struct {
 	Commit string
 	Time   int64
+	// Sum is the checksum of the note.
+	Sum uint64
 	// Names holds the tag of each path and session.
 	Names string
 }
 
 // tag is a short stand-in for a name. A clash only costs the reading of a record.
-func tag(name string) string { return fmt.Sprintf("%08x,", crc32.ChecksumIEEE([]byte(name))) }
+func tag(name string) string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE([]byte(name)))) + ","
+}
 
-func (c *catalog) add(r *record.Record) {
+const tagSize = 9
+
+func (c *catalog) add(note *Note) {
+	r := note.Record
+	entry := catalogEntry{Commit: r.Commit, Time: r.Time}
+	at, known := slices.BinarySearchFunc(c.Entries, entry, byTime)
+	if known {
+		return
+	}
 	var names strings.Builder
 	for _, file := range r.Files {
 		names.WriteString(tag(file.Path))
@@ -49,10 +67,9 @@ func (c *catalog) add(r *record.Record) {
 	for _, session := range r.Sessions() {
 		names.WriteString(tag("/" + session))
 	}
-	entry := catalogEntry{r.Commit, r.Time, names.String()}
-	if at, known := slices.BinarySearchFunc(c.Entries, entry, byTime); !known {
-		c.Entries = slices.Insert(c.Entries, at, entry)
-	}
+	entry.Names = names.String()
+	entry.Sum = uint64(crc32.ChecksumIEEE(note.Data))
+	*c = catalog{Entries: slices.Insert(c.Entries, at, entry)}
 }
 
 func byTime(a, b catalogEntry) int {
@@ -70,17 +87,76 @@ func (s *Store) OfSession(ctx context.Context, session string) []string {
 }
 
 func (c *catalog) naming(name string, until int64, most int) []string {
+	const searchesWorthAnIndex = 32
 	var commits []string
 	wanted := tag(name)
-	for _, entry := range slices.Backward(c.Entries) {
-		if len(commits) == most {
-			break
+	end := c.countUntil(until)
+	c.searches++
+	if name != "" && c.searches > searchesWorthAnIndex {
+		for _, n := range slices.Backward(c.tagged(wanted)) {
+			if n < end && len(commits) < most {
+				commits = append(commits, c.Entries[n].Commit)
+			}
 		}
-		if entry.Time <= until && (name == "" || strings.Contains(entry.Names, wanted)) {
-			commits = append(commits, entry.Commit)
+		return commits
+	}
+	for n := end - 1; n >= 0 && len(commits) < most; n-- {
+		if name == "" || strings.Contains(c.Entries[n].Names, wanted) {
+			commits = append(commits, c.Entries[n].Commit)
 		}
 	}
 	return commits
+}
+
+func (c *catalog) countUntil(until int64) int {
+	return sort.Search(len(c.Entries), func(n int) bool { return c.Entries[n].Time > until })
+}
+
+// tagged returns the indexes of the entries that have a tag.
+func (c *catalog) tagged(wanted string) []int {
+	if c.byTag != nil {
+		return c.byTag[wanted]
+	}
+	c.byTag = map[string][]int{}
+	for n, entry := range c.Entries {
+		for rest := entry.Names; len(rest) >= tagSize; rest = rest[tagSize:] {
+			if list := c.byTag[rest[:tagSize]]; len(list) == 0 || list[len(list)-1] != n {
+				c.byTag[rest[:tagSize]] = append(list, n)
+			}
+		}
+	}
+	return c.byTag[wanted]
+}
+
+// Stamp changes whenever a record up to a time comes, goes or changes.
+func (s *Store) Stamp(ctx context.Context, until int64) string {
+	const prime = 1099511628211
+	c := s.index(ctx)
+	if c.stamps == nil {
+		c.stamps = make([]uint64, len(c.Entries)+1)
+		for n, entry := range c.Entries {
+			c.stamps[n+1] = (c.stamps[n] + entry.Sum + 1) * prime
+		}
+	}
+	return strconv.FormatUint(c.stamps[c.countUntil(until)], 16)
+}
+
+// NamesOnly reports whether the records name no session but some of these.
+func (s *Store) NamesOnly(ctx context.Context, sessions map[string]bool) bool {
+	isOther := func(session string) bool { return !sessions[session] }
+	var commits []string
+	for _, entry := range s.index(ctx).Entries {
+		commits = append(commits, entry.Commit)
+	}
+	for some := range slices.Chunk(commits, batchSize) {
+		s.Prefetch(ctx, some)
+		for _, commit := range some {
+			if note := s.Of(ctx, commit); note.Whole() && slices.ContainsFunc(note.Record.Sessions(), isOther) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Predates reports whether a commit is older than every record.
@@ -111,7 +187,7 @@ func (s *Store) index(ctx context.Context) *catalog {
 		s.Prefetch(ctx, commits)
 		for _, commit := range commits {
 			if note := s.Of(ctx, commit); note.Whole() {
-				found.add(note.Record)
+				found.add(note)
 			}
 		}
 	}
@@ -121,7 +197,7 @@ func (s *Store) index(ctx context.Context) *catalog {
 	// Notes that were added to this value are in no tree yet.
 	for _, note := range s.read {
 		if note.Whole() {
-			found.add(note.Record)
+			found.add(note)
 		}
 	}
 	s.catalog = found
@@ -131,7 +207,7 @@ func (s *Store) index(ctx context.Context) *catalog {
 func (c *catalog) encode(tree string) []byte {
 	data := []byte(catalogFormat + tree + "\n")
 	for _, entry := range c.Entries {
-		data = fmt.Appendf(data, "%s %d %s\n", entry.Commit, entry.Time, entry.Names)
+		data = fmt.Appendf(data, "%s %d %x %s\n", entry.Commit, entry.Time, entry.Sum, entry.Names)
 	}
 	return data
 }
@@ -144,10 +220,12 @@ func readCatalog(path string) (string, *catalog) {
 	c := &catalog{Entries: make([]catalogEntry, 0, strings.Count(rest, "\n")+catalogSlack)}
 	for line := range strings.Lines(rest) {
 		commit, line, _ := strings.Cut(line, " ")
-		seconds, names, _ := strings.Cut(line, " ")
+		seconds, line, _ := strings.Cut(line, " ")
+		digits, names, _ := strings.Cut(line, " ")
 		when, err := strconv.ParseInt(seconds, 10, 64)
-		ok = ok && err == nil
-		c.Entries = append(c.Entries, catalogEntry{commit, when, strings.TrimSuffix(names, "\n")})
+		sum, sumErr := strconv.ParseUint(digits, 16, 64)
+		ok = ok && err == nil && sumErr == nil
+		c.Entries = append(c.Entries, catalogEntry{commit, when, sum, strings.TrimSuffix(names, "\n")})
 	}
 	if !ok || !objects.IsID(tree) {
 		return "", &catalog{}

@@ -2,6 +2,7 @@
 package notes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -64,13 +65,16 @@ func Fixed(store *objects.Store, list []Note, warnings *warning.List) *Store {
 func (s *Store) Add(note Note) {
 	s.read[note.Record.Commit] = &note
 	if s.catalog != nil {
-		s.catalog.add(note.Record)
+		s.catalog.add(&note)
 	}
 }
 
 // Has reports whether a commit has a note, without reading it.
 func (s *Store) Has(ctx context.Context, commit string) bool {
-	return s.read[commit] != nil || s.blob(ctx, commit) != ""
+	if note, known := s.read[commit]; known {
+		return note != nil
+	}
+	return s.blob(ctx, commit) != ""
 }
 
 // Of returns a commit's note, or nil.
@@ -113,14 +117,20 @@ func (s *Store) load(ctx context.Context, commit, blob string) *Note {
 
 // Prefetch reads the notes of many commits in one exchange with git.
 func (s *Store) Prefetch(ctx context.Context, commits []string) {
+	commits = slices.DeleteFunc(slices.Clone(commits), func(commit string) bool {
+		_, known := s.read[commit]
+		return known
+	})
+	if len(commits) < 2 {
+		return
+	}
 	s.objects.Prefetch(ctx, s.objects.UnreadNoteFolders(ctx, s.tree, commits))
 	var blobs []string
 	for _, commit := range commits {
-		if _, known := s.read[commit]; known {
-			continue
-		}
 		if blob := s.blob(ctx, commit); blob != "" {
 			blobs = append(blobs, blob)
+		} else {
+			s.read[commit] = nil
 		}
 	}
 	s.objects.Prefetch(ctx, blobs)
@@ -128,15 +138,21 @@ func (s *Store) Prefetch(ctx context.Context, commits []string) {
 
 // Each visits commits in order. It reads them, with their notes, in batches.
 func (s *Store) Each(ctx context.Context, ids []string, visit func(*objects.Commit) error) error {
+	defer s.objects.Expect(nil)
 	for some := range slices.Chunk(ids, batchSize) {
-		s.objects.Prefetch(ctx, some)
+		s.objects.PrefetchCommits(ctx, some)
 		s.Prefetch(ctx, some)
-		for _, id := range some {
+		commits := make([]*objects.Commit, len(some))
+		for n, id := range some {
 			commit, err := s.objects.Commit(ctx, id)
 			if err != nil {
 				return err
 			}
-			if err := visit(commit); err != nil {
+			commits[n] = commit
+		}
+		s.objects.Expect(commits)
+		for _, commit := range commits {
+			if err := cmp.Or(ctx.Err(), visit(commit)); err != nil {
 				return err
 			}
 		}

@@ -13,21 +13,31 @@ import (
 	"github.com/trace/trace/tracecore/git"
 )
 
+const maxPrefetched = 4 << 20
+
 // Batch is a [Source] that talks to one git cat-file process, started on first use.
 type Batch struct {
-	loose   Loose // used until the process has to start
-	runner  git.Runner
-	process *git.Process
-	stop    context.CancelFunc
-	out     *bufio.Reader
-	ready   map[string][]byte
+	loose      Loose // used until the process has to start
+	runner     git.Runner
+	process    *git.Process
+	stop       context.CancelFunc
+	out        *bufio.Reader
+	ready      map[string][]byte
+	readyBytes int
+	// asked lists the prefetched objects whose answers are still to be read, and awaited holds the same.
+	asked   []string
+	awaited map[string]bool
+	// large holds the objects that were found to be above maxPrefetched.
+	large map[string]bool
+	// sent is closed when git has been given all those questions.
+	sent chan struct{}
 	// checked is the latest id that was found to be a commit. A kept reader asks for the same ref again and again.
 	checked string
 }
 
 // NewBatch returns a source that never fetches: in a partial clone, what is absent is missing.
 func NewBatch(runner git.Runner, loose Loose) *Batch {
-	return &Batch{loose: loose, runner: Offline(runner), ready: map[string][]byte{}}
+	return &Batch{loose: loose, runner: Offline(runner), ready: map[string][]byte{}, awaited: map[string]bool{}, large: map[string]bool{}}
 }
 
 // Offline returns a runner that sees objects as they are stored, and asks no remote for any.
@@ -61,8 +71,15 @@ func (b *Batch) Resolve(ctx context.Context, rev string) (string, error) {
 
 // Object returns the content of an object.
 func (b *Batch) Object(ctx context.Context, id string, limit int64) ([]byte, error) {
+	if b.awaited[id] {
+		b.receive(ctx, id)
+	}
+	if b.large[id] && limit <= maxPrefetched {
+		return nil, ErrTooLarge
+	}
 	if data, ok := b.ready[id]; ok && int64(len(data)) <= limit {
 		delete(b.ready, id)
+		b.readyBytes -= len(data)
 		return data, nil
 	}
 	if b.process == nil && ctx.Err() == nil {
@@ -74,19 +91,59 @@ func (b *Batch) Object(ctx context.Context, id string, limit int64) ([]byte, err
 	return data, err
 }
 
-// Prefetch reads small objects in one exchange, which costs far less than one exchange each.
+// Prefetch asks for many objects at once, which costs far less than one exchange each. It waits for no answer.
 func (b *Batch) Prefetch(ctx context.Context, ids []string) {
-	const limit = 256 << 10
 	if len(ids) < 2 || b.start(ctx) != nil {
 		return
 	}
-	defer b.stopWith(ctx)()
-	// A failed write shows as a failed read.
-	go func(in io.Writer) { _, _ = io.WriteString(in, strings.Join(ids, "\n")+"\n") }(b.process.Stdin)
-	for n := 0; n < len(ids) && b.process != nil; n++ {
-		if id, data, err := b.read(limit); err == nil {
-			b.ready[id] = data
+	var questions strings.Builder
+	for _, id := range ids {
+		if _, ready := b.ready[id]; !ready && !b.awaited[id] && !b.large[id] && IsID(id) {
+			b.awaited[id] = true
+			b.asked = append(b.asked, id)
+			questions.WriteString(id + "\n")
 		}
+	}
+	if questions.Len() == 0 {
+		return
+	}
+	earlier := b.sent
+	sent := make(chan struct{})
+	b.sent = sent
+	go func(in io.Writer) {
+		defer close(sent)
+		if earlier != nil {
+			<-earlier
+		}
+		_, _ = io.WriteString(in, questions.String()) // A failed write shows as a failed read.
+	}(b.process.Stdin)
+}
+
+// receive reads the answers to prefetches up to that for an object, or all of them for "".
+// What fails or does not fit is asked for again when it is needed.
+func (b *Batch) receive(ctx context.Context, last string) {
+	const mostReady = 64 << 20
+	if len(b.asked) == 0 {
+		return
+	}
+	defer b.stopWith(ctx)()
+	for id := ""; len(b.asked) > 0 && (id != last || last == ""); {
+		id = b.asked[0]
+		b.asked = b.asked[1:]
+		delete(b.awaited, id)
+		_, data, err := b.read(maxPrefetched)
+		if errors.Is(err, ErrTooLarge) {
+			b.large[id] = true
+		}
+		if err != nil {
+			continue
+		}
+		if b.readyBytes > mostReady {
+			clear(b.ready)
+			b.readyBytes = 0
+		}
+		b.ready[id] = data
+		b.readyBytes += len(data)
 	}
 }
 
@@ -98,6 +155,9 @@ func (b *Batch) Close() error {
 	err := b.process.Wait()
 	b.stop()
 	b.process = nil
+	b.asked = nil
+	b.sent = nil
+	clear(b.awaited)
 	return err
 }
 
@@ -132,6 +192,7 @@ func (b *Batch) ask(ctx context.Context, name string, limit int64) (string, []by
 	if strings.ContainsAny(name, "\r\n\x00") {
 		return "", nil, fs.ErrNotExist
 	}
+	b.receive(ctx, "")
 	if err := b.start(ctx); err != nil {
 		return "", nil, err
 	}

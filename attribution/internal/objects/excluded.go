@@ -2,6 +2,7 @@ package objects
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -9,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/journal"
@@ -42,6 +42,7 @@ func (s *Store) Excluded(ctx context.Context, tree, file string) string {
 	if isLockfile(path.Base(file)) {
 		return record.Lockfile
 	}
+	tree = cmp.Or(s.sameAttributes[tree], tree)
 	set := map[string]bool{}
 	for rest, more := file, true; more && tree != ""; {
 		for _, r := range s.attributeRules(ctx, tree) {
@@ -147,27 +148,4 @@ func (r rule) matches(file string) bool {
 		reached = next
 	}
 	return reached[len(parts)]
-}
-
-type blobLines struct {
-	text     lines.Text
-	excluded string
-}
-
-// Lines is [Store.Text] as the keys of its lines. After a failed read, see [Store.Err].
-func (s *Store) Lines(ctx context.Context, blob string) (text lines.Text, excluded string) {
-	const mostKept = 64
-	if known, ok := s.texts[blob]; ok || blob == "" {
-		return known.text, known.excluded
-	}
-	data, excluded, err := s.Text(ctx, blob)
-	if err != nil || excluded == record.Missing {
-		return nil, record.Missing // It may be fetched later, so this is not kept.
-	}
-	if len(s.texts) >= mostKept {
-		clear(s.texts)
-	}
-	text = lines.Split(data)
-	s.texts[blob] = blobLines{text, excluded}
-	return text, excluded
 }

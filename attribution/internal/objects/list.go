@@ -43,6 +43,17 @@ func (s *Store) RevList(ctx context.Context, args ...string) ([]string, error) {
 	return strings.Fields(out), err
 }
 
+// RevListOf is [Store.RevList] for any number of tips, which come before the other arguments.
+func (s *Store) RevListOf(ctx context.Context, tips []string, args ...string) ([]string, error) {
+	if s.git == nil {
+		return nil, ErrNoGit
+	}
+	var out strings.Builder
+	args = slices.Concat([]string{"rev-list", "--topo-order", "--reverse", "--stdin"}, args, []string{"--"})
+	err := s.git.runner.With("GIT_FLUSH=0").Run(ctx, strings.NewReader(strings.Join(tips, "\n")+"\n"), &out, args...)
+	return strings.Fields(out.String()), err
+}
+
 // selection is the commits whose history is wanted, and those whose history is not.
 type selection struct{ tips, bases []string }
 

@@ -36,8 +36,16 @@ type Store struct {
 	trees   map[string][]byte
 	cached  int
 	rules   map[string][]rule
-	texts   map[string]blobLines
-	failure error
+	// sameAttributes maps a tree to an earlier one with the same .gitattributes files.
+	sameAttributes map[string]string
+	diffs          map[treePair][]Change
+	texts          map[string]blobLines
+	held           map[string]presence
+	// expected are the commits that are being read in order. Compared is set once git has been asked for their diffs.
+	expected  []*Commit
+	compared  bool
+	textBytes int
+	failure   error
 }
 
 // NewStore returns an empty store.
@@ -46,6 +54,7 @@ func NewStore(source Source) *Store {
 	return &Store{
 		source: source, git: git,
 		commits: map[string]*Commit{}, trees: map[string][]byte{}, rules: map[string][]rule{}, texts: map[string]blobLines{},
+		sameAttributes: map[string]string{}, diffs: map[treePair][]Change{}, held: map[string]presence{},
 	}
 }
 
@@ -153,7 +162,10 @@ func (s *Store) CommitAt(ctx context.Context, rev string) (*Commit, error) {
 
 // IsID reports whether text is the full id of an object, and not git's id for "none".
 func IsID(text string) bool {
-	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == "" && strings.Trim(text, "0") != ""
+	if len(text) != 40 && len(text) != 64 {
+		return false
+	}
+	return strings.Trim(text, "0123456789abcdef") == "" && strings.TrimLeft(text, "0") != ""
 }
 
 func parseCommit(id string, data []byte) *Commit {

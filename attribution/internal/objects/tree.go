@@ -62,6 +62,10 @@ func (s *Store) entries(ctx context.Context, tree string) (entries, error) {
 // child returns the id of a folder or a file in a tree, or "".
 func (s *Store) child(ctx context.Context, tree, name string, dir bool) (string, error) {
 	list, err := s.entries(ctx, tree)
+	// Most searches end here: for a .gitattributes file, or for the note of a commit that has none.
+	if string(list.name) != name && !bytes.Contains(list.rest, []byte(name)) {
+		return "", err
+	}
 	for ; list.name != nil; list.next() {
 		if string(list.name) == name && ((dir && list.isDir()) || (!dir && list.isFile())) {
 			return hex.EncodeToString(list.id), nil
@@ -86,9 +90,12 @@ func (s *Store) Blob(ctx context.Context, tree, path string) (string, error) {
 
 // Diff lists the files whose content differs, by path. The empty tree is "".
 func (s *Store) Diff(ctx context.Context, oldTree, newTree string) ([]Change, error) {
+	if known, ok := s.expectedDiff(ctx, treePair{oldTree, newTree}); ok {
+		return known, nil
+	}
 	var changes []Change
 	err := s.diff(ctx, "", oldTree, newTree, &changes)
-	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(changes, byPath)
 	return changes, err
 }
 

@@ -1,6 +1,7 @@
 package pushed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -95,10 +96,10 @@ func (w *Work) AddMissed(ctx context.Context, c *clone.Clone, ws workspace.Works
 // addEarlier adds commits that were pushed before. A session keeps the revision of its latest push.
 func (w *Work) addEarlier(ctx context.Context, c *clone.Clone, tip string, commits []string) error {
 	commits = slices.DeleteFunc(commits, func(id string) bool { return !c.History().Notes.Has(ctx, id) })
-	touched, err := sessionsTouched(ctx, c, commits)
-	for session := range touched {
-		if w.Revs[session] == "" {
-			w.Revs[session] = tip
+	found, err := touches(ctx, c, commits)
+	for _, t := range found {
+		for _, session := range t.sessions {
+			w.Revs[session] = cmp.Or(w.Revs[session], tip)
 		}
 	}
 	commits = slices.DeleteFunc(commits, func(id string) bool { return slices.Contains(w.Commits, id) })

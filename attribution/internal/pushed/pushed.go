@@ -3,13 +3,13 @@ package pushed
 
 import (
 	"context"
+	"math/big"
+	"slices"
 	"strings"
 
-	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/clone"
 	"github.com/trace/trace/attribution/internal/githook"
 	"github.com/trace/trace/attribution/internal/objects"
-	"github.com/trace/trace/attribution/record"
 )
 
 // Work is what a push brings to a remote.
@@ -23,37 +23,74 @@ type Work struct {
 // Find reads the updates of a push. It records the commits that other programs made.
 func Find(ctx context.Context, c *clone.Clone, remote string, updates []githook.Update) (Work, error) {
 	store := c.History().Objects
-	known := knownTo(ctx, store, remote, updates)
 	work := Work{Revs: map[string]string{}}
-	seen := map[string]bool{}
-	weights := map[string]int{}
+	var tips, revs []string
 	for _, u := range updates {
 		tip, err := store.Resolve(ctx, u.Local)
-		if err != nil {
-			continue // A tag may name a blob.
+		if err == nil { // A tag may name a blob.
+			tips = append(tips, tip)
+			revs = append(revs, u.Rev)
 		}
-		ids, err := store.RevList(ctx, append([]string{tip}, known...)...)
-		if err != nil {
-			return work, err
-		}
-		for _, id := range ids {
-			if !seen[id] {
-				seen[id] = true
-				work.Commits = append(work.Commits, id)
-			}
-		}
-		touched, err := sessionsTouched(ctx, c, ids)
-		if err != nil {
-			return work, err
-		}
-		for session, weight := range touched {
-			if weight > weights[session] {
-				work.Revs[session] = u.Rev
-				weights[session] = weight
-			}
+	}
+	if len(tips) == 0 {
+		return work, nil
+	}
+	ids, err := store.RevListOf(ctx, tips, knownTo(ctx, store, remote, updates)...)
+	if err != nil {
+		return work, err
+	}
+	work.Commits = ids
+	found, err := touches(ctx, c, ids)
+	if err != nil {
+		return work, err
+	}
+	for session, weights := range weigh(found, reachedBy(ctx, store, tips, ids), len(tips)) {
+		if most := slices.Max(weights); most > 0 {
+			work.Revs[session] = revs[slices.Index(weights, most)]
 		}
 	}
 	return work, nil
+}
+
+// reachedBy gives each commit, of a list with parents first, a bit for each tip that has it.
+func reachedBy(ctx context.Context, store *objects.Store, tips, ids []string) map[string]*big.Int {
+	reached := make(map[string]*big.Int, len(ids))
+	for _, id := range ids {
+		reached[id] = new(big.Int)
+	}
+	for n, tip := range tips {
+		if bits := reached[tip]; bits != nil {
+			bits.SetBit(bits, n, 1)
+		}
+	}
+	for _, id := range slices.Backward(ids) {
+		for _, parent := range store.Parents(ctx, id) {
+			if bits := reached[parent]; bits != nil {
+				bits.Or(bits, reached[id])
+			}
+		}
+	}
+	return reached
+}
+
+// weigh counts, for each session and tip, the touches that the tip has.
+func weigh(found []touch, reached map[string]*big.Int, tips int) map[string][]int {
+	weights := map[string][]int{}
+	for _, t := range found {
+		bits := new(big.Int)
+		for _, id := range t.by {
+			bits.Or(bits, reached[id])
+		}
+		for _, session := range t.sessions {
+			if weights[session] == nil {
+				weights[session] = make([]int, tips)
+			}
+			for n := range tips {
+				weights[session][n] += int(bits.Bit(n))
+			}
+		}
+	}
+	return weights
 }
 
 // knownTo returns the rev-list arguments that leave out what the remote had before the push.
@@ -71,65 +108,4 @@ func knownTo(ctx context.Context, store *objects.Store, remote string, updates [
 		}
 	}
 	return append(append(known, "--remotes="+remote), tips...)
-}
-
-// sessionsTouched counts, for each session, its commits among these, and its commits whose lines these remove.
-func sessionsTouched(ctx context.Context, c *clone.Clone, ids []string) (map[string]int, error) {
-	history := c.History()
-	touched := map[string]int{}
-	count := func(commit *objects.Commit) (*record.Record, error) {
-		resolved, err := c.Best(ctx, commit, "")
-		if err != nil {
-			return nil, err
-		}
-		for _, session := range resolved.Record.Sessions() {
-			touched[session]++
-		}
-		return resolved.Record, nil
-	}
-	tracer := &blame.Tracer{History: history, RecordedOnly: true}
-	var removed []map[int]*blame.Answer
-	err := history.Notes.Each(ctx, ids, func(commit *objects.Commit) error {
-		c.Adopt(ctx, commit)
-		if history.Notes.Predates(ctx, commit) {
-			return nil
-		}
-		counted, err := count(commit)
-		if err != nil {
-			return err
-		}
-		for _, file := range counted.Files {
-			removed = append(removed, tracer.AskRemoved(ctx, commit.Parents, file))
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := tracer.Run(ctx); err != nil {
-		return nil, err
-	}
-	for id := range writers(removed) {
-		commit, err := history.Objects.Commit(ctx, id)
-		if err != nil {
-			continue
-		}
-		if _, err := count(commit); err != nil {
-			return nil, err
-		}
-	}
-	return touched, nil
-}
-
-// writers returns the commits that added lines of a known owner.
-func writers(files []map[int]*blame.Answer) map[string]bool {
-	commits := map[string]bool{}
-	for _, answers := range files {
-		for _, answer := range answers {
-			if answer.Commit != "" && answer.Owner.Kind != record.Unknown {
-				commits[answer.Commit] = true
-			}
-		}
-	}
-	return commits
 }

@@ -56,18 +56,15 @@ func (p *Project) RecordedCommits(ctx context.Context, r Range) (recorded []attr
 	ends := p.shallowEnds()
 	progress := p.start("Reading commits")
 	defer progress.Done()
-	err = repository.Walk(ctx, r.Revs, func(commit attribution.Commit) error {
-		total++
-		progress.Set(total)
-		if slices.Contains(ends, commit.ID) {
-			p.warn(Shallow)
-		}
-		if commit.Basis != attribution.Unrecorded {
-			recorded = append(recorded, commit)
-		}
+	all, err := repository.WalkRecorded(ctx, r.Revs, func(commit attribution.Commit) error {
+		recorded = append(recorded, commit)
+		progress.Set(len(recorded))
 		return nil
 	})
-	return recorded, total, err
+	if slices.ContainsFunc(all, func(id string) bool { return slices.Contains(ends, id) }) {
+		p.warn(Shallow)
+	}
+	return recorded, len(all), err
 }
 
 // Rewrites lists the places where a person replaced agents' lines in a range.
