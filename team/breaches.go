@@ -2,108 +2,112 @@ package team
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/record"
-	"github.com/trace/trace/evidence"
-	"github.com/trace/trace/evidence/sign"
-	"github.com/trace/trace/team/share"
 )
 
-// breaches lists what a commit with trusted owners does against the policy, and what is wrong with its evidence.
-func (g *gate) breaches(ctx context.Context, commit attribution.Commit) (problems []string) {
-	add := func(format string, args ...any) {
-		if text := fmt.Sprintf(format, args...); !slices.Contains(problems, text) {
-			problems = append(problems, text)
-		}
+// breaches lists what a commit's lines do against the policy, and what is wrong with their evidence.
+func (g *gate) breaches(ctx context.Context, commit attribution.Commit, added []run) []Finding {
+	intoNoAI, err := g.movedLines(ctx, commit, g.policy.NoAI)
+	if err != nil {
+		return []Finding{failure("", "%v", err)}
 	}
-	for _, file := range commit.Record.Files {
-		for _, span := range slices.Concat(file.Added, file.Removed) {
-			if span.Kind == record.AI && !allows(g.policy.Agents, span.Agent) {
-				add("the policy does not allow the agent %q", span.Agent)
-			}
-			if span.Kind == record.AI && !allows(g.policy.Models, span.Model) {
-				add("the policy does not allow the model %q", span.Model)
-			}
-		}
-		if line, err := g.firstBarredLine(ctx, commit.ID, file); err != nil {
-			add("%v", err)
-		} else if line > 0 {
-			add("the policy bars AI lines from %s, and line %d is one", file.Path, line)
-		}
+	intoHuman, err := g.movedLines(ctx, commit, g.policy.RequireHuman)
+	if err != nil {
+		return []Finding{failure("", "%v", err)}
 	}
-	for _, left := range commit.Record.LeftOut {
-		if g.hides(left) && g.policy.bars(left.Path) {
-			add("the policy bars AI lines from %s, whose owners cannot be told: it is %s", left.Path, left.Reason)
-		}
-	}
-	for _, session := range commit.Record.Sessions() {
-		if _, checked := g.evidenceChecked[session]; !checked {
-			g.evidenceChecked[session] = g.checkEvidence(ctx, session)
-		}
-		problems = append(problems, g.evidenceChecked[session]...)
-	}
-	return problems
+	changed := slices.Concat(added, removedLines(commit.Record))
+	return slices.Concat(
+		g.policy.checkNames(commit.ID, changed),
+		firstOfEachFile(slices.Concat(added, intoNoAI), func(r run) Finding { return g.policy.checkNoAI(commit.ID, r) }),
+		firstOfEachFile(added, func(r run) Finding {
+			return g.policy.checkHuman(r, "if a person wrote it, a signer can run "+vouchHint("human", commit.ID))
+		}),
+		firstOfEachFile(intoHuman, func(r run) Finding { return g.policy.checkHuman(r, movedRemedy) }),
+		g.checkSessions(ctx, commit.ID, changed),
+	)
 }
 
-// firstBarredLine finds an AI line that the commit writes into a barred file, or moves there from one that is not barred.
-func (g *gate) firstBarredLine(ctx context.Context, commit string, file record.File) (int, error) {
-	if !g.policy.bars(file.Path) {
-		return 0, nil
-	}
-	if i := slices.IndexFunc(file.Added, func(span record.Span) bool { return span.Kind == record.AI }); i >= 0 {
-		return file.Added[i].Start, nil
-	}
-	moved := slices.DeleteFunc(slices.Clone(file.Kept), func(kept record.Kept) bool { return g.policy.bars(kept.Source.Path) })
-	if len(moved) == 0 {
-		return 0, nil
-	}
-	blame, err := g.trusted.Blame(ctx, commit, file.Path)
-	for _, r := range blame.Ranges {
-		for _, kept := range moved {
-			if r.Kind == record.AI && r.Start <= kept.End && kept.Start <= r.End {
-				return max(r.Start, kept.Start), nil
+const movedRemedy = "it was moved here; if a person wrote it, a signer can run trace vouch --as human on the commit that trace blame names"
+
+func removedLines(r record.Record) (runs []run) {
+	for _, file := range r.Files {
+		for _, span := range file.Removed {
+			if span.Kind == record.AI {
+				runs = append(runs, run{path: file.Path, word: word{owner: span.Owner, given: true}})
 			}
 		}
 	}
-	if err == nil && len(blame.Missing) > 0 {
-		err = errors.New(missingObjects(blame.Missing)[0])
-	}
-	return 0, err
+	return runs
 }
 
-// checkEvidence checks each copy of a session's set that this clone holds. A
-// set may be absent or unsigned unless the policy requires evidence; it may never be wrong.
-func (g *gate) checkEvidence(ctx context.Context, session string) (problems []string) {
-	signed := false
-	check := func(where string, set *evidence.Set, err error) {
-		if err == nil && set.Document.Session.ID != session {
-			err = fmt.Errorf("it is the evidence of session %q", set.Document.Session.ID)
-		}
-		if err == nil {
-			_, err = g.verifier.VerifySet(set, g.now)
-		}
-		signed = signed || err == nil
-		if err != nil && !errors.Is(err, sign.ErrUnsigned) {
-			problems = append(problems, fmt.Sprintf("the %s evidence of session %s: %v", where, session, err))
+// firstOfEachFile keeps, of a rule's findings, one of each level for a file. A rule gives the zero finding for lines that pass.
+func firstOfEachFile(runs []run, rule func(run) Finding) (findings []Finding) {
+	seen := map[Finding]bool{}
+	for _, r := range runs {
+		finding := rule(r).at(r)
+		key := Finding{Level: finding.Level, Path: r.path}
+		if finding.Level != "" && !seen[key] {
+			seen[key] = true
+			findings = append(findings, finding)
 		}
 	}
-	dir := os.DirFS(g.workspace.EvidenceDir(session))
-	if _, err := fs.Stat(dir, evidence.StatementFile); err == nil {
-		set, err := evidence.Open(dir)
-		check("stored", set, err)
+	return findings
+}
+
+// checkNames applies agents and models, also to a call that only may have written a line.
+func (p Policy) checkNames(commit string, runs []run) (findings []Finding) {
+	for _, r := range runs {
+		call, possible := r.owner.PossibleAI()
+		if !possible {
+			continue
+		}
+		certain := r.owner.Kind == record.AI
+		remedy := rewriteHint
+		doubt := ""
+		if !certain {
+			remedy = "if a person wrote it, a signer can run " + vouchHint("human", commit)
+			doubt = fmt.Sprintf(", which may have written %s", r)
+		}
+		if !allows(p.Agents, call.Agent) && (certain || call.Agent != "") {
+			findings = append(findings, failure(remedy, "the policy does not allow the agent %q%s", call.Agent, doubt).at(r))
+		}
+		if call.Session == vouchedSession && call.Model == "" {
+			remedy = "name the model with " + vouchHint("ai:"+call.Agent+" --model MODEL", commit)
+		}
+		if !allows(p.Models, call.Model) && (certain || call.Model != "") {
+			findings = append(findings, failure(remedy, "the policy does not allow the model %q%s", call.Model, doubt).at(r))
+		}
 	}
-	if commit := g.sharedSets[session]; commit != "" {
-		set, err := share.OpenSet(ctx, g.notes, commit)
-		check("shared", set, err)
+	return findings
+}
+
+func (p Policy) checkNoAI(commit string, r run) Finding {
+	if !paths(p.NoAI).hold(r.path) || r.owner.Kind == record.Human {
+		return Finding{}
 	}
-	if g.policy.RequireEvidence && !signed && len(problems) == 0 {
-		problems = append(problems, fmt.Sprintf("the policy requires signed evidence, and there is none of session %s: its author can run trace init --share evidence, then %s", session, resendHint))
+	_, possible := r.owner.PossibleAI()
+	vouch := "if a person wrote it, a signer can run " + vouchHint("human", commit)
+	switch {
+	case r.hidden != "":
+		return failure(vouch, "the policy bars AI lines from %s, whose owners cannot be told: it is %s", r.path, r.hidden)
+	case r.owner.Kind == record.AI:
+		return failure(rewriteHint, "the policy bars AI lines from %s, and line %d is one", r.path, r.start)
+	case possible:
+		return failure(vouch, "the policy bars AI lines from %s, and an agent's call may have written line %d", r.path, r.start)
 	}
-	return problems
+	return warning("the policy bars AI lines from %s, and line %d passes though its owner is unknown; requireHuman would refuse it", r.path, r.start)
+}
+
+func (p Policy) checkHuman(r run, remedyIfUnknown string) Finding {
+	switch {
+	case !paths(p.RequireHuman).hold(r.path), r.owner.Kind == record.Human:
+		return Finding{}
+	case r.owner.Kind == record.AI:
+		return failure(rewriteHint, "the policy requires human lines, and %s is an agent's", r)
+	}
+	return failure(remedyIfUnknown, "the policy requires human lines, and the owner of %s is unknown", r)
 }

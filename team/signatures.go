@@ -41,13 +41,13 @@ func checkEnvelopes(envelopes share.Files, verifier *sign.Verifier, now time.Tim
 			if v.signers[commit] == nil {
 				v.signers[commit] = map[string]string{}
 			}
-			v.signers[commit][digest] = append(slices.Clone(verified.Principals), verified.KeyID)[0]
+			v.signers[commit][digest] = nameOf(verified)
 		}
 	}
 	return v
 }
 
-// signerOf returns who vouched for exactly this note, or "".
+// signerOf returns who signed exactly this note, or "".
 func (v signatures) signerOf(commit string, note []byte) string {
 	return v.signers[commit][authorship.Digest(note)]
 }
@@ -61,28 +61,6 @@ func (v signatures) signedRecords(ctx context.Context, repo *attribution.Reposit
 		}
 	}
 	return records
-}
-
-// withoutUnknown gives every line of the records an owner, since someone signed
-// for it. In a commit derived from the result, unknown means that no signed record holds the line.
-func withoutUnknown(records [][]byte) (filled [][]byte) {
-	for _, note := range records {
-		parsed, err := record.Parse(note)
-		if err != nil {
-			continue
-		}
-		for _, file := range parsed.Files {
-			for i, span := range file.Added {
-				if span.Kind == record.Unknown {
-					file.Added[i].Owner = record.Owner{Kind: record.Human}
-				}
-			}
-		}
-		if encoded, err := parsed.Encode(); err == nil {
-			filled = append(filled, encoded)
-		}
-	}
-	return filled
 }
 
 // trustSigned makes the gate trust the signed records. It checks only the signatures
@@ -116,11 +94,10 @@ var errNeedsOtherRecords = errors.New("the range's own records do not settle it"
 
 // needsOtherRecords reports whether a commit has lines that its own signed record does not speak for.
 func (g *gate) needsOtherRecords(commit attribution.Commit) bool {
-	isUnknown := func(span record.Span) bool { return span.Kind == record.Unknown }
-	return slices.ContainsFunc(commit.Record.Files, func(file record.File) bool {
+	return hasUnknown(commit.Record) || slices.ContainsFunc(commit.Record.Files, func(file record.File) bool {
 		derived := commit.Basis != attribution.Recorded && len(file.Added)+len(file.Removed) > 0
 		movedIn := slices.ContainsFunc(file.Kept, func(kept record.Kept) bool { return kept.Source.Path != file.Path })
-		return derived || movedIn || slices.ContainsFunc(file.Added, isUnknown)
+		return derived || movedIn
 	})
 }
 
@@ -135,5 +112,5 @@ func (g *gate) trustSignedOf(ctx context.Context, wanted map[string]bool) (warni
 	}
 	g.signatures = checkEnvelopes(envelopes, g.verifier, g.now)
 	signed := g.signatures.signedRecords(ctx, g.notes)
-	return warnings, errors.Join(g.trusted.Trust(signed), g.covered.Trust(withoutUnknown(signed)))
+	return warnings, errors.Join(g.trusted.Trust(signed), g.covered.Trust(g.standIns.cover(signed, g.vouches)))
 }

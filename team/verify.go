@@ -1,8 +1,9 @@
-// Package team is the offline gate for a range of commits.
+// Package team decides what a team accepts of its members' work.
 //
 // Build a [Verifier] from the keys that you trust, state a [Policy], and call
 // [Verifier.Verify]. [SignersAt] and [PolicyAt] read both from the base of the
-// range. Package share brings the team's records into the clone.
+// range. [Vouch] answers for commits that have no record, and [PlanForget]
+// takes a session back. Package share brings the team's records into the clone.
 package team
 
 import (
@@ -24,6 +25,8 @@ type Status string
 const (
 	Signed  Status = "signed"
 	Derived Status = "derived" // it has no record, and all its lines are in signed ones
+	Vouched Status = "vouched" // a signer answers for lines that no signed record holds
+	Exempt  Status = "exempt"  // the policy exempts its author in the files that no signed record holds
 	NoLines Status = "no-lines"
 	Failed  Status = "failed"
 )
@@ -39,15 +42,19 @@ type Result struct {
 
 // Commit is the verdict on one commit.
 type Commit struct {
-	ID       string   `json:"commit"`
-	Subject  string   `json:"subject"`
-	Status   Status   `json:"status"`
-	Signer   string   `json:"signer,omitempty"`
-	Problems []string `json:"problems,omitempty"`
+	ID      string `json:"commit"`
+	Subject string `json:"subject"`
+	Status  Status `json:"status"`
+	Signer  string `json:"signer,omitempty"`
+	// VouchedBy lists the signers on whose word some of its lines rest.
+	VouchedBy []string `json:"vouched_by,omitempty"`
+	// Problems are the findings that fail it, as text.
+	Problems []string  `json:"problems,omitempty"`
+	Findings []Finding `json:"findings,omitempty"`
 }
 
 // ErrNoSigners means that no key was given, and the base of the range lists none.
-var ErrNoSigners = errors.New("no key is trusted: give --key, or commit " + SignersFile + " to the base of the range")
+var ErrNoSigners = errors.New("no key is trusted: give --key, or run trace signer and land " + SignersFile + " at the base of the range")
 
 // Verifier checks commits against trusted keys.
 type Verifier struct{ keys *sign.Verifier }
@@ -102,7 +109,7 @@ func (v *Verifier) Verify(ctx context.Context, w workspace.Workspace, r Range, p
 		return Result{}, err
 	}
 	g := &gate{
-		workspace: w, now: now, policy: policy, verifier: v.keys, evidenceChecked: map[string][]string{},
+		workspace: w, now: now, policy: policy, verifier: v.keys, evidenceChecked: map[string]evidenceState{}, standIns: standIns{},
 		notes: attribution.Open(w), trusted: attribution.Open(w), covered: attribution.Open(w),
 	}
 	defer g.covered.Close()
@@ -116,12 +123,19 @@ func (v *Verifier) Verify(ctx context.Context, w workspace.Workspace, r Range, p
 	promisors, _ := w.Git().Line(ctx, "config", "--get-regexp", `^remote\..*\.promisor$`)
 	err = g.trusted.Walk(ctx, r.revs(), func(commit attribution.Commit) error {
 		verdict := g.judge(ctx, commit)
-		verdict.Problems = append(verdict.Problems, missingObjects(commit.Missing)...)
+		for _, object := range commit.Missing {
+			verdict.add(failure(wholeHistoryHint, "%v", object)) // It could hide anything.
+		}
 		if len(verdict.Problems) > 0 {
 			verdict.Status = Failed
 			result.Passed = false
 			if promisors != "" {
-				verdict.Problems = append(verdict.Problems, "this partial clone may lack its files: "+wholeHistoryHint)
+				verdict.add(failure(wholeHistoryHint, "this partial clone may lack its files"))
+			}
+		}
+		for _, finding := range verdict.Findings {
+			if finding.Level == Warning {
+				result.Warnings = append(result.Warnings, fmt.Sprintf("commit %.12s: %s", commit.ID, finding))
 			}
 		}
 		result.Commits = append(result.Commits, verdict)

@@ -78,3 +78,6 @@ func (c *cache) save() {
 		c.changed = workspace.WriteJSON(c.w.Private(cacheFile), c) != nil
 	}
 }
+
+// DropCache deletes the summaries that a workspace keeps between runs, which hold the start of each first prompt.
+func DropCache(w workspace.Workspace) error { return os.RemoveAll(w.Private(cacheFile)) }

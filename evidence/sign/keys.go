@@ -107,11 +107,15 @@ func eachLine(data []byte, parse func(line string) error) error {
 }
 
 // ParseAllowedSigners reads the file that git's gpg.ssh.allowedSignersFile
-// names. It leaves out certificate authorities, unsupported keys, and keys
+// names, and also the line of a .pub file. It leaves out certificate authorities, unsupported keys, and keys
 // whose namespaces allow neither "git" nor "trace". Times are read as UTC, so
 // that every machine comes to the same result.
 func ParseAllowedSigners(data []byte) (keys []Key, err error) {
 	err = eachLine(plainText(data), func(line string) error {
+		if key, ok := pastedKey(line); ok {
+			keys = append(keys, key)
+			return supported(key.public)
+		}
 		principals := strings.Fields(line)[0]
 		rest := line[len(principals):]
 		if line[0] == '"' {
@@ -132,6 +136,19 @@ func ParseAllowedSigners(data []byte) (keys []Key, err error) {
 		return nil, err
 	}
 	return keys, nil
+}
+
+// pastedKey reads the line of a .pub file. Its comment, usually an address, names the signer.
+func pastedKey(line string) (Key, bool) {
+	public, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(line))
+	if err != nil || strings.Fields(line)[0] != public.Type() {
+		return Key{}, false
+	}
+	key := Key{public: public}
+	if comment != "" {
+		key.Principals = []string{comment}
+	}
+	return key, true
 }
 
 func (k *Key) apply(options []string) (usable bool, err error) {

@@ -78,7 +78,7 @@ func (v *Verifier) Verify(envelope []byte, at time.Time) (Verified, error) {
 		// The key id is not signed, so it only helps to word a failure.
 		for _, key := range v.keys {
 			switch good := signedBy(key.public, message, raw); {
-			case good && key.validAt(at):
+			case good && key.ValidAt(at):
 				return Verified{Statement: statement, KeyID: key.ID(), Principals: key.Principals}, nil
 			case good:
 				failure = fmt.Errorf("%w: %s", ErrKeyNotValid, key.ID())
@@ -102,7 +102,8 @@ func (v *Verifier) VerifySet(set *evidence.Set, at time.Time) (Verified, error) 
 	return verified, err
 }
 
-func (k Key) validAt(at time.Time) bool {
+// ValidAt reports whether the key may sign at a time.
+func (k Key) ValidAt(at time.Time) bool {
 	return (k.ValidAfter.IsZero() || !at.Before(k.ValidAfter)) && (k.ValidBefore.IsZero() || !at.After(k.ValidBefore))
 }
 

@@ -45,7 +45,7 @@ func DestinationOf(ctx context.Context, w workspace.Workspace, remote, url strin
 // Consents reports whether conversations may be shared. A committed file cannot decide that for a person.
 func Consents(w workspace.Workspace) bool {
 	clone, err := w.Clone()
-	return err == nil && clone.ShareEvidence && w.Config.Share == config.ShareEvidence
+	return err == nil && (clone.ShareEvidence || clone.ShareConversation) && w.Config.Share == config.ShareEvidence
 }
 
 // MovesOurRefs reads a pre-push hook's input. A mirror push, or a deletion by hand, would fail if we moved such a ref first.
@@ -96,7 +96,8 @@ type Resend struct {
 	Sessions []attribution.PushedSession
 }
 
-// PlanResend reads a range, all of which must be on the remote. It records the commits that the hooks missed.
+// PlanResend reads a range, all of which must be on the remote. It records the commits that the hooks missed,
+// and lets sets that were deleted from the remote be sent again.
 func PlanResend(ctx context.Context, w workspace.Workspace, remote, revisions string) (Resend, error) {
 	listed, err := w.Git().Line(ctx, "rev-list", "--end-of-options", revisions, "--")
 	if err != nil {
@@ -111,18 +112,25 @@ func PlanResend(ctx context.Context, w workspace.Workspace, remote, revisions st
 		return Resend{}, fmt.Errorf("commit %.12s is not on %s: git push sends its record", unpushed, remote)
 	}
 	err = attribution.RecordMissed(ctx, w)
+	plan.Sessions = SessionsOf(ctx, w, plan.Commits)
+	outbox := Outbox{Workspace: w, Remote: remote}
+	return plan, errors.Join(err, outbox.restore(ctx, plan.Sessions))
+}
+
+// SessionsOf lists the sessions that the records of commits name, each with the first of its commits.
+func SessionsOf(ctx context.Context, w workspace.Workspace, commits []string) (sessions []attribution.PushedSession) {
 	repo := attribution.Open(w)
 	defer repo.Close()
 	seen := map[string]bool{}
-	for _, commit := range plan.Commits {
+	for _, commit := range commits {
 		note, _ := repo.Note(ctx, commit) // A commit without a record names no session.
 		parsed, _ := record.Parse(note)
 		for _, id := range parsed.Sessions() {
 			if !seen[id] {
 				seen[id] = true
-				plan.Sessions = append(plan.Sessions, attribution.PushedSession{ID: id, Rev: commit})
+				sessions = append(sessions, attribution.PushedSession{ID: id, Rev: commit})
 			}
 		}
 	}
-	return plan, err
+	return sessions
 }

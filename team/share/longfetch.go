@@ -14,13 +14,13 @@ import (
 // cannot resume one, so it is for a process that nobody waits for.
 var ErrLongFetch = errors.New("the team's records have to be fetched first")
 
-// fetchRecords brings our copy of the records ref up to date. Known is the commit that it has now.
-func (o Outbox) fetchRecords(ctx context.Context, address, known string, refused error) error {
+// fetchForAppend brings our copy of a ref up to date. Known is the commit that it has now.
+func (o Outbox) fetchForAppend(ctx context.Context, address, ref, known string, refused error) error {
 	if o.Hurried && known == "" && isStale(refused) {
 		return ErrLongFetch
 	}
 	before := o.partialPacks()
-	err := fetch(ctx, o.git(), address, recordsRef)
+	err := fetch(ctx, o.git(), address, ref)
 	if err == nil || ctx.Err() == nil {
 		return err
 	}

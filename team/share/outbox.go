@@ -112,16 +112,18 @@ func (o Outbox) dir() string { return o.Workspace.Private("outbox", "v1", remote
 
 func (o Outbox) path(name string) string { return filepath.Join(o.dir(), filepath.FromSlash(name)) }
 
-// Add queues files and, if the person [Consents], the stored evidence sets of sessions.
+// Add queues files. Of sessions it queues the totals, if the team shares those, and the stored sets, if the person [Consents].
 func (o Outbox) Add(shared Files, sessions ...string) (err error) {
 	for name, content := range shared {
 		err = errors.Join(err, files.WriteAtomic(o.path(name), content, files.PrivateFile))
 	}
-	if !Consents(o.Workspace) {
-		return err
-	}
 	for _, id := range sessions {
-		err = errors.Join(err, files.WriteAtomic(o.path(evidenceDir+"/"+escape(id)), nil, files.PrivateFile))
+		if o.Workspace.Config.ShareTotals {
+			err = errors.Join(err, o.queueTotals(id))
+		}
+		if Consents(o.Workspace) && !o.Withdrawn(id) {
+			err = errors.Join(err, files.WriteAtomic(o.path(evidenceDir+"/"+escape(id)), nil, files.PrivateFile))
+		}
 	}
 	return err
 }
@@ -134,6 +136,18 @@ func (o Outbox) Waiting() (records, sets int) {
 func (o Outbox) list(pattern string) []string {
 	names, _ := fs.Glob(os.DirFS(o.dir()), pattern) // It fails only on a bad pattern.
 	return slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(path.Base(name), ".") })
+}
+
+func (o Outbox) read(names []string) (Files, error) {
+	contents := Files{}
+	for _, name := range names {
+		content, err := os.ReadFile(o.path(name))
+		if err != nil {
+			return nil, err
+		}
+		contents[name] = content
+	}
+	return contents, nil
 }
 
 func (o Outbox) remove(names ...string) (err error) {

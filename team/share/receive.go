@@ -19,6 +19,10 @@ type Received struct {
 	Records int // those that are new to this clone
 	// Refused names each file that was not taken, and why.
 	Refused []string
+	// Forgotten lists the sessions of this clone that someone else has just had forgotten. Our own copy stays.
+	Forgotten []string
+	// Dropped counts the fetched sets that were deleted or forgotten, and are now gone from this clone.
+	Dropped int
 }
 
 // Receive fetches a remote, given by name or URL, and adds its records to the
@@ -26,10 +30,10 @@ type Received struct {
 func Receive(ctx context.Context, w workspace.Workspace, remote string) (Received, error) {
 	earlierSets, err := listRefs(ctx, w.Git(), mirror(remote, evidencePrefix))
 	if err == nil {
-		err = fetch(ctx, w.Git(), remote, recordsRef, evidencePrefix)
+		err = fetch(ctx, w.Git(), remote, recordsRef, statementsRef, evidencePrefix)
 	}
 	if err == nil {
-		_, err = fetchedRecords(ctx, w.Git(), remote)
+		_, err = fetched(ctx, w.Git(), remote, recordsRef)
 	}
 	if err != nil {
 		return Received{}, err
@@ -51,13 +55,16 @@ func Receive(ctx context.Context, w workspace.Workspace, remote string) (Receive
 		err = addLocally(ctx, w.Git(), record.NotesRef, notes)
 	}
 	_, _, _ = Signatures(ctx, w, map[string]bool{}) // This indexes them for trace verify, which reports a failure.
+	received := Received{Records: len(notes)}
+	dropErr := received.dropDeleted(ctx, w, remote, earlierSets)
 	badSets, setsErr := checkNewSets(ctx, w, remote, earlierSets)
-	return Received{Records: len(notes), Refused: append(refused, badSets...)}, errors.Join(err, setsErr)
+	received.Refused = append(refused, badSets...)
+	return received, errors.Join(err, dropErr, setsErr)
 }
 
 // Forward queues what a fetched fork has and the outbox's remote lacks, with the signatures that it came with.
 func (o Outbox) Forward(ctx context.Context, fork string) error {
-	commit, err := fetchedRecords(ctx, o.Workspace.Git(), o.Remote)
+	commit, err := fetched(ctx, o.Workspace.Git(), o.Remote, recordsRef)
 	if err != nil {
 		return err
 	}
@@ -70,7 +77,7 @@ func (o Outbox) Forward(ctx context.Context, fork string) error {
 		there[file.path] = true
 	}
 	shared, _, err := readRef(ctx, o.Workspace, mirror(fork, recordsRef), func(dir, id string) bool { return !there[dir+"/"+fannedOut(id)] })
-	return errors.Join(err, o.Add(shared))
+	return errors.Join(err, o.Add(shared), o.forwardVouches(ctx, fork))
 }
 
 // readRef returns the wanted files of a records ref that are well formed, and names the others.

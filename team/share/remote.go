@@ -41,16 +41,16 @@ func addresses(ctx context.Context, runner git.Runner, remote string) []string {
 	return urls
 }
 
-// fetchedRecords returns the commit in our copy of a remote's records ref, or "".
-func fetchedRecords(ctx context.Context, runner git.Runner, remote string) (string, error) {
-	found, err := runner.Line(ctx, "for-each-ref", "--format=%(objecttype) %(objectname)", mirror(remote, recordsRef))
+// fetched returns the commit in our copy of one of a remote's refs, or "".
+func fetched(ctx context.Context, runner git.Runner, remote, ref string) (string, error) {
+	found, err := runner.Line(ctx, "for-each-ref", "--format=%(objecttype) %(objectname)", mirror(remote, ref))
 	if commit, ok := strings.CutPrefix(found, "commit "); err != nil || found == "" || (ok && !strings.Contains(commit, "\n")) {
 		return commit, err
 	}
 	if strings.Contains(remote, ":") { // A URL may hold a password.
 		remote = "URL"
 	}
-	return "", fmt.Errorf("%s on the remote is not a commit: remove it with git push %s --delete %[1]s", recordsRef, remote)
+	return "", fmt.Errorf("%s on the remote is not a commit: remove it with git push %s --delete %[1]s", ref, remote)
 }
 
 // push sends one ref and nothing else, whatever the user's push settings add to a push of theirs.

@@ -4,28 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"math/rand/v2"
-	"net/url"
-	"os"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/trace/trace/evidence"
 	"github.com/trace/trace/tracecore/files"
 )
 
-// maxSetSize is the size of the largest evidence set that is shared.
-const maxSetSize = 25 << 20
-
 // Sent is what reached the remote.
 type Sent struct {
-	Records  int
-	Sets     int
-	Warnings []string
+	Records int
+	Sets    int
+	// Statements are vouches, totals and notices of forgetting.
+	Statements int
+	Warnings   []string
 }
 
 // Send empties the outbox into the remote. What does not arrive stays for the
@@ -36,14 +29,19 @@ func (o Outbox) Send(ctx context.Context) (sent Sent, err error) {
 		return sent, err
 	}
 	defer unlock()
+	// A remote that refuses records may still delete a forgotten set.
+	deleteErr := o.deleteForgotten(ctx)
 	sent.Records, err = o.sendRecords(ctx)
 	if err != nil {
-		return sent, err
+		return sent, errors.Join(deleteErr, err)
+	}
+	if deleteErr == nil {
+		sent.Statements, err = o.sendStatements(ctx)
 	}
 	if !Consents(o.Workspace) {
-		return sent, o.remove(o.list(evidenceDir + "/*")...)
+		return sent, errors.Join(deleteErr, err, o.remove(o.list(evidenceDir+"/*")...))
 	}
-	err = o.sendEvidence(ctx, &sent)
+	err = errors.Join(deleteErr, err, o.sendEvidence(ctx, &sent))
 	return sent, err
 }
 
@@ -53,17 +51,12 @@ func (o Outbox) sendRecords(ctx context.Context) (int, error) {
 	if len(names) == 0 {
 		return 0, nil
 	}
-	shared := Files{}
-	for _, name := range names {
-		content, err := os.ReadFile(o.path(name))
-		if err != nil {
-			return 0, err
-		}
-		shared[name] = content
+	shared, err := o.read(names)
+	if err != nil {
+		return 0, err
 	}
-	var err error
 	for _, address := range addresses(ctx, o.git(), o.Remote) {
-		err = errors.Join(err, o.appendRecords(ctx, address, shared))
+		err = errors.Join(err, o.appendTo(ctx, address, recordsRef, shared))
 	}
 	if err != nil {
 		return 0, err
@@ -71,32 +64,32 @@ func (o Outbox) sendRecords(ctx context.Context) (int, error) {
 	return len(records), o.remove(names...)
 }
 
-// appendRecords adds to the ref only if it is where we saw it last, so of several
+// appendTo adds to the ref only if it is where we saw it last, so of several
 // people who push at once, one wins and the others build on that. Nor can our copy
 // bring back a ref that was deleted, or reach a new repository behind the same name.
 // It goes on for as long as someone makes progress.
-func (o Outbox) appendRecords(ctx context.Context, address string, shared Files) error {
+func (o Outbox) appendTo(ctx context.Context, address, ref string, shared Files) error {
 	const idleAttempts = 3
 	runner := o.git()
-	parent, _ := fetchedRecords(ctx, runner, address) // If the ref is still unusable, the fetch says so.
+	parent, _ := fetched(ctx, runner, address, ref) // If the ref is still unusable, the fetch says so.
 	for idle := 0; ; {
 		commit, err := outgoingCommit(ctx, runner, parent, "chore: share Trace records", shared)
 		if err != nil {
 			return err
 		}
-		refused := push(ctx, runner, address, "--force-with-lease="+recordsRef+":"+parent, commit+":"+recordsRef)
+		refused := push(ctx, runner, address, "--force-with-lease="+ref+":"+parent, commit+":"+ref)
 		if refused == nil {
-			_ = runner.Run(ctx, nil, nil, "update-ref", mirror(address, recordsRef), commit) // The next fetch does the same.
+			_ = runner.Run(ctx, nil, nil, "update-ref", mirror(address, ref), commit) // The next fetch does the same.
 			return nil
 		}
-		err = o.fetchRecords(ctx, address, parent, refused)
+		err = o.fetchForAppend(ctx, address, ref, parent, refused)
 		if errors.Is(err, ErrLongFetch) {
 			return err
 		}
 		if err != nil {
 			return cmp.Or(ctx.Err(), refused)
 		}
-		now, err := fetchedRecords(ctx, runner, address)
+		now, err := fetched(ctx, runner, address, ref)
 		if err != nil {
 			return err
 		}
@@ -114,53 +107,4 @@ func (o Outbox) appendRecords(ctx context.Context, address string, shared Files)
 
 func lostRace(refused error) bool {
 	return strings.Contains(refused.Error(), "lock") || strings.Contains(refused.Error(), "failed to update")
-}
-
-// sendEvidence replaces each session's ref with a commit of no parent: an
-// earlier set may hold a secret that only a later turn revealed.
-func (o Outbox) sendEvidence(ctx context.Context, sent *Sent) error {
-	runner := o.git()
-	for _, name := range o.list(evidenceDir + "/*") {
-		id, _ := url.PathUnescape(path.Base(name))
-		contents, err := shareable(os.DirFS(o.Workspace.EvidenceDir(id)))
-		if err != nil {
-			sent.Warnings = append(sent.Warnings, fmt.Sprintf("the evidence of session %s stays on this machine: %v", id, err))
-		} else {
-			ref := evidencePrefix + escape(id)
-			commit, err := outgoingCommit(ctx, runner, "", "chore: share Trace evidence", contents)
-			if err == nil {
-				err = push(ctx, runner, o.Remote, "--force", commit+":"+ref)
-			}
-			if err != nil {
-				return err
-			}
-			sent.Sets++
-			_ = runner.Run(ctx, nil, nil, "update-ref", mirror(o.Remote, ref), commit) // The next fetch does the same.
-		}
-		if err := o.remove(name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// shareable returns the files that a set's statement names, and no others.
-func shareable(dir fs.FS) (map[string][]byte, error) {
-	set, err := evidence.Open(dir)
-	switch {
-	case err != nil:
-		return nil, err
-	case !set.Redacted:
-		return nil, errors.New("it was stored without redaction")
-	case set.Size() > maxSetSize:
-		return nil, fmt.Errorf("it is larger than %d MiB", maxSetSize>>20)
-	}
-	contents := map[string][]byte{}
-	for _, name := range set.Files() {
-		contents[name], err = fs.ReadFile(dir, name)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return contents, nil
 }

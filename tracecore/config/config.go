@@ -51,6 +51,7 @@ const (
 	KeyRequired       = "traceRequired"
 	KeyOldRequired    = "requireTrace"
 	KeyShare          = "traceShare"
+	KeyShareTotals    = "traceShareTotals"
 	KeyLessons        = "traceLessons"
 	KeySpecs          = "traceSpecs"
 )
@@ -70,6 +71,7 @@ type Config struct {
 	TracePath      string
 	Required       bool // a failed upload or store blocks the push
 	Share          Share
+	ShareTotals    bool // each session's tokens and cost go with the records
 	Lessons        bool
 	NoSpecPrompts  bool // traceSpecs: false
 }

@@ -84,6 +84,7 @@ func (c *Config) setters() map[string]func(string) error {
 		KeyShare:          c.setShare,
 		KeyRequired:       flag(&c.Required, true),
 		KeyOldRequired:    flag(&c.Required, true),
+		KeyShareTotals:    flag(&c.ShareTotals, true),
 		KeyLessons:        flag(&c.Lessons, true),
 		KeySpecs:          flag(&c.NoSpecPrompts, false),
 	}

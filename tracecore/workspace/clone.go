@@ -17,6 +17,10 @@ type Clone struct {
 	SignKey string `json:"sign_key,omitempty"`
 	// ShareEvidence is the person's consent to send transcripts to the git remote.
 	ShareEvidence bool `json:"share_evidence,omitempty"`
+	// ShareConversation is the same consent for transcripts without tool results. An earlier release then sends none.
+	ShareConversation bool `json:"share_conversation,omitempty"`
+	// RetentionDays, unless it is 0, is how long the text of a session of this clone outlives its last message.
+	RetentionDays int `json:"retention_days,omitempty"`
 	// ShareRemote is the one remote that records go to.
 	ShareRemote string `json:"share_remote,omitempty"`
 	// TrustAllowlists lets the repository's .gitleaks.toml exempt findings.

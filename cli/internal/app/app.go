@@ -16,6 +16,7 @@ import (
 	_ "github.com/trace/trace/cli/internal/registry/extras"
 	"github.com/trace/trace/cli/internal/report"
 	"github.com/trace/trace/cli/internal/setup"
+	"github.com/trace/trace/cli/internal/takeback"
 	"github.com/trace/trace/cli/internal/verify"
 	"github.com/trace/trace/cli/internal/view"
 	"github.com/trace/trace/cli/internal/wrap"
@@ -39,7 +40,10 @@ func commands() []console.Command {
 		view.Export(),
 		publish.Sync(),
 		verify.Command(),
+		verify.Signer(),
+		verify.Vouch(),
 		audit.Command(),
+		takeback.Forget(),
 		setup.Status(),
 		setup.Doctor(),
 		setup.Uninstall(),

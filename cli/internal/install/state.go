@@ -7,22 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/workspace"
 )
-
-// Destination says in one sentence where a push puts the evidence.
-func Destination(w workspace.Workspace) string {
-	if w.Config.Storage == config.ControlPlane {
-		return fmt.Sprintf("Each git push uploads redacted evidence to the Chainloop project %q.", w.Config.Project)
-	}
-	text := "Each git push stores redacted evidence in " + w.EvidenceRoot()
-	if clone, _ := w.Clone(); clone.ShareEvidence && w.Config.Share == config.ShareEvidence {
-		text += " and sends it to the git remote"
-	}
-	return text + "."
-}
 
 // LastUsed returns the workspace with the trace directory that the clone last
 // chose, which outlives a config that was deleted or changed.

@@ -36,8 +36,11 @@ type Job struct {
 }
 
 // Store assembles and signs one session's set, and reports whether that leaves
-// nothing to store. A session that another clone recorded is skipped.
+// nothing to store. A session that was forgotten, or that another clone recorded, is skipped.
 func (j *Job) Store(ctx context.Context, id, rev string, local bool) bool {
+	if j.Workspace.Withheld(id) == workspace.Forgotten {
+		return true
+	}
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(memoryGoal))
 	err := store(ctx, j.Workspace, id, rev, local)
 	if errors.Is(err, recording.ErrUnknownSession) {

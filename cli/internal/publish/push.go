@@ -51,9 +51,10 @@ func prePush(ctx context.Context, c console.Console, args []string) error {
 	for _, warning := range push.Warnings {
 		job.say("warning: %s", warning)
 	}
+	job.takeBack(ctx)
 	earlier := recording.Due(w)
 	sessions := job.dueOn(ctx, remote)
-	for _, session := range push.Sessions {
+	for _, session := range job.withoutDeleted(ctx, push) {
 		job.storePushed(ctx, session.ID, session.Rev)
 		sessions = append(sessions, session.ID)
 		earlier = slices.DeleteFunc(earlier, func(id string) bool { return id == session.ID })
@@ -68,6 +69,7 @@ func prePush(ctx context.Context, c console.Console, args []string) error {
 		job.Upload(ctx, w.Config)
 	}
 	job.summarize()
+	job.forecast(ctx, push.Commits)
 	job.leaveNotices()
 	job.Warn(recording.Prune(ctx, w, c.Now()))
 	return job.Result()

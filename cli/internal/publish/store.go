@@ -20,7 +20,7 @@ func store(ctx context.Context, w workspace.Workspace, id, rev string, local boo
 	if local && evidence.RedactionOff(w.Env) {
 		return assemble(ctx, w, id, rev, nil, evidence.Options{UnsafeAllowUnredacted: true})
 	}
-	path := w.SessionPath(id, "redaction.json")
+	path := memoPath(w, id)
 	last := readMemo(path)
 	var next memo
 	copying := redact.CopyOptions{Format: redact.Stream, SpoolDir: w.SessionPath(id)}
@@ -48,6 +48,8 @@ func store(ctx context.Context, w workspace.Workspace, id, rev string, local boo
 	copying.CacheFile = w.SessionPath(id, "redaction.cache")
 	return assemble(ctx, w, id, rev, &copying, options)
 }
+
+func memoPath(w workspace.Workspace, id string) string { return w.SessionPath(id, "redaction.json") }
 
 // assemble runs the stages once. Without redaction options, it leaves that stage out.
 func assemble(ctx context.Context, w workspace.Workspace, id, rev string, copying *redact.CopyOptions, options evidence.Options) error {

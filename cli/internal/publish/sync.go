@@ -7,6 +7,7 @@ import (
 
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/recording"
+	"github.com/trace/trace/team"
 	"github.com/trace/trace/team/share"
 )
 
@@ -72,6 +73,7 @@ func synchronize(ctx context.Context, c console.Console, o syncOptions) error {
 	if o.forward && !job.failed {
 		report(outbox.Forward(ctx, o.fork))
 	}
+	job.takeBack(ctx)
 	sessions := job.dueOn(ctx, plan.Remote)
 	job.storeDue(ctx, recording.Due(w))
 	var resend share.Resend
@@ -93,12 +95,18 @@ func synchronize(ctx context.Context, c console.Console, o syncOptions) error {
 
 func (j *Job) receive(ctx context.Context, remote string) error {
 	const mostShown = 20
-	received, err := share.Receive(ctx, j.Workspace, remote)
+	received, err := team.Receive(ctx, j.Workspace, remote, j.Console.Now())
 	for _, refusal := range received.Refused[:min(len(received.Refused), mostShown)] {
 		j.say("warning: refused %s", refusal)
 	}
 	if more := len(received.Refused) - mostShown; more > 0 {
 		j.say("warning: refused %d more", more)
+	}
+	if received.Dropped > 0 {
+		j.say("dropped %s that the team has deleted", console.Count(received.Dropped, "evidence set"))
+	}
+	for _, id := range received.Forgotten {
+		j.say("warning: a teammate had your session %s forgotten, so it is not shared again; trace forget %[1]s removes your own copy", id)
 	}
 	if err == nil {
 		j.say("fetched %s", console.Count(received.Records, "new record"))

@@ -16,6 +16,7 @@ import (
 	"github.com/trace/trace/cli/internal/faultlog"
 	"github.com/trace/trace/cli/internal/install"
 	"github.com/trace/trace/cli/internal/registry"
+	"github.com/trace/trace/team/share"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/files"
@@ -50,11 +51,12 @@ func doctor(ctx context.Context, c console.Console, args []string) error {
 	checks := []check{{"config", problem("This repository has not opted in.", "Run trace init.")}}
 	if w.Config.Enabled() {
 		checks = slices.Concat([]check{
-			{"tools", checkTools(c)},
+			{"tools", slices.Concat(checkTools(c), checkOff(w))},
 			{"trace directory", checkTraceDir(w)},
 			{"git hooks", checkGitHooks(ctx, w)},
 		}, checkAgents(ctx, c, w), []check{
 			{"evidence", slices.Concat(checkPrices(c), checkRedaction(w), checkSigning(c, w), checkConsent(w), checkControlPlane(ctx, w))},
+			{"gate", checkGate(ctx, w, c.Now())},
 			{"hook failures", checkFaults(w, c.Now())},
 		})
 	}
@@ -178,12 +180,12 @@ func checkPrices(c console.Console) []agent.Problem {
 }
 
 func checkConsent(w workspace.Workspace) []agent.Problem {
-	clone, err := w.Clone()
+	_, err := w.Clone()
 	switch {
 	case err != nil:
 		return problem(err.Error()+".", "Delete the file and run trace init again.")
-	case w.Config.Share == config.ShareEvidence && !clone.ShareEvidence:
-		return note("This repository shares evidence, and you have not agreed to send yours.", "To send your redacted transcripts to the git remote, run trace init --share evidence.")
+	case w.Config.Share == config.ShareEvidence && !share.Consents(w):
+		return note("This repository shares evidence, and you have not agreed to send yours.", "To send your redacted transcripts to the git remote, run trace init --share evidence, or --share conversation to leave out tool results.")
 	}
 	return nil
 }

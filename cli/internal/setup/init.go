@@ -142,6 +142,10 @@ func saveClone(w workspace.Workspace, o *options, signKey string) error {
 	}
 	if o.given("share") {
 		clone.ShareEvidence = config.Share(o.share) == config.ShareEvidence
+		clone.ShareConversation = o.share == shareConversation
+	}
+	if o.given("retention-days") {
+		clone.RetentionDays = o.retentionDays
 	}
 	if o.given("share-remote") {
 		clone.ShareRemote = o.shareRemote
@@ -159,9 +163,6 @@ func reportInit(ctx context.Context, c console.Console, before, after workspace.
 	c.Say("Trace records %s in this repository.", install.Titles(agents))
 	c.Say("%s", install.Destination(after))
 	if clone, err := after.Clone(); err == nil {
-		if after.Config.Share != config.ShareNothing {
-			c.Say("Each push shares with the git remote: %s.", sharing(after.Config, clone))
-		}
 		if clone.SignKey != "" {
 			c.Say("Each push is signed with %s.", clone.SignKey)
 		}

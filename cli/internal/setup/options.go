@@ -19,6 +19,7 @@ type options struct {
 	local, required, lessons, specs, trustAllowlists bool
 	project, organization, workflow, contract        string
 	share, shareRemote, signKey, tracePath           string
+	retentionDays                                    int
 }
 
 func defineOptions(flags *pflag.FlagSet) *options {
@@ -30,7 +31,8 @@ func defineOptions(flags *pflag.FlagSet) *options {
 	flags.StringVar(&o.organization, "org", "", "the Chainloop `organization`")
 	flags.StringVar(&o.workflow, "workflow", "", "the Chainloop `workflow` (default ai-coding-session)")
 	flags.StringVar(&o.contract, "contract", "", "the `contract` for a new Chainloop workflow")
-	flags.StringVar(&o.share, "share", "", "send `what` to the git remote at each push: attribution, evidence or none")
+	flags.StringVar(&o.share, "share", "", "send `what` to the git remote at each push: attribution, totals, conversation, evidence or none")
+	flags.IntVar(&o.retentionDays, "retention-days", 0, "forget this clone's conversations, stored and shared, after this many `days` (0 keeps them)")
 	flags.StringVar(&o.shareRemote, "share-remote", "", "the `remote` that this clone shares with (default origin)")
 	flags.StringVar(&o.signKey, "sign-key", "", "sign with this SSH or PEM key `file`, in this clone (empty stops it)")
 	flags.StringVar(&o.tracePath, "trace-path", "", "keep Trace's data in this `folder`, from the repository root (default .git/chainloop-trace)")
@@ -52,9 +54,15 @@ func (o *options) settings(current config.Config) ([]install.Setting, error) {
 	if storage != current.Storage {
 		settings = []install.Setting{{Key: config.KeyVersion, Value: config.Version}, {Key: config.KeyStorage, Value: string(storage)}}
 	}
-	share := config.Share(o.share)
-	if o.given("share") && share != config.ShareAttribution && share != config.ShareEvidence && share != "none" {
-		return nil, console.Usagef("--share takes attribution, evidence or none, not %q", o.share)
+	if o.retentionDays < 0 {
+		return nil, console.Usagef("--retention-days takes a number of days, or 0 to keep conversations")
+	}
+	if o.given("share") {
+		shared, err := shareSettings(o.share)
+		if err != nil {
+			return nil, err
+		}
+		settings = append(settings, shared...)
 	}
 	for _, flag := range []struct {
 		name, key    string
@@ -65,7 +73,6 @@ func (o *options) settings(current config.Config) ([]install.Setting, error) {
 		{"workflow", config.KeyWorkflow, o.workflow, ""},
 		{"contract", config.KeyContract, o.contract, ""},
 		{"trace-path", config.KeyPath, o.tracePath, ""},
-		{"share", config.KeyShare, o.share, "none"},
 		{"require-trace", config.KeyRequired, o.required, false},
 		{"lessons", config.KeyLessons, o.lessons, false},
 		{"specs", config.KeySpecs, o.specs, true},

@@ -19,7 +19,6 @@ import (
 	"github.com/trace/trace/evidence/controlplane"
 	"github.com/trace/trace/team/share"
 	"github.com/trace/trace/tracecore/agent"
-	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/workspace"
 )
 
@@ -47,7 +46,11 @@ func status(ctx context.Context, c console.Console, args []string) error {
 	}
 	row := func(label, text string) { c.Print("%-16s %s", label, text) }
 	if w.Config.Enabled() {
-		row("Recording", cmp.Or(install.Titles(install.Installed(w, registry.All())), "no agent has hooks in this checkout"))
+		if cause, fix := whyOff(w); cause != "" {
+			row("Recording", cause+"; "+fix)
+		} else {
+			row("Recording", cmp.Or(install.Titles(install.Installed(w, registry.All())), "no agent has hooks in this checkout"))
+		}
 		row("Git hooks", summarize(checkGitHooks(ctx, w), "installed"))
 		row("Evidence", install.Destination(w))
 		row("Sharing", sharing(w.Config, clone))
@@ -75,16 +78,6 @@ func summarize(problems []agent.Problem, otherwise string) string {
 	return problems[0].Cause + " (see trace doctor)"
 }
 
-func sharing(settings config.Config, clone workspace.Clone) string {
-	switch {
-	case settings.Share == config.ShareNothing:
-		return "off"
-	case settings.Share == config.ShareEvidence && !clone.ShareEvidence:
-		return "attribution (evidence needs your consent: trace init --share evidence)"
-	}
-	return string(settings.Share)
-}
-
 func waiting(ctx context.Context, w workspace.Workspace) string {
 	var parts []string
 	if due := recording.Due(w); len(due) > 0 {
@@ -93,6 +86,9 @@ func waiting(ctx context.Context, w workspace.Workspace) string {
 	if remote, err := share.Remote(ctx, w); err == nil {
 		if amount := publish.Amount(share.Outbox{Workspace: w, Remote: remote}.Waiting()); amount != "" {
 			parts = append(parts, amount+" to "+remote)
+		}
+		if count := (share.Outbox{Workspace: w, Remote: remote}).WaitingStatements(); count > 0 {
+			parts = append(parts, console.Count(count, "statement")+" (vouches, totals, what to forget) to "+remote)
 		}
 	}
 	switch uploads, err := controlplane.Pending(w); {

@@ -1,9 +1,8 @@
-// Package verify is `trace verify`.
+// Package verify holds the commands of the gate.
 package verify
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -23,21 +22,29 @@ func Command() console.Command {
 	return console.Command{
 		Name:    "verify",
 		Summary: "Check, offline, that each commit of a range has a valid signed record",
-		Usage:   "[--key PUBLIC_KEY_FILE]... [--json] BASE..TIP",
+		Usage:   "[--key PUBLIC_KEY_FILE]... [--warn] [--json | --format FORMAT] BASE..TIP",
 		Details: "The policy (" + team.PolicyFile + ") and, without a key flag, the signers\n(" + team.SignersFile + ") are read from BASE. It exits with 1 if a commit fails.",
 		Example: "trace sync && trace verify origin/main..HEAD",
 		Define: func(flags *pflag.FlagSet) console.Action {
 			trustedKeys := KeyFlags(flags)
 			asJSON := flags.Bool("json", false, "print the verdicts as JSON")
+			format := flags.String("format", "text", "print as this `format`: text, json, markdown, github (annotations) or gitlab (code quality)")
+			warnOnly := flags.Bool("warn", false, "report every failure, and exit with 0")
 			return func(ctx context.Context, c console.Console, args []string) error {
 				if len(args) != 1 {
 					return console.Usagef("give one range, such as origin/main..HEAD")
+				}
+				if *asJSON {
+					*format = "json"
+				}
+				if formats[*format] == nil {
+					return console.Usagef("--format takes text, json, markdown, github or gitlab, not %q", *format)
 				}
 				keys, err := trustedKeys(c)
 				if err != nil {
 					return err
 				}
-				return run(ctx, c, args[0], keys, *asJSON)
+				return run(ctx, c, args[0], keys, *format, *warnOnly)
 			}
 		},
 	}
@@ -74,7 +81,7 @@ func readKeys(c console.Console, keys []sign.Key, names []string, parse func([]b
 	return keys, nil
 }
 
-func run(ctx context.Context, c console.Console, revisions string, keys []sign.Key, asJSON bool) error {
+func run(ctx context.Context, c console.Console, revisions string, keys []sign.Key, format string, warnOnly bool) error {
 	source, err := view.Open(ctx, c)
 	if err != nil {
 		return err
@@ -89,34 +96,18 @@ func run(ctx context.Context, c console.Console, revisions string, keys []sign.K
 		return console.Usagef("%q has more than one base or tip: write BASE..TIP", revisions)
 	}
 	result, err := source.Verify(ctx, r, keys)
-	if err != nil {
+	if err != nil && (!warnOnly || ctx.Err() != nil) {
 		return err
 	}
-	view.SayWarnings(c, source)
-	if asJSON {
-		err = json.NewEncoder(c.Stdout).Encode(result)
-	} else {
-		printResult(c, result)
+	if err != nil {
+		// A team's first pull request is the one that lists its signers.
+		result = team.Result{Base: r.Base(), Tip: r.Tip, Commits: []team.Commit{}, Warnings: []string{"nothing was checked: " + err.Error()}}
+		c.Say("warning: %s", result.Warnings[0])
 	}
-	if err == nil && !result.Passed {
+	view.SayWarnings(c, source)
+	err = formats[format](c, outcome{Result: result, warnOnly: warnOnly})
+	if err == nil && !result.Passed && !warnOnly {
 		err = console.Exit(1)
 	}
 	return err
-}
-
-func printResult(c console.Console, result team.Result) {
-	failed := 0
-	for _, commit := range result.Commits {
-		line := fmt.Sprintf("%-8s %.12s %s", commit.Status, commit.ID, commit.Subject)
-		if commit.Status == team.Failed {
-			failed++
-		} else if commit.Signer != "" {
-			line += " (" + commit.Signer + ")"
-		}
-		c.Print("%s", line)
-		for _, problem := range commit.Problems {
-			c.Print("         - %s", strings.ReplaceAll(problem, "\n", `\n`))
-		}
-	}
-	c.Print("%s checked, %d failed.", console.Count(len(result.Commits), "commit"), failed)
 }

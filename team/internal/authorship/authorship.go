@@ -1,4 +1,4 @@
-// Package authorship is the in-toto statement by which a person vouches for the records of the commits that they push.
+// Package authorship holds the in-toto statements that a member of a team signs.
 package authorship
 
 import (
@@ -66,11 +66,9 @@ func Parse(data []byte) (map[string]string, error) {
 
 // Claimed reads an envelope without checking its signature. It serves only to say why a commit fails.
 func Claimed(envelope []byte) (map[string]string, error) {
-	var parsed struct {
-		Payload []byte `json:"payload"`
-	}
-	if err := json.Unmarshal(envelope, &parsed); err != nil {
+	payload, err := Payload(envelope)
+	if err != nil {
 		return nil, err
 	}
-	return Parse(parsed.Payload)
+	return Parse(payload)
 }
