@@ -6,6 +6,8 @@ show() { printf '\n==== %s ====\n\n' "$1"; cat "${@:2}"; }
 
 show Go "$(go env GOROOT)/LICENSE"
 show genai-prices tracecore/prices/LICENSE.genai-prices
+show marked cli/internal/report/page/lib/LICENSE.marked
+show Prism cli/internal/report/page/lib/LICENSE.prism
 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' ./*/cmd/* | sort -u |
 	while read -r module dir; do
 		texts=()

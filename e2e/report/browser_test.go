@@ -6,10 +6,12 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -141,6 +143,42 @@ func (b *browser) open(path, fragment string, width int) {
 			b.receive()
 		}
 	}
+}
+
+// parts returns a function that runs a check on a page, which must complain of nothing and load only itself.
+func (b *browser) parts(t *testing.T) func(name, path, fragment string, width int, check func(*testing.T)) {
+	return func(name, path, fragment string, width int, check func(*testing.T)) {
+		t.Run(name, func(t *testing.T) {
+			b.t = t
+			b.complaints = nil
+			b.open(path, fragment, width)
+			check(t)
+			b.eval("new Promise(requestAnimationFrame)")
+			assert.Empty(t, b.complaints)
+			assert.Equal(t, []string{(&url.URL{Scheme: "file", Path: path}).String()}, slices.Compact(b.requests))
+		})
+	}
+}
+
+func (b *browser) reload() {
+	b.t.Helper()
+	b.loaded = false
+	b.call("Page.reload", object{})
+	for !b.loaded {
+		b.receive()
+	}
+}
+
+// travel runs a script that changes the address, and waits until the page has been told.
+func (b *browser) travel(script string) {
+	b.t.Helper()
+	b.eval("new Promise((resolve) => { addEventListener('popstate', () => setTimeout(resolve), {once: true}); " + script + " })")
+}
+
+// inView reports whether the middle of an element is on the screen, with nothing over it.
+func (b *browser) inView(selector string) bool {
+	b.t.Helper()
+	return b.eval(`(e => { const r = e.getBoundingClientRect(); return e.contains(document.elementFromPoint(r.x + 10, r.y + r.height / 2)) })(` + find(selector) + ")").(bool)
 }
 
 func (b *browser) eval(expression string) any {

@@ -1,7 +1,6 @@
 package report_test
 
 import (
-	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,16 +15,7 @@ func TestPage(t *testing.T) {
 	b := startBrowser(t)
 	h := newHistory(t)
 	page := h.report("report.html")
-	part := func(name, path, fragment string, width int, check func(*testing.T)) {
-		t.Run(name, func(t *testing.T) {
-			b.t, b.complaints = t, nil
-			b.open(path, fragment, width)
-			check(t)
-			b.eval("new Promise(requestAnimationFrame)")
-			assert.Empty(t, b.complaints)
-			assert.Equal(t, []string{(&url.URL{Scheme: "file", Path: path}).String()}, b.requests)
-		})
-	}
+	part := b.parts(t)
 
 	part("a click on a line shows its prompt", page, "", wide, func(t *testing.T) {
 		assert.NotContains(t, b.text("#why"), secondPrompt)
@@ -35,7 +25,7 @@ func TestPage(t *testing.T) {
 		}
 		assert.NotContains(t, b.text("#why"), firstPrompt)
 
-		b.click("#why > button")
+		b.click("#whole")
 		assert.Contains(t, b.text("#session-0"), "The parser is written.")
 		assert.Contains(t, b.text("#session-0 .marked"), "accept an empty input")
 
@@ -59,7 +49,7 @@ func TestPage(t *testing.T) {
 	})
 	part("HTML stays text", page, "", wide, func(t *testing.T) {
 		b.click("#file-list-2")
-		b.click("#why > button")
+		b.click("#whole")
 		assert.Equal(t, hostileName, b.text("#file-name"))
 		assert.Contains(t, b.text("#why"), hostilePrompt)
 		assert.Contains(t, b.text("#session-1 > summary"), hostilePrompt)
@@ -67,7 +57,7 @@ func TestPage(t *testing.T) {
 		assert.Contains(t, b.text("#source"), `\x1b[31mred`)
 		assert.Contains(t, b.text("#commits"), "Parse <b>input</b>")
 		assert.EqualValues(t, 0, b.eval("document.images.length"))
-		assert.EqualValues(t, 2, b.eval("document.scripts.length"))
+		assert.EqualValues(t, 3, b.eval("document.scripts.length"))
 	})
 	part("the filter finds a file", page, "", wide, func(t *testing.T) {
 		b.click("#filter")

@@ -14,8 +14,6 @@ import (
 type Arguments struct {
 	Command string
 	Paths   []string
-	// Plan is what the call puts before the person for approval.
-	Plan string
 }
 
 // ArgumentsOf goes by the names of a call's arguments, which all agents choose alike.
@@ -27,10 +25,6 @@ func ArgumentsOf(call agent.Block) Arguments {
 		switch strings.ToLower(strings.ReplaceAll(name, "_", "")) {
 		case "command", "cmd":
 			found.Command = words(fields[name])
-		case "plan":
-			if proposesPlan(call.Name) {
-				found.Plan = words(fields[name])
-			}
 		case "path", "filepath", "absolutepath", "notebookpath", "targetfile":
 			if path := words(fields[name]); path != "" {
 				found.Paths = append(found.Paths, path)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -62,20 +63,36 @@ func (s *Session) lastPlanCall(after, before int) (plan Plan, refused bool) {
 	id := ""
 	for at := after + 1; at < before; at++ {
 		for _, block := range s.Messages[at].Body.Content {
-			switch {
-			case block.Type == agent.ToolUseBlock && proposesPlan(block.Name):
+			if proposesPlan(block.Name) {
 				id = block.ID
-				plan = Plan{Text: ArgumentsOf(block).Plan, Message: at}
+				plan = Plan{Text: s.PlanOf(at, block), Message: at}
 				refused = false
-			case id != "" && block.ToolUseID == id:
+			} else if id != "" && block.ToolUseID == id {
 				refused = block.IsError
-				if plan.Text == "" { // The agent kept it in a file, which the result quotes.
-					plan.Text = block.Content.Text()
-				}
 			}
 		}
 	}
 	return plan, refused
+}
+
+// PlanOf returns the plan that a call of a message puts before the person, or "" for any other call.
+func (s *Session) PlanOf(message int, call agent.Block) string {
+	if !proposesPlan(call.Name) {
+		return ""
+	}
+	var input struct{ Plan string }
+	if json.Unmarshal(call.Input, &input) == nil && input.Plan != "" {
+		return input.Plan
+	}
+	// The agent kept it in a file, which the result quotes.
+	for _, m := range s.Messages[message:] {
+		for _, block := range m.Body.Content {
+			if block.ToolUseID == call.ID && !block.IsError {
+				return block.Content.Text()
+			}
+		}
+	}
+	return ""
 }
 
 func proposesPlan(tool string) bool {

@@ -27,6 +27,7 @@ type request struct {
 	keys          []sign.Key
 	html          bool
 	conversations bool
+	allTurns      bool
 }
 
 // Command is `trace report`.
@@ -34,7 +35,7 @@ func Command() console.Command {
 	return console.Command{
 		Name:    "report",
 		Summary: "Write a report of a range, as one HTML file or a Markdown summary",
-		Usage:   "[--format html|markdown] [--out FILE] [--no-conversations] [--key FILE]... [RANGE]",
+		Usage:   "[--format html|markdown] [--out FILE] [--no-conversations | --all-turns] [--key FILE]... [RANGE]",
 		Details: "RANGE is revisions, such as main..HEAD. Without it, all of HEAD's history counts.\n" +
 			"The format is HTML, unless FILE ends in .md or the output is a terminal.",
 		Example: "trace report --out /tmp/report.html main..HEAD",
@@ -42,9 +43,10 @@ func Command() console.Command {
 			format := flags.String("format", "", "`html` or markdown")
 			out := flags.String("out", "", "write to this `file` in place of stdout")
 			private := flags.Bool("no-conversations", false, "leave out all prompts, conversations, specs and images")
+			allTurns := flags.Bool("all-turns", false, "also show the turns of the range's sessions that changed none of its lines")
 			trustedKeys := verify.KeyFlags(flags)
 			return func(ctx context.Context, c console.Console, args []string) (err error) {
-				r := request{revisions: args, conversations: !*private}
+				r := request{revisions: args, conversations: !*private, allTurns: *allTurns}
 				r.html, err = wantsHTML(*format, *out, console.IsTerminal(c.Stdout))
 				if err != nil {
 					return err
@@ -115,15 +117,23 @@ func read(ctx context.Context, c console.Console, r request) (*report, error) {
 		return nil, err
 	}
 	root := source.Workspace.Root
-	b := builder{clean: newCleaner(redactor), limits: defaultLimits(), root: root + string(filepath.Separator)}
+	b := builder{clean: newCleaner(redactor), limits: defaultLimits()}
 	b.Project = b.clean.name(filepath.Base(root))
 	b.Range = b.clean.name(commits.Name)
 	b.Tip = commits.Tip
 	b.Made = c.Now()
 	b.Conversations = r.conversations
 	b.summarise(history.History)
+	b.LacksRecords = history.Unrecorded()
 	if history.CutShort {
 		b.Caveat = project.Shallow
+	}
+	if r.conversations && !r.allTurns && commits.Base() != "" {
+		recorded, _, err := source.RecordedCommits(ctx, commits)
+		if err != nil {
+			return nil, err
+		}
+		b.keepToTurnsOf(recorded)
 	}
 	b.describeSessions(source.Summaries(ctx, history.Sessions()))
 
@@ -132,7 +142,8 @@ func read(ctx context.Context, c console.Console, r request) (*report, error) {
 	if !errors.Is(err, team.ErrNoSigners) {
 		warn(c, err)
 	}
-	if r.html {
+	// The summary names each session by the first prompt of the range, which only its conversation tells.
+	if r.html || b.rangeCalls != nil {
 		if err := b.addDetail(ctx, c, source); err != nil {
 			return nil, err
 		}

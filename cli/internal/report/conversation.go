@@ -4,71 +4,83 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/trace/trace/cli/internal/project"
 	"github.com/trace/trace/cli/internal/view"
 	"github.com/trace/trace/evidence/session"
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/conversation"
 )
 
-// entriesOf flattens a conversation. It drops the model's reasoning and what the agent added by itself.
-func (b *builder) entriesOf(whole *session.Session) (entries []entry) {
-	l := b.limits
+// entriesOf flattens a conversation, in the order of reading. It drops the model's
+// reasoning and what the agent added by itself. Relative shortens the paths in a text.
+func entriesOf(whole *session.Session, relative func(string) string) (entries []entry) {
 	instructed := map[string]bool{}
-	for i, m := range whole.Messages {
-		add := func(e entry, size int) {
-			if e.Text == "" && len(e.Specs) == 0 && e.Kind != callEntry {
-				return
-			}
-			if b.root != "" && e.Kind != promptEntry {
-				e.Text = strings.ReplaceAll(e.Text, " "+b.root, " ")
-			}
-			e.message = i
-			e.Title = oneLine(e.Title)
-			e.Text = shorten(e.Text, size)
-			if m.Stream != agent.MainStream {
-				e.Subagent = oneLine(subagentName(whole, m.Stream))
-			}
-			if !m.Timestamp.IsZero() && e.Kind == promptEntry {
-				e.Time = m.Timestamp.UTC().Format(momentLayout)
-			}
-			entries = append(entries, e)
-		}
-		switch {
-		case m.Type == agent.Assistant:
-			add(entry{Kind: replyEntry, Title: m.Body.Model, Text: strings.TrimSpace(m.Body.Content.Text())}, l.entrySize)
-		case m.IsMeta && (m.Instruction() == "" || instructed[m.Stream]):
-		case m.Stream == agent.MainStream:
-			add(entry{Kind: promptEntry, Text: m.Prompt(), Specs: pointedAt(whole, m.Body.Content)}, l.promptSize)
-		default:
-			instructed[m.Stream] = instructed[m.Stream] || m.Instruction() != ""
-			add(entry{Kind: instructionEntry, Text: m.Instruction(), Specs: pointedAt(whole, m.Body.Content)}, l.promptSize)
-		}
-		for _, block := range m.Body.Content {
-			switch block.Type {
-			case agent.ToolUseBlock:
-				add(entry{Kind: callEntry, Title: block.Name, Text: arguments(whole, block.Input), call: block.ID}, l.entrySize)
-			case agent.ToolResultBlock:
-				e := entry{Kind: resultEntry, Text: strings.Trim(block.Content.Text(), "\n"), Specs: pointedAt(whole, block.Content)}
-				if block.IsError {
-					e.Kind = errorEntry
+	for n, turn := range whole.Turns() {
+		for _, at := range turn.Messages {
+			m := whole.Messages[at]
+			for _, e := range append([]entry{wordsOf(whole, m, instructed)}, trafficOf(whole, at)...) {
+				if e.Text == "" && len(e.Specs) == 0 && e.Kind != callEntry {
+					continue
 				}
-				add(e, l.entrySize)
+				if e.Kind != promptEntry {
+					e.Text = relative(e.Text)
+				} else if !m.Timestamp.IsZero() {
+					e.Time = m.Timestamp.UTC().Format(momentLayout)
+				}
+				if m.Stream != agent.MainStream {
+					e.Subagent = oneLine(project.SubagentName(whole, m.Stream))
+				}
+				e.message = at
+				e.turn = n
+				e.Title = oneLine(e.Title)
+				e.Text = shorten(e.Text, math.MaxInt)
+				entries = append(entries, e)
 			}
 		}
 	}
 	return entries
 }
 
-func subagentName(whole *session.Session, id string) string {
-	for _, child := range whole.Subagents {
-		if child.ID == id {
-			return cmp.Or(child.Description, child.Type, id)
+// wordsOf returns what a message says, which may be nothing. It notes which subagents have had their first instruction.
+func wordsOf(whole *session.Session, m conversation.Message, instructed map[string]bool) entry {
+	switch {
+	case m.Type == agent.Assistant:
+		return entry{Kind: replyEntry, Title: m.Body.Model, Text: strings.TrimSpace(m.Body.Content.Text())}
+	case m.Interruption():
+		return entry{Kind: interruptionEntry, Text: "The person interrupted the agent here."}
+	case m.IsMeta && (m.Instruction() == "" || instructed[m.Stream]):
+		return entry{}
+	case m.Stream == agent.MainStream:
+		return entry{Kind: promptEntry, Text: m.Prompt(), Specs: pointedAt(whole, m.Body.Content)}
+	}
+	instructed[m.Stream] = instructed[m.Stream] || m.Instruction() != ""
+	return entry{Kind: instructionEntry, Text: m.Instruction(), Specs: pointedAt(whole, m.Body.Content)}
+}
+
+func trafficOf(whole *session.Session, message int) (entries []entry) {
+	for _, block := range whole.Messages[message].Body.Content {
+		switch block.Type {
+		case agent.ToolUseBlock:
+			if plan := whole.PlanOf(message, block); plan != "" {
+				entries = append(entries, entry{Kind: planEntry, Text: plan})
+				continue
+			}
+			input, specs := whole.NamePointers(block.Input)
+			entries = append(entries, entry{Kind: callEntry, Title: block.Name, Text: arguments(input), Specs: specs, call: block.ID})
+		case agent.ToolResultBlock:
+			e := entry{Kind: resultEntry, Text: strings.Trim(block.Content.Text(), "\n"), Specs: pointedAt(whole, block.Content)}
+			if block.IsError {
+				e.Kind = errorEntry
+			}
+			entries = append(entries, e)
 		}
 	}
-	return id
+	return entries
 }
 
 // pointedAt returns the indexes of the specs that blocks stand for.
@@ -85,10 +97,10 @@ func pointedAt(whole *session.Session, blocks agent.Blocks) (specs []int) {
 }
 
 // arguments writes a call's input in its own order, with strings as they read.
-func arguments(whole *session.Session, input json.RawMessage) string {
+func arguments(input json.RawMessage) string {
 	decoder := json.NewDecoder(strings.NewReader(string(input)))
 	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return argument(whole, input)
+		return argument(input)
 	}
 	var lines []string
 	for decoder.More() {
@@ -98,7 +110,7 @@ func arguments(whole *session.Session, input json.RawMessage) string {
 			return string(input)
 		}
 		name, _ := key.(string)
-		value := strings.TrimRight(argument(whole, raw), "\n")
+		value := strings.TrimRight(argument(raw), "\n")
 		gap := " "
 		if strings.Contains(value, "\n") {
 			gap = "\n"
@@ -108,16 +120,10 @@ func arguments(whole *session.Session, input json.RawMessage) string {
 	return strings.Join(lines, "\n")
 }
 
-func argument(whole *session.Session, raw json.RawMessage) string {
+func argument(raw json.RawMessage) string {
 	var text string
 	if json.Unmarshal(raw, &text) == nil {
 		return text
-	}
-	var pointer agent.Block
-	if json.Unmarshal(raw, &pointer) == nil {
-		if s, ok := whole.Spec(pointer.Digest); ok {
-			return "[" + cmp.Or(s.Title, s.Name) + "]"
-		}
 	}
 	return string(raw)
 }
@@ -131,7 +137,7 @@ func (b *builder) specOf(s session.Spec, room *int) spec {
 	isImage := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, media)
 	switch {
 	case s.Text && *room > 0:
-		shown.Text = shorten(s.Body(), b.limits.specSize)
+		shown.Text = shorten(s.Body(), max(b.limits.specSize, *room/4))
 	case isImage && len(s.Data) <= min(b.limits.image, *room):
 		shown.Image = "data:" + media + ";base64," + base64.StdEncoding.EncodeToString(s.Data)
 	default:

@@ -44,11 +44,16 @@ func writeHTML(out io.Writer, r *report) error {
 	if err != nil {
 		return err
 	}
-	style, err := join("theme.css", "overview.css", "explorer.css")
+	style, err := join("theme.css", "overview.css", "explorer.css", "text.css")
 	if err != nil {
 		return err
 	}
-	script, err := join("data.js", "dom.js", "conversation.js", "sessions.js", "why.js", "source.js", "files.js", "main.js")
+	libraries, err := join("lib/marked.min.js", "lib/prism.min.js")
+	if err != nil {
+		return err
+	}
+	script, err := join("data.js", "dom.js", "syntax.js", "markdown.js", "conversation.js", "sessions.js", "why.js",
+		"source.js", "files.js", "address.js", "navigation.js", "main.js")
 	if err != nil {
 		return err
 	}
@@ -59,7 +64,8 @@ func writeHTML(out io.Writer, r *report) error {
 	}
 	return page.Execute(out, map[string]any{
 		"R": r, "Version": tracecore.Version(), "Style": template.CSS(style), "Script": template.JS(script), "Data": template.JS(data),
-		"Policy": "default-src 'none'; img-src data:; style-src " + hash(style) + "; script-src " + hash(script) +
+		"Libraries": template.JS(libraries),
+		"Policy": "default-src 'none'; img-src data:; style-src " + hash(style) + "; script-src " + hash(libraries) + " " + hash(script) +
 			"; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 	})
 }

@@ -43,7 +43,7 @@ func writeMarkdown(out *bytes.Buffer, r *report, links forge) {
 	fmt.Fprintf(out, "\n**%s.** %s\n", r.Verification.Headline, r.Verification.Detail)
 
 	var problems, files, sessions, leftOut []string
-	for _, c := range r.Commits {
+	for _, c := range r.Verification.Failures {
 		for _, problem := range c.Problems {
 			problems = append(problems, fmt.Sprintf("%.8s %s", c.ID, code(problem)))
 		}

@@ -31,6 +31,8 @@ type overview struct {
 	LeftOut                          []record.LeftOut
 	// These count the files with live AI lines and those that count nowhere, listed or not.
 	AIFiles, LeftOutFiles int
+	// LacksRecords is set when the range has commits, and none with a record.
+	LacksRecords bool
 	// Caveat says why the range may hold less than was asked for.
 	Caveat string
 	// Cuts says what the size limits left out.
@@ -60,9 +62,11 @@ type span struct {
 	Owner  record.Kind `json:"owner"`
 	Commit string      `json:"commit"`
 	// Session is an index into the report's sessions, or none.
-	Session int     `json:"session"`
-	Agent   string  `json:"agent,omitempty"`
-	Model   string  `json:"model,omitempty"`
+	Session int    `json:"session"`
+	Agent   string `json:"agent,omitempty"`
+	Model   string `json:"model,omitempty"`
+	// Grounds says why the owner is unknown, or how it is known without a record.
+	Grounds string  `json:"grounds,omitempty"`
 	Origin  *origin `json:"origin,omitempty"`
 
 	call string
@@ -73,10 +77,14 @@ const none = -1
 
 // origin is what led to a span, as indexes into its session's entries.
 type origin struct {
-	Prompt      int   `json:"prompt"`
-	Delegations []int `json:"delegations,omitempty"`
-	Call        int   `json:"call"`
-	Guessed     bool  `json:"guessed,omitempty"`
+	// Asked holds the prompts from the request on, and then the instructions to subagents.
+	Asked   []int `json:"asked"`
+	Plan    int   `json:"plan"`
+	Call    int   `json:"call"`
+	Guessed bool  `json:"guessed,omitempty"`
+	Reply   int   `json:"reply"`
+	// NoReply says why the turn has no closing reply.
+	NoReply string `json:"noReply,omitempty"`
 }
 
 type shownSession struct {
@@ -93,6 +101,7 @@ type shownSession struct {
 	Counts      stats.Group `json:"-"`
 
 	recordedID string
+	origins    []*origin
 }
 
 // entry is one part of a conversation.
@@ -105,20 +114,24 @@ type entry struct {
 	// Specs are indexes into the session's specs.
 	Specs []int `json:"specs,omitempty"`
 
-	message int
-	call    string
+	message, turn int
+	call          string
+	// explains is set for an entry that an origin names.
+	explains, shortened bool
 }
 
 type entryKind string
 
 const (
-	promptEntry      entryKind = "prompt"
-	instructionEntry entryKind = "instruction"
-	replyEntry       entryKind = "reply"
-	callEntry        entryKind = "call"
-	resultEntry      entryKind = "result"
-	errorEntry       entryKind = "error"
-	gapEntry         entryKind = "gap"
+	promptEntry       entryKind = "prompt"
+	instructionEntry  entryKind = "instruction"
+	replyEntry        entryKind = "reply"
+	planEntry         entryKind = "plan"
+	interruptionEntry entryKind = "interruption"
+	callEntry         entryKind = "call"
+	resultEntry       entryKind = "result"
+	errorEntry        entryKind = "error"
+	gapEntry          entryKind = "gap"
 )
 
 type spec struct {
@@ -145,21 +158,23 @@ type verification struct {
 	State    string // "passed", "failed" or "unchecked"
 	Headline string
 	Detail   string
+	// Failures are never cut. The newest comes first.
+	Failures []commit
 }
 
 // limits keep a report small enough to open and to attach. Sizes are in bytes.
 type limits struct {
-	files, fileLines, lineSize, allSource    int
-	commits, sessions, leftOut               int
-	entrySize, promptSize, specSize          int
-	oneSession, allSessions, image, allSpecs int
+	files, fileLines, lineSize, allSource     int
+	commits, sessions, leftOut                int
+	entrySize, promptSize, callSize, specSize int
+	allSessions, image, allSpecs              int
 }
 
 func defaultLimits() limits {
 	return limits{
 		files: 1000, fileLines: 5000, lineSize: 1000, allSource: 6 << 20,
 		commits: 1000, sessions: 100, leftOut: 100,
-		entrySize: 4 << 10, promptSize: 16 << 10, specSize: 32 << 10,
-		oneSession: 2 << 20, allSessions: 12 << 20, image: 2 << 20, allSpecs: 6 << 20,
+		entrySize: 4 << 10, promptSize: 16 << 10, callSize: 1 << 20, specSize: 32 << 10,
+		allSessions: 12 << 20, image: 2 << 20, allSpecs: 6 << 20,
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/attribution/stats"
+	"github.com/trace/trace/cli/internal/project"
 	"github.com/trace/trace/cli/internal/view"
 )
 
@@ -17,8 +18,10 @@ type builder struct {
 	report
 	clean  cleaner
 	limits limits
-	// root is the checkout's folder with its last slash. Paths in conversations read better without it.
-	root string
+	// rangeCalls holds, by session, the calls that changed a line of the range. It is nil when all turns are shown.
+	rangeCalls map[string]map[string]bool
+	// large is set once the conversations do not fit whole.
+	large bool
 }
 
 func (b *builder) cut(format string, args ...any) {
@@ -131,7 +134,7 @@ func (b *builder) listFiles(history *stats.History, sessionIndex map[string]int)
 	for _, blame := range history.Blames {
 		f := file{gitPath: blame.Path}
 		for _, r := range blame.Ranges {
-			s := span{Start: r.Start, End: r.End, Owner: r.Kind, Commit: r.Commit, Session: none}
+			s := span{Start: r.Start, End: r.End, Owner: r.Kind, Commit: r.Commit, Session: none, Grounds: b.grounds(r)}
 			switch size := r.End - r.Start + 1; r.Kind {
 			case record.AI:
 				f.AI += size
@@ -158,6 +161,13 @@ func (b *builder) listFiles(history *stats.History, sessionIndex map[string]int)
 	for i := range b.Files {
 		b.Files[i].Path = b.clean.name(b.Files[i].gitPath)
 	}
+}
+
+func (b *builder) grounds(r attribution.Range) string {
+	if r.Kind == record.Unknown {
+		return b.clean.name(project.DescribeOwner(r))
+	}
+	return b.clean.name(project.DescribeBasis(r))
 }
 
 // addSource adds the files' text, for as long as there is room.

@@ -109,7 +109,7 @@ func TestALongConversationKeepsWhatExplainsALine(t *testing.T) {
 		say(agent.Assistant, call)
 	}
 	b := newBuilder(t)
-	b.limits.oneSession = 300
+	b.limits.allSessions = 300
 	b.summarise(historyOf("a", "b"))
 	require.NoError(t, b.addSource(content("x\ny\n")))
 	failures := b.addConversations(func(id string) (*session.Session, error) {
@@ -121,7 +121,7 @@ func TestALongConversationKeepsWhatExplainsALine(t *testing.T) {
 
 	entries, cause := b.Sessions[0].Entries, b.Files[0].Spans[0].Origin
 	assert.Less(t, len(entries), 10)
-	assert.Equal(t, "prompt 90", entries[cause.Prompt].Text)
+	assert.Equal(t, "prompt 90", entries[cause.Asked[0]].Text)
 	assert.Equal(t, "n: 90\ntext:\nx\ny", entries[cause.Call].Text)
 	assert.Equal(t, entry{Kind: gapEntry, Text: "18 parts left out to keep the report small"}, entries[cause.Call+1])
 	assert.Contains(t, b.Cuts[0], "gaps")
@@ -197,9 +197,9 @@ func TestASubagentShowsItsTaskButNotItsContext(t *testing.T) {
 		body := agent.Body{Content: agent.Blocks{{Type: agent.TextBlock, Text: text}}}
 		return conversation.Message{Stream: "child", Message: agent.Message{Type: agent.User, IsMeta: meta, Body: body}}
 	}
-	entries := newBuilder(t).entriesOf(&session.Session{Messages: []conversation.Message{
+	entries := entriesOf(&session.Session{Messages: []conversation.Message{
 		sent("<environment_context>bash</environment_context>", false), sent("Write the lexer", true), sent("A skill's text", true),
-	}})
+	}}, strings.Clone)
 	require.Len(t, entries, 1)
 	assert.Equal(t, "Write the lexer", entries[0].Text)
 }

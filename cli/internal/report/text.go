@@ -36,6 +36,12 @@ func (c cleaner) name(text string) string {
 	return cleaned
 }
 
+// whole cleans a text that must not be cut.
+func (c cleaner) whole(text string) string {
+	cleaned, _ := c.redactor.String(text)
+	return console.Harmless(strings.ReplaceAll(cleaned, "\n", `\n`))
+}
+
 // lines cleans a file.
 func (c cleaner) lines(content []byte, lineSize int) []string {
 	var lines []string

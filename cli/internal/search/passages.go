@@ -52,7 +52,7 @@ func passagesOf(whole *session.Session) []passage {
 			add(Reply, m.Body.Content.Text())
 			for _, block := range m.Body.Content {
 				arguments := session.ArgumentsOf(block)
-				add(Reply, arguments.Plan)
+				add(Reply, whole.PlanOf(at, block))
 				add(Command, arguments.Command)
 				for _, path := range arguments.Paths {
 					add(Path, relative(path))

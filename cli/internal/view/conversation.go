@@ -124,6 +124,7 @@ func placeholder(whole *session.Session, block agent.Block) string {
 
 // input puts a call's arguments, short ones first. Of a long one it shows the part round the line in focus.
 func (p *page) input(whole *session.Session, input json.RawMessage, focus string, limit int) {
+	input, _ = whole.NamePointers(input)
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(input, &fields) != nil {
 		fields = map[string]json.RawMessage{"input": input}
@@ -131,7 +132,7 @@ func (p *page) input(whole *session.Session, input json.RawMessage, focus string
 	type argument struct{ name, value string }
 	var short, long []argument
 	for name, raw := range fields {
-		if value := argumentText(whole, raw); strings.Contains(strings.TrimRight(value, "\n"), "\n") {
+		if value := argumentText(raw); strings.Contains(strings.TrimRight(value, "\n"), "\n") {
 			long = append(long, argument{name, value})
 		} else {
 			short = append(short, argument{name, value})
@@ -156,14 +157,10 @@ func (p *page) input(whole *session.Session, input json.RawMessage, focus string
 	}
 }
 
-func argumentText(whole *session.Session, raw json.RawMessage) string {
+func argumentText(raw json.RawMessage) string {
 	var text string
 	if json.Unmarshal(raw, &text) == nil {
 		return text
-	}
-	var pointer agent.Block
-	if json.Unmarshal(raw, &pointer) == nil && pointer.Digest != "" {
-		return placeholder(whole, pointer)
 	}
 	var indented bytes.Buffer
 	if len(raw) > 100 && json.Indent(&indented, raw, "", "  ") == nil {

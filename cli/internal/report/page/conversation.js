@@ -1,19 +1,26 @@
-const entryNames = { prompt: "Prompt", instruction: "Instruction", reply: "Reply", call: "Call", result: "Result", error: "Error" };
+const entryNames = { prompt: "Prompt", instruction: "Instruction", reply: "Reply", plan: "Plan", call: "Call", result: "Result", error: "Error" };
 
-/** @param {Session} session @param {Entry} entry */
+/** @param {Session} session @param {Entry} entry @returns {HTMLElement} */
 function renderEntry(session, entry) {
-  if (entry.kind === "gap") return element("p", "cut", entry.text);
+  const { kind, text = "" } = entry;
+  if (kind === "gap") return element("p", "cut", text);
+  const classes = `entry ${kind}${entry.subagent ? " delegated" : ""}`;
+  if (kind === "interruption") return element("p", classes, text);
   const subagent = entry.subagent && `subagent “${entry.subagent}”`;
-  const specs = (entry.specs ?? []).flatMap((index) => session.specs?.[index] ?? [])
-    .map((spec) => (spec.image ? unfolded(renderSpec(spec)) : renderSpec(spec)));
-  if (entry.kind === "prompt" || entry.kind === "instruction" || entry.kind === "reply") {
-    const who = element("p", "who", dotted(entryNames[entry.kind], entry.title, subagent, entry.time));
-    return element("div", `entry ${entry.kind}`, who, element("p", "text", entry.text), ...specs);
+  const specs = (entry.specs ?? []).flatMap((index) => session.specs?.[index] ?? []).map(renderSpec);
+  if (kind === "call" || kind === "result" || kind === "error") {
+    const telling = text.slice(0, 1000).split("\n").filter((line) => !/: (true|false)$/.test(line)).join(" ");
+    const gist = dotted(subagent, telling.slice(0, 200) || specs[0]?.querySelector("b")?.textContent || undefined);
+    const summary = element("summary", "", element("b", "", entry.title ?? entryNames[kind]), " ", element("span", "gist", gist));
+    return element("details", classes, summary, element("pre", "", text), ...specs);
   }
-  const telling = entry.text?.split("\n").filter((line) => !/: (true|false)$/.test(line)).join(" ");
-  const gist = dotted(subagent, telling?.slice(0, 200) ?? specs[0]?.querySelector("b")?.textContent ?? undefined);
-  const summary = element("summary", "", element("b", "", entry.title ?? entryNames[entry.kind]), " ", element("span", "gist", gist));
-  return element("details", `entry ${entry.kind}`, summary, element("pre", "", entry.text), ...specs);
+  const who = element("p", "who", dotted(entryNames[kind], entry.title, subagent, entry.time));
+  return element("div", classes, who, kind === "reply" || kind === "plan" ? renderMarkdown(text) : element("p", "text", text), ...specs);
+}
+
+/** @param {Session} session */
+function renderSpecs(session) {
+  return (session.specs ?? []).filter(({ title }) => title).map(renderSpec);
 }
 
 /** @param {Spec} spec */
@@ -23,7 +30,18 @@ function renderSpec(spec) {
   const image = element("img", "");
   image.src = spec.image;
   image.alt = spec.title;
-  return element("details", "entry spec", summary, image);
+  const zoom = element("button", "zoom", image);
+  zoom.title = "Show at its own size";
+  zoom.addEventListener("click", () => enlarge(image));
+  return unfolded(element("details", "entry spec", summary, zoom));
+}
+
+const picture = /** @type {HTMLDialogElement} */ (byId("picture"));
+
+/** @param {HTMLImageElement} image */
+function enlarge(image) {
+  picture.replaceChildren(button("Close", () => picture.close()), image.cloneNode());
+  picture.showModal();
 }
 
 /** @param {HTMLElement} rendered */

@@ -3,14 +3,15 @@
 // The scripts of this folder are joined into one, and share its scope. The types mirror model.go.
 
 /**
- * @typedef {{prompt: number, delegations?: number[], call: number, guessed?: boolean}} LineOrigin
+ * @typedef {{asked: number[], plan: number, call: number, guessed?: boolean, reply: number, noReply?: string}} LineOrigin
  * A span with no commit is older than the range.
  * @typedef {{start: number, end: number, owner: "ai" | "human" | "unknown", commit: string,
- *   session: number, agent?: string, model?: string, origin?: LineOrigin}} Span
+ *   session: number, agent?: string, model?: string, grounds?: string, origin?: LineOrigin}} Span
  * @typedef {{path: string, ai: number, human: number, unknown: number,
  *   spans?: Span[], older?: Span[], lines?: string[], cut?: string}} SourceFile
- * @typedef {{kind: "prompt" | "instruction" | "reply" | "call" | "result" | "error" | "gap",
+ * @typedef {{kind: "prompt" | "instruction" | "reply" | "plan" | "interruption" | "call" | "result" | "error" | "gap",
  *   title?: string, text?: string, subagent?: string, time?: string, specs?: number[]}} Entry
+ * A spec without a title belongs to a turn that was left out.
  * @typedef {{title: string, about: string, text?: string, image?: string}} Spec
  * @typedef {{id: string, entries?: Entry[], specs?: Spec[], absent?: string}} Session
  * @typedef {{id: string, subject: string, author: string, date: string}} Commit

@@ -26,6 +26,14 @@ function button(label, act) {
   return made;
 }
 
+/** @param {string} id @param {string} label @param {string} address */
+function link(id, label, address) {
+  const made = element("a", "", label);
+  made.id = id;
+  made.href = address;
+  return made;
+}
+
 /** @param {...(string | undefined)} facts */
 function dotted(...facts) {
   return facts.filter(Boolean).join(" · ");
@@ -35,19 +43,19 @@ function dotted(...facts) {
 class Listbox {
   selected = -1;
 
-  /** @param {HTMLElement} box @param {(index: number, clicked: boolean) => void} choose */
+  /** @param {HTMLElement} box @param {(index: number, event: MouseEvent | KeyboardEvent) => void} choose */
   constructor(box, choose) {
     this.box = box;
-    box.addEventListener("click", ({ target }) => {
-      const option = target instanceof Element && target.closest('[role="option"]');
-      if (option) choose([...box.children].indexOf(option), true);
+    box.addEventListener("click", (event) => {
+      const option = event.target instanceof Element && event.target.closest('[role="option"]');
+      if (option) choose([...box.children].indexOf(option), event);
     });
     box.addEventListener("keydown", (event) => {
       const last = box.children.length - 1;
       const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20, End: Infinity, Home: -Infinity }[event.key];
       if (step === undefined || last < 0 || event.altKey || event.metaKey) return;
       event.preventDefault();
-      choose(Math.max(0, Math.min(last, this.selected + step)), false);
+      choose(Math.max(0, Math.min(last, this.selected + step)), event);
     });
   }
 
@@ -63,13 +71,14 @@ class Listbox {
     this.selected = -1;
   }
 
-  /** Marks an option and scrolls the box to it. The page stays where it is. @param {number} index */
+  /** Marks an option, or for -1 none, and scrolls the box to it. The page stays where it is. @param {number} index */
   select(index) {
     const { box } = this;
     const option = box.children[index];
-    if (!(option instanceof HTMLElement)) return;
     box.children[this.selected]?.removeAttribute("aria-selected");
+    box.removeAttribute("aria-activedescendant");
     this.selected = index;
+    if (!(option instanceof HTMLElement)) return;
     option.setAttribute("aria-selected", "true");
     box.setAttribute("aria-activedescendant", option.id);
     const above = option.offsetTop - box.scrollTop;

@@ -8,5 +8,6 @@ function startTheme() {
 }
 
 startTheme();
+const explorer = new Explorer();
 startSessions();
-startFiles();
+startNavigation();

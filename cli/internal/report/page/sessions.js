@@ -6,23 +6,47 @@ function fillSession(index) {
   const session = report.sessions[index];
   if (!session || conversations.has(index)) return;
   const entries = (session.entries ?? []).map((entry) => renderEntry(session, entry));
-  const specs = (session.specs ?? []).map((spec) => unfolded(renderSpec(spec)));
+  const specs = renderSpecs(session).map(unfolded);
   const body = element("div", "", element("p", "soft", session.absent), ...titled("Specs and images", specs), ...titled("Conversation", entries));
   conversations.set(index, entries);
   byId(`session-${index}`).append(body);
 }
 
-/** Opens a session, and moves to one of its entries. @param {number} index @param {number} at */
-function showInSession(index, at) {
+/**
+ * Opens a session, and marks one of its entries. Returns what to look at.
+ * @param {number} index @param {number} at or -1 for the session itself
+ * @param {string | undefined} from the address of the line that led here
+ */
+function showInSession(index, at, from) {
   fillSession(index);
   const session = unfolded(byId(`session-${index}`));
-  const target = unfolded(conversations.get(index)?.[at] ?? session);
-  session.querySelector(".marked")?.classList.remove("marked");
-  target.classList.add("marked");
-  target.scrollIntoView({ block: "center" });
-  target.querySelector("summary")?.focus({ preventScroll: true });
+  const entry = conversations.get(index)?.[at];
+  const target = entry ?? byId(`session-${index}-title`);
+  if (entry) {
+    unfolded(entry).classList.add("marked");
+    entry.id = `${session.id}-${at}`;
+    entry.tabIndex = -1;
+  }
+  if (from) {
+    const back = link("back", `← Back to ${decoded(from.slice(1))}`, from);
+    if (entry) entry.before(back);
+    else target.after(back);
+  }
+  return target;
+}
+
+function unmarkSessions() {
+  document.querySelector(".marked")?.classList.remove("marked");
+  document.getElementById("back")?.remove();
 }
 
 function startSessions() {
-  report.sessions.forEach((_, index) => byId(`session-${index}`).addEventListener("toggle", () => fillSession(index)));
+  report.sessions.forEach((_, index) => {
+    const session = /** @type {HTMLDetailsElement} */ (byId(`session-${index}`));
+    session.addEventListener("toggle", () => fillSession(index));
+    byId(`session-${index}-title`).addEventListener("click", () => visit(session.open ? "#sessions" : sessionAddress(index, -1)));
+  });
+  byId("sessions").addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") document.getElementById("back")?.click();
+  });
 }
