@@ -72,9 +72,9 @@ func (r Recorder) Observe(ctx context.Context, home workspace.Workspace, info ag
 		o.beforeFileCall()
 	case event.Kind == agent.AfterTool && kind == agent.FileCall:
 		o.afterFileCall()
-	case event.Kind == agent.BeforeTool && kind == agent.ShellCall:
+	case event.Kind == agent.BeforeTool && event.Call.Writes():
 		o.beforeShellCall()
-	case event.Kind == agent.AfterTool && kind == agent.ShellCall:
+	case event.Kind == agent.AfterTool && event.Call.Writes():
 		o.afterShellCall()
 	case event.Kind == agent.Prompt, event.Kind == agent.TurnEnd, event.Kind == agent.SubagentEnd, event.Kind == agent.SessionEnd:
 		o.settleSession()
@@ -84,8 +84,8 @@ func (r Recorder) Observe(ctx context.Context, home workspace.Workspace, info ag
 	return o.outcome, o.err
 }
 
-// Checkpoint appends what the open calls of a checkout have done so far. Only
-// the call that origin runs in claims files that it does not name.
+// Checkpoint appends what the open calls of a checkout may have done so far.
+// Origin tells which of them is surely running.
 func (r Recorder) Checkpoint(ctx context.Context, w workspace.Workspace, origin Origin) error {
 	o := r.observer(ctx, w)
 	if o.home != nil {

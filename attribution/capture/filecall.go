@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/trace/trace/attribution/capture/internal/edit"
+	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/journal"
@@ -62,8 +63,9 @@ func (o *observer) beforeFileCall() {
 	calls := opening{observer: o}
 	for _, p := range o.place(o.event.Call.Edits) {
 		call := calls.at(p.site)
+		call.Edits = o.event.Call.Edits
 		for _, e := range p.edits {
-			call.Targets = append(call.Targets, target{Change: journal.Change{Path: e.source, Before: o.save(p.site, p.site.read(e.source))}})
+			call.Targets = append(call.Targets, opencall.Target{Change: journal.Change{Path: e.source, Before: o.save(p.site, p.site.read(e.source))}})
 		}
 	}
 	calls.store()
@@ -73,17 +75,24 @@ func (o *observer) afterFileCall() {
 	session := o.event.Session
 	call := o.event.Call
 	atHome := false
+	o.keepDrafts(call)
 	for _, p := range o.place(call.Edits) {
 		by := o.caller()
 		open := o.openAt(p.site, session, call.ID)
-		if open != nil {
+		if open != nil && call.Background {
+			// The agent reports the call before its edit is on the disk.
+			open.Running = true
+			o.keep(open)
+			o.flushFileCall(open)
+			atHome = atHome || p.site == o.home
+		} else if open != nil {
 			by.Model = cmp.Or(by.Model, open.Model)
 			o.closeFileCall(open, by, p.edits, call.Failed)
 			o.remove(open.file)
 			atHome = atHome || p.site == o.home
 		} else if open = o.openOn(p.site, p.edits[0].source); open != nil {
 			if call.Echo {
-				by = open.caller
+				by = open.Caller
 			}
 			o.closeFileCall(open, by, p.edits, call.Failed)
 		} else if !call.Failed {
@@ -91,8 +100,49 @@ func (o *observer) afterFileCall() {
 		}
 	}
 	if o.home != nil && !atHome {
-		o.remove(o.home.stateFile(session, call.ID, callSuffix))
+		o.remove(o.home.stateFile(session, call.ID, opencall.Suffix))
 	}
+}
+
+func (o *observer) keepDrafts(call agent.Call) {
+	for _, e := range call.Edits {
+		path := files.Resolve(e.Path)
+		if s, _ := o.locate(path); s == nil && !call.Failed {
+			wrote, _ := edit.Texts(e)
+			o.keepDraft(path, wrote)
+		}
+	}
+}
+
+// flushFileCall records the edits of an open call that have reached the disk.
+func (o *observer) flushFileCall(call *openCall) {
+	for _, p := range o.place(call.Edits) {
+		shown := slices.DeleteFunc(p.edits, func(e fileEdit) bool { return p.site != call.site || !call.hasMade(e) })
+		if len(shown) > 0 && !o.since(call.site, call.Cursor).hasChanged(call.Caller, shown) {
+			o.closeFileCall(call, call.Caller, shown, true)
+		}
+	}
+}
+
+// hasMade reports whether the disk shows an edit that it did not show when the call opened.
+func (c *openCall) hasMade(e fileEdit) bool {
+	name, _ := c.before(e.source)
+	now := c.site.read(e.path)
+	before := c.site.load(name)
+	if now.name == before.name && e.source == e.path {
+		return false
+	}
+	result, applies := edit.Apply(e.FileEdit, before.text)
+	isNew := !e.hasInput() || !edit.Shows(e.FileEdit, before.text) || (applies && result == now.text)
+	return isNew && c.site.shows(e, now)
+}
+
+// hasChanged reports whether a call's facts hold all of some edits.
+func (l ledger) hasChanged(by opencall.Caller, edits []fileEdit) bool {
+	changes := l.byPath(by)
+	return !slices.ContainsFunc(edits, func(e fileEdit) bool {
+		return !slices.ContainsFunc(changes[e.path], func(r recorded) bool { return r.known })
+	})
 }
 
 // openOn returns the session's newest open file call that names a path.
@@ -115,7 +165,7 @@ func (c *openCall) before(path string) (journal.Content, bool) {
 }
 
 // closeFileCall appends a fact even if nothing changed, to show that a hook saw the call.
-func (o *observer) closeFileCall(call *openCall, by caller, edits []fileEdit, failed bool) {
+func (o *observer) closeFileCall(call *openCall, by opencall.Caller, edits []fileEdit, failed bool) {
 	s := call.site
 	s.exclusively(func() {
 		meanwhile := o.since(s, call.Cursor)
@@ -138,6 +188,9 @@ func (c *openCall) base(e fileEdit, now version, meanwhile ledger) (version, boo
 	last, fact, recorded := meanwhile.last(e.source)
 	if recorded {
 		before = last.After
+		if fact.Session == c.Session && fact.Call == c.Call {
+			return now, true // A checkpoint has recorded the edit.
+		}
 		if fact.Compared && e.source == e.path && e.hasInput() && c.site.madeBy(e, last) {
 			// A shell command that ran at the same time took this edit for its own.
 			if text, ok := edit.Undo(e.FileEdit, now.text); ok {

@@ -20,7 +20,7 @@ func TestFileCallAndNamedTargetsNeedNoGit(t *testing.T) {
 	s.home.Env = s.Env.With("PATH=")
 	s.write("b", "x\n")
 	s.run("sed -i.bak s/x/y/ b && rm b.bak && cat b")
-	s.expect("all b: () -> x", "all b: x -> y")
+	s.expect("all b: () -> x", "traced b: x -> y")
 	assert.Empty(t, s.stateFiles())
 }
 

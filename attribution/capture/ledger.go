@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/journal"
 )
@@ -19,12 +20,38 @@ type ledger []journal.Fact
 func (l ledger) last(path string) (journal.Change, journal.Fact, bool) {
 	for _, fact := range slices.Backward(l) {
 		for _, change := range fact.Changes {
-			if change.Path == path {
+			if change.Path == path && !change.Late {
 				return change, fact, true
 			}
 		}
 	}
 	return journal.Change{}, journal.Fact{}, false
+}
+
+// recorded is a change that was appended while a call was open.
+type recorded struct {
+	journal.Change
+	// known is set once a fact of that call has allowed for it.
+	known bool
+}
+
+// byPath sorts the changes by file, as they look to one open call.
+func (l ledger) byPath(by opencall.Caller) map[string][]recorded {
+	lastOwn := -1
+	for n, fact := range l {
+		if fact.Session == by.Session && fact.Call == by.Call {
+			lastOwn = n
+		}
+	}
+	changes := map[string][]recorded{}
+	for n, fact := range l {
+		for _, change := range fact.Changes {
+			if !change.Late {
+				changes[change.Path] = append(changes[change.Path], recorded{change, n <= lastOwn})
+			}
+		}
+	}
+	return changes
 }
 
 func (l ledger) has(session, call string) bool {
@@ -71,7 +98,7 @@ func (s *site) exclusively(step func()) {
 	step()
 }
 
-func (o *observer) record(s *site, by caller, fact journal.Fact) {
+func (o *observer) record(s *site, by opencall.Caller, fact journal.Fact) {
 	fact.Time = o.now.UTC()
 	fact.Root = s.Root
 	fact.Agent = by.Agent
@@ -80,7 +107,9 @@ func (o *observer) record(s *site, by caller, fact journal.Fact) {
 	fact.Call = by.Call
 	fact.Tool = by.Tool
 	for i, change := range fact.Changes {
-		if change.Claim != journal.ClaimNone && change.After != "" && slices.Contains([]journal.Content{change.Before, change.After, change.Wrote}, journal.Unread) {
+		unread := slices.Contains([]journal.Content{change.Before, change.After, change.Wrote}, journal.Unread)
+		mayBeItsOwn := change.Claim != journal.ClaimNone && change.Claim != journal.ClaimOnlyTraced
+		if unread && mayBeItsOwn && change.After != "" {
 			fact.Changes[i].Claim = journal.ClaimDoubt
 		}
 	}

@@ -6,12 +6,13 @@ import (
 
 	"github.com/trace/trace/attribution/capture/internal/edit"
 	"github.com/trace/trace/attribution/capture/internal/worktree"
+	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/tracecore/journal"
 )
 
 // rebuild records a file call of which there is no snapshot, unless the facts
 // from a time on already hold its changes.
-func (o *observer) rebuild(p siteEdits, by caller, from time.Time) {
+func (o *observer) rebuild(p siteEdits, by opencall.Caller, from time.Time) {
 	s := p.site
 	committed := o.committed(p)
 	s.exclusively(func() {
@@ -28,7 +29,7 @@ func (o *observer) rebuild(p siteEdits, by caller, from time.Time) {
 	})
 }
 
-func (s *site) alreadyHolds(known ledger, by caller, e fileEdit) bool {
+func (s *site) alreadyHolds(known ledger, by opencall.Caller, e fileEdit) bool {
 	for _, fact := range known {
 		if fact.Session == by.Session && slices.ContainsFunc(fact.Changes, func(c journal.Change) bool {
 			return c.Path == e.path && ((e.Delete && c.After == "") || c.From == e.source || (e.hasInput() && s.madeBy(e, c)))

@@ -146,6 +146,9 @@ func (s *session) changes(w workspace.Workspace) (list []string) {
 	for _, fact := range s.facts(w) {
 		for _, c := range fact.Changes {
 			line := fmt.Sprintf("%s %s: %s -> %s", c.Claim, strings.TrimSuffix(c.Path+"<"+c.From, "<"), text(c.Before), text(c.After))
+			if c.Late {
+				line = "late " + line
+			}
 			if fact.Session != "s1" {
 				line += " by " + fact.Session
 			}

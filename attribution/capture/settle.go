@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -19,7 +20,7 @@ const maxTurns = 4
 // turn marks a session that is at work, and so may make calls that no hook sees.
 type turn struct {
 	Version int `json:"version"`
-	caller
+	opencall.Caller
 	// Since is the time up to which its transcript has been searched for them.
 	Since time.Time `json:"since"`
 
@@ -66,20 +67,28 @@ func (o *observer) settleSession() {
 	for _, call := range calls {
 		for _, root := range call.Elsewhere {
 			if other := o.siteOf(root); other != nil && other.Dir != s.Dir {
-				calls = append(calls, o.openCalls([]string{other.stateFile(call.Session, call.Call, callSuffix)})...)
+				calls = append(calls, o.openCalls([]string{other.stateFile(call.Session, call.Call, opencall.Suffix)})...)
 			}
 		}
 	}
 	turnFile := s.stateFile(event.Session, "", turnSuffix)
+	// File calls come first, since they know their lines exactly.
 	for _, call := range calls {
-		o.settleAtEvent(call)
+		if call.Shell == nil {
+			o.settleAtEvent(call)
+		}
 	}
 	if current := o.readTurn(turnFile); current != nil && event.Kind != agent.SubagentEnd {
 		o.recoverUnseen(s, current, calls)
 	}
+	for _, call := range calls {
+		if call.Shell != nil {
+			o.settleAtEvent(call)
+		}
+	}
 	switch {
 	case event.Kind == agent.Prompt && event.Subagent == "":
-		o.ok(workspace.WriteJSON(turnFile, turn{Version: stateVersion, caller: caller{Agent: o.info.Name, Session: event.Session, Model: event.Model}, Since: o.now}))
+		o.ok(workspace.WriteJSON(turnFile, turn{Version: opencall.Version, Caller: opencall.Caller{Agent: o.info.Name, Session: event.Session, Model: event.Model}, Since: o.now}))
 	case event.Kind == agent.SessionEnd:
 		o.remove(turnFile)
 		o.prune(s)
@@ -91,56 +100,47 @@ func (o *observer) settleSession() {
 func (o *observer) settleAtEvent(call *openCall) {
 	event := o.event
 	typed := event.Kind == agent.Prompt && len(event.Finished) == 0 && event.Subagent == ""
-	over := event.Kind == agent.SessionEnd || slices.Contains(event.Finished, call.Call) ||
-		(typed && (call.Running || call.Lapsed)) ||
-		(event.Kind == agent.SubagentEnd && call.Subagent != "" && call.Subagent == event.Subagent && !call.Running)
-	if event.Kind == agent.SubagentEnd && !over {
+	finished := slices.Contains(event.Finished, call.Call)
+	subagentOver := event.Kind == agent.SubagentEnd && call.Subagent != "" && call.Subagent == event.Subagent && !call.Running
+	if event.Kind == agent.SubagentEnd && !subagentOver {
 		return
 	}
-	if slices.Contains(event.Finished, call.Call) {
-		call.Running = true
-	}
-	switch done := o.settle(call); {
+	over := event.Kind == agent.SessionEnd || finished || subagentOver || (typed && (call.Running || call.Lapsed))
+	done := o.settle(call, finished)
+	switch {
 	case done || over:
 		o.remove(call.file)
 	case typed && call.Subagent == "":
 		// Its closing hook may still come, if the prompt was typed while it ran.
 		call.Lapsed = true
-		o.ok(workspace.WriteJSON(call.file, call))
+		o.keep(call)
 	}
 }
 
-// settle records what a call without a closing hook did to the files that it
-// names, if it ran. It reports whether the call can do no more.
-func (o *observer) settle(call *openCall) (done bool) {
-	if call.Lapsed || len(call.Targets) == 0 {
+// settle records what a call may have done whose end no hook has reported. Started
+// means that it surely was not refused. It reports whether the call can do no more.
+func (o *observer) settle(call *openCall, started bool) (done bool) {
+	if call.Lapsed || (call.Shell != nil && !call.writes()) {
 		return false
 	}
-	if call.Running && call.Shell != nil {
-		o.flush(call, time.Time{}, false)
-		return false
+	var listed agent.Call
+	hasResult := false
+	if !started && !call.Running {
+		listed, hasResult = o.result(call)
 	}
-	listed, ok := o.result(call)
 	switch {
-	case !ok:
-		return false
+	case call.Shell != nil:
+		o.flush(call, progress{open: !started, refused: listed.Refused})
+		return listed.Refused
 	case listed.Refused:
 		return true
-	case call.Shell != nil:
-		o.flush(call, time.Time{}, false)
-		if listed.Background || call.Shell.Detaches {
-			return false
-		}
-		if call.Shell.Compared {
-			// It is over, but only a closing hook, which may yet come, can claim the files that it does not name.
-			call.Targets = nil
-			o.ok(workspace.WriteJSON(call.file, call))
-		}
-		return !call.Shell.Compared
+	case !hasResult:
+		o.flushFileCall(call)
+		return false
 	}
 	for _, p := range o.place(listed.Edits) {
 		if p.site == call.site {
-			o.closeFileCall(call, call.caller, p.edits, listed.Failed)
+			o.closeFileCall(call, call.Caller, p.edits, listed.Failed)
 		}
 	}
 	return true
@@ -161,7 +161,7 @@ func (o *observer) recoverUnseen(s *site, t *turn, open []*openCall) bool {
 				ledgers[p.site] = o.recent(p.site, from)
 			}
 			if !ledgers[p.site].has(t.Session, call.ID) {
-				by := t.caller
+				by := t.Caller
 				by.Call = call.ID
 				by.Tool = call.Tool
 				o.rebuild(p, by, from)
@@ -175,24 +175,39 @@ func (o *observer) checkpoint(origin Origin) {
 	s := o.home
 	paths := s.stateFiles("")
 	calls := o.openCalls(paths)
-	turns := o.latestTurns(paths)
-	live := o.liveCall(calls, origin)
+	// File calls come first, since they know their lines exactly.
 	for _, call := range calls {
-		if call != live && call.site == s && o.settle(call) {
+		if call.Shell == nil && call.site == s && o.settle(call, false) {
 			o.remove(call.file)
 		}
 	}
-	for _, t := range turns {
+	for _, t := range o.latestTurns(paths) {
 		if o.recoverUnseen(s, t, calls) {
 			t.Since = o.now
 			o.ok(workspace.WriteJSON(t.file, t))
 		}
 	}
-	if live != nil && live.site != s {
-		live = o.cloneCall(live, s.Root)
+	for _, call := range calls {
+		if call.Shell != nil && !opencall.Stale(call.file, o.now) {
+			o.settleHere(call, origin)
+		}
 	}
-	if live != nil {
-		o.flush(live, time.Time{}, true)
+}
+
+// settleHere settles a call for the home checkout, which it may have made itself.
+func (o *observer) settleHere(call *openCall, origin Origin) {
+	started := origin.Call != "" && origin.Call == call.Call
+	if call.site == o.home {
+		if o.settle(call, started) {
+			o.remove(call.file)
+		}
+		return
+	}
+	if _, makes := call.Shell.Clones[o.home.Root]; !makes || call.Lapsed {
+		return
+	}
+	if clone := o.cloneCall(call, o.home.Root); clone != nil {
+		o.settle(clone, started)
 	}
 }
 
@@ -212,45 +227,4 @@ func (o *observer) latestTurns(paths []string) (turns []*turn) {
 		}
 	}
 	return turns
-}
-
-// liveCall returns the call whose command started this process, or nil. Where
-// origin names no call, it is the newest of its thread that can run git and
-// that the transcript does not show as refused or over.
-func (o *observer) liveCall(calls []*openCall, origin Origin) (live *openCall) {
-	if origin == (Origin{}) {
-		return nil
-	}
-	threads := map[[2]string]bool{}
-	for _, call := range slices.Backward(calls) {
-		if call.Shell == nil || call.Lapsed || call.Running || !call.mayBe(origin) {
-			continue
-		}
-		if _, makes := call.Shell.Clones[o.home.Root]; !makes && (call.site != o.home || !call.runsGitHooks()) {
-			continue
-		}
-		if origin.Call != "" {
-			return call
-		}
-		thread := [2]string{call.Session, call.Subagent}
-		if threads[thread] {
-			continue
-		}
-		threads[thread] = true
-		if call.writes() {
-			if _, over := o.result(call); over {
-				continue
-			}
-		}
-		if live == nil || (call.Shell.Commits && !live.Shell.Commits) {
-			live = call
-		}
-	}
-	return live
-}
-
-func (c *openCall) mayBe(origin Origin) bool {
-	// In a subagent, some agents mark the shell with the subagent's id.
-	return (origin.Agent == "" || origin.Agent == c.Agent) && (origin.Call == "" || origin.Call == c.Call) &&
-		(origin.Session == "" || origin.Session == c.Session || origin.Session == c.Subagent)
 }

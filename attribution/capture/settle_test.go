@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/workspace"
@@ -21,17 +22,41 @@ var (
 	ownTool = Origin{Agent: "test", Session: "s1"}
 )
 
-func TestUnclosedCallsClaimWhatTheyNameIfTheyRan(t *testing.T) {
+func TestUnclosedCallsAreOpenUntilTheNextPrompt(t *testing.T) {
 	s := newSession(t)
 	s.listed = []agent.Call{s.begin(shellCall("./gen > b")), s.begin(fileCall(s.replacing("a", "1", "x")))}
-	s.begin(shellCall("./refused > c"))
-	s.Sh("printf 'x\\n2\\n3\\nmine\\n' > a; echo x > b; echo mine > c; echo mine > d")
+	s.Sh("printf 'x\\n2\\n3\\n' > a; echo x > b")
 	s.fire(turnEnd)
-	s.Sh("echo mine >> b")
+	s.Sh("echo y >> b")
 	s.fire(prompt)
+	s.Sh("echo mine >> b")
+	s.checkpoint(Origin{})
 	s.fire(agent.Event{Kind: agent.SessionEnd})
-	s.expect("all b: () -> x", "all a: 1 2 3 -> x 2 3")
+	s.expect("all a: 1 2 3 -> x 2 3", "traced b: () -> x", "traced b: x -> x y")
 	assert.Empty(t, s.stateFiles())
+}
+
+func TestFileCallThatIsReportedBeforeItsEdit(t *testing.T) {
+	s := newSession(t)
+	call := s.begin(fileCall(s.replacing("a", "1", "x")))
+	call.Background = true
+	s.end(call)
+	s.checkpoint(Origin{})
+	s.expect()
+	s.Write("a", "x\n2\n3\nmine\n")
+	s.checkpoint(Origin{})
+	s.fire(prompt)
+	s.expect("all a: 1 2 3 -> x 2 3")
+}
+
+func TestOpenCallMayHaveWrittenBeforeAnotherCall(t *testing.T) {
+	s := newSession(t)
+	s.end(s.begin(agent.Call{Kind: agent.ShellCall, Command: "./gen", Background: true}))
+	s.Write("b", "x\n")
+	s.write("b", "x\ny\n")
+	s.checkpoint(Origin{})
+	s.fire(prompt)
+	s.expect("all b: x -> x y", "late traced b: () -> x")
 }
 
 func TestBackgroundClaimEnds(t *testing.T) {
@@ -52,8 +77,8 @@ func TestBackgroundClaimEnds(t *testing.T) {
 			s.fire(end)
 			s.Sh("echo mine >> b")
 			s.checkpoint(ownTool)
-			s.expect("all b: () -> x", "all b: x -> x y")
-			assert.Equal(t, []string{"all log: () -> z"}, s.changes(s.open("../clone")))
+			s.expect("traced b: () -> x", "traced a: 1 2 3 -> 1 2 3 mine", "traced b: x -> x y")
+			assert.Equal(t, []string{"traced log: () -> z"}, s.changes(s.open("../clone")))
 		})
 	}
 }
@@ -68,7 +93,7 @@ func TestClosingHookAfterTheNextPrompt(t *testing.T) {
 	child.Kind = agent.AfterTool
 	s.fire(child)
 	s.end(call)
-	s.expect("all c: () -> 1", "doubt b: () -> x")
+	s.expect("traced c: () -> 1", "traced b: () -> x", "late traced c: () -> 1")
 }
 
 func TestFileCallThatNoHookSaw(t *testing.T) {
@@ -91,15 +116,13 @@ func TestCheckpointInsideACall(t *testing.T) {
 	call := s.begin(shellCall("./gen && git commit -am x && ./gen"))
 	s.Sh("echo x >> a")
 	s.checkpoint(Origin{})
-	s.checkpoint(Origin{Agent: "test", Session: "s2"})
-	s.expect()
 	s.checkpoint(ownTool)
 	s.Commit("x")
 	s.checkpoint(Origin{Agent: "test", Call: call.ID})
-	s.expect("all a: 1 2 3 -> 1 2 3 x")
+	s.expect("traced a: 1 2 3 -> 1 2 3 x")
 	s.Sh("echo y >> a")
 	s.end(call)
-	s.expect("all a: 1 2 3 -> 1 2 3 x", "all a: 1 2 3 x -> 1 2 3 x y")
+	s.expect("traced a: 1 2 3 -> 1 2 3 x", "traced a: 1 2 3 x -> 1 2 3 x y")
 }
 
 func TestCheckpointInAWorktreeThatTheCallMade(t *testing.T) {
@@ -108,23 +131,20 @@ func TestCheckpointInAWorktreeThatTheCallMade(t *testing.T) {
 	s.Sh("git worktree add -q ../w && echo x >> ../w/a")
 	s.home = s.open("../w")
 	s.checkpoint(ownTool)
-	s.expect("all a: 1 2 3 -> 1 2 3 x")
+	s.expect("traced a: 1 2 3 -> 1 2 3 x")
 }
 
-func TestRefusedCallClaimsNothingAtALaterCommit(t *testing.T) {
+func TestRefusedCallLeavesOtherLinesToThePerson(t *testing.T) {
 	s := newSession(t)
 	refused := s.begin(shellCall("./gen && git commit -am x"))
-	s.Sh("echo mine >> a")
-
-	commit := s.begin(shellCall("git commit -am y"))
-	s.checkpoint(ownTool)
-	s.end(commit)
-
-	// A command that the person types into the agent carries its marks.
 	refused.Refused = true
 	s.listed = []agent.Call{refused}
+	s.Sh("echo mine >> a")
+	// A command that the person types into the agent carries its marks.
 	s.checkpoint(ownTool)
-	s.expect()
+	s.expect("only-traced a: 1 2 3 -> 1 2 3 mine")
+	assert.True(t, s.facts(s.home)[0].Refused)
+	assert.Empty(t, s.stateFiles())
 }
 
 func TestCheckpointWithNothingOpenDoesNothing(t *testing.T) {
@@ -139,7 +159,7 @@ func TestStaleStateIsPruned(t *testing.T) {
 	s := newSession(t)
 	s.begin(fileCall(s.writing("a", "")))
 	stale, _ := files.Within(s.Root, s.stateFiles()[0])
-	s.age(stale, staleAfter+time.Hour)
+	s.age(stale, opencall.StaleAfter+time.Hour)
 	s.begin(fileCall(s.writing("b", "")))
 	s.other().fire(agent.Event{Kind: agent.SessionStart})
 	assert.Len(t, s.stateFiles(), 1)
@@ -168,5 +188,5 @@ func TestStoredStateOfVersion1(t *testing.T) {
 	s.Sh("echo x > b; echo y > c; echo z > d")
 	s.listed = []agent.Call{fileCall(s.writing("d", "z\n"))}
 	s.checkpoint(ownTool)
-	s.expect("doubt d: () -> z", "all b: () -> x", "all c: () -> y")
+	s.expect("doubt d: () -> z", "traced b: () -> x", "traced c: () -> y", "late traced d: () -> z")
 }

@@ -3,35 +3,34 @@ package capture
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/trace/trace/attribution/capture/internal/plan"
 	"github.com/trace/trace/attribution/capture/internal/shell"
-	"github.com/trace/trace/attribution/capture/internal/worktree"
+	"github.com/trace/trace/attribution/internal/opencall"
+	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/journal"
 )
 
-// Past these limits, the files of one comparison are unread.
-const (
-	maxSavedFiles = 2000
-	maxSavedBytes = 64 << 20
-)
+func (o *observer) startDir() string { return cmp.Or(o.event.Call.Dir, o.event.Cwd, o.event.Home) }
 
+func (o *observer) userHome() string {
+	if s := cmp.Or(o.home, o.siteOf(o.startDir())); s != nil {
+		return s.Env.Home()
+	}
+	return ""
+}
+
+// script returns what the call does. A tool whose input is no POSIX command may write anything.
 func (o *observer) script() shell.Script {
 	call := o.event.Call
-	dir := cmp.Or(call.Dir, o.event.Cwd, o.event.Home)
-	if tool := strings.ToLower(call.Tool); strings.Contains(tool, "powershell") || strings.Contains(tool, "pwsh") {
-		return shell.Script{Steps: []shell.Step{{Kind: shell.Opaque, Dir: dir}}}
+	tool := strings.ToLower(call.Tool)
+	if call.Kind == agent.ShellCall && !strings.Contains(tool, "powershell") && !strings.Contains(tool, "pwsh") {
+		return shell.Parse(call.Command, o.startDir(), o.userHome())
 	}
-	var userHome string
-	if s := cmp.Or(o.home, o.siteOf(dir)); s != nil {
-		userHome = s.Env.Home()
-	}
-	return shell.Parse(call.Command, dir, userHome)
+	return shell.Script{Steps: []shell.Step{{Kind: shell.Opaque, Dir: o.startDir()}}}
 }
 
 // shellOpening sorts the effects of one command by site.
@@ -50,15 +49,24 @@ func (o *observer) beforeShellCall() {
 	for _, step := range steps {
 		calls.addStep(step)
 	}
+	mayWriteAnything := slices.ContainsFunc(steps, func(step shell.Step) bool { return step.Kind == shell.Opaque })
+	var m material
+	if mayWriteAnything {
+		m = o.material(script.Steps)
+		calls.watchNeighbours(m)
+	}
 	for _, t := range targets {
 		calls.addTarget(t)
 	}
 	if len(calls.clones) > 0 && o.home != nil {
 		calls.state(o.home).Clones = calls.clones
 	}
+	if !mayWriteAnything && slices.ContainsFunc(calls.calls, (*openCall).traces) {
+		m = o.material(script.Steps)
+	}
 	for _, call := range calls.calls {
 		call.Shell.Detaches = script.Detaches
-		o.snapshot(call)
+		o.snapshot(call, m)
 	}
 	// A command that only lets git bring things in claims nothing.
 	calls.calls = slices.DeleteFunc(calls.calls, func(c *openCall) bool { return !c.writes() && !c.runsGitHooks() && len(c.Shell.Clones) == 0 })
@@ -67,15 +75,21 @@ func (o *observer) beforeShellCall() {
 
 func (c *openCall) writes() bool { return len(c.Targets) > 0 || c.Shell.Rest != "" }
 
-// runsGitHooks reports whether a git hook can be running on behalf of the call.
-func (c *openCall) runsGitHooks() bool {
-	return c.Shell != nil && (c.Shell.Commits || len(c.Shell.Pushes) > 0 || c.Shell.Rest == journal.ClaimAll || c.Shell.Rest == journal.ClaimDoubt)
+// traces reports whether the call's lines must be told from others by their text.
+func (c *openCall) traces() bool {
+	isTraced := func(t opencall.Target) bool { return t.Claim == journal.ClaimTraced }
+	return c.Shell.Rest == journal.ClaimTraced || len(c.Shell.Clones) > 0 || slices.ContainsFunc(c.Targets, isTraced)
 }
 
-func (o *shellOpening) state(s *site) *shellState {
+// runsGitHooks reports whether a git hook can be running on behalf of the call.
+func (c *openCall) runsGitHooks() bool {
+	return c.Shell != nil && (c.Shell.Commits || len(c.Shell.Pushes) > 0 || c.Shell.Rest == journal.ClaimTraced)
+}
+
+func (o *shellOpening) state(s *site) *opencall.Shell {
 	call := o.at(s)
 	if call.Shell == nil {
-		call.Shell = &shellState{}
+		call.Shell = &opencall.Shell{}
 	}
 	return call.Shell
 }
@@ -93,18 +107,16 @@ func (o *shellOpening) inClone(path string, claim journal.Claim) bool {
 
 // mixed is the claim on unnamed files of two steps: their changes cannot be told apart.
 func mixed(a, b journal.Claim) journal.Claim {
-	if a == "" || b == "" || a == b {
-		return cmp.Or(a, b)
+	if b == journal.ClaimTraced {
+		return b
 	}
-	return journal.ClaimDoubt
+	return cmp.Or(a, b)
 }
 
 func unnamedClaim(kind shell.Kind) journal.Claim {
 	switch kind {
 	case shell.Opaque:
-		return journal.ClaimAll
-	case shell.Runner, shell.Import:
-		return journal.ClaimDoubt
+		return journal.ClaimTraced
 	case shell.Carry:
 		return journal.ClaimNone
 	}
@@ -118,9 +130,6 @@ func (o *shellOpening) addStep(step shell.Step) {
 			o.clones[files.Resolve(step.Dir)] = ""
 		}
 		return
-	}
-	if step.Kind == shell.Import && len(step.Sources) == 1 && o.wroteWhole(step.Sources[0]) {
-		step.Kind = shell.Opaque
 	}
 	if o.inClone(step.Dir, unnamedClaim(step.Kind)) {
 		return
@@ -142,132 +151,53 @@ func (o *shellOpening) addStep(step shell.Step) {
 		state.Revs = append(state.Revs, step.Args...)
 	case shell.Commit:
 		state.Commits = true
+	case shell.Fold:
+		state.Folds = true
 	case shell.Push:
 		state.Pushes = append(state.Pushes, step.Args)
 	}
 }
 
-// wroteWhole reports whether a file is as the session lately made it, from nothing but its own text.
-func (o *observer) wroteWhole(path string) bool {
-	s, rel := o.locate(files.Resolve(path))
-	if s == nil {
-		return false
+// watchNeighbours extends a call that may write anything to the other checkouts that it may reach.
+func (o *shellOpening) watchNeighbours(m material) {
+	start := cmp.Or(o.siteOf(o.startDir()), o.home)
+	if start == nil {
+		return
 	}
-	last, fact, _ := o.recent(s, o.now.Add(-time.Hour)).last(rel)
-	authored := (last.Claim == journal.ClaimInput && last.Wrote == last.After) || (last.Claim == journal.ClaimAll && fact.Tool != o.event.Call.Tool)
-	return authored && fact.Session == o.event.Session && last.Before == "" && last.After == s.read(rel).name
+	for _, s := range o.neighbours(start, m) {
+		o.reach(s)
+		o.state(s).Rest = journal.ClaimTraced
+	}
 }
 
 func (o *shellOpening) addTarget(t plan.Target) {
-	if o.inClone(t.Path, cloneClaim(t)) {
+	if o.inClone(t.Path, journal.ClaimTraced) {
 		return
 	}
 	s, path := o.locate(t.Path)
 	if s == nil {
+		o.keepDraft(t.Path, t.Wrote)
 		return
 	}
 	o.reach(s)
 	rest := o.state(s).Rest
-	call := o.at(s)
-	named := target{Change: journal.Change{Path: path, Claim: t.Claim}, Gone: t.Gone, Whole: t.Fresh}
+	named := opencall.Target{Change: journal.Change{Path: path, Claim: t.Claim}, Gone: t.Gone, Whole: t.Fresh}
 	if t.From != "" {
 		if from, source := o.locate(t.From); from == s {
 			named.From = source
 		} else if !t.Fresh {
-			named.Claim = journal.ClaimDoubt
+			named.Claim = journal.ClaimTraced
 		}
 	}
-	// Another step may write to it too. A runner's doubt covers only what the command did not write itself.
-	if !t.Gone && (rest == journal.ClaimAll || (rest == journal.ClaimDoubt && named.Claim == journal.ClaimNone)) {
-		if carried := named.Claim == journal.ClaimNone && named.From == ""; carried {
-			rest = journal.ClaimDoubt
-		}
-		named.Claim = plan.Stronger(named.Claim, rest)
+	// Another step may write to it too.
+	if !t.Gone && rest == journal.ClaimTraced {
+		named.Claim = journal.ClaimTraced
 	}
+	named.Target = named.Claim == journal.ClaimTraced
 	if named.Claim == journal.ClaimInput {
 		named.Wrote = o.save(s, versionOf([]byte(t.Wrote)))
 	}
 	named.Before = o.save(s, s.read(cmp.Or(named.From, path)))
+	call := o.at(s)
 	call.Targets = append(call.Targets, named)
-}
-
-// cloneClaim is the claim in a checkout whose files cannot be looked at yet.
-func cloneClaim(t plan.Target) journal.Claim {
-	if (t.From != "" && !t.Fresh) || t.Claim == journal.ClaimDoubt || t.Claim == journal.ClaimNone {
-		return journal.ClaimDoubt
-	}
-	return journal.ClaimAll
-}
-
-// snapshot asks git for what the close of the call will need, and no more.
-func (o *observer) snapshot(call *openCall) {
-	s := call.site
-	state := call.Shell
-	if state.Sweeps {
-		state.Rest = cmp.Or(state.Rest, journal.ClaimNone)
-	}
-	if state.Rest != "" && !o.event.Call.Background {
-		o.saveDirty(call)
-	}
-	if call.writes() {
-		state.Command = o.event.Call.Command
-	} else {
-		state.Revs = nil
-	}
-	state.Tracking = o.info.SkipsGitHooks && call.runsGitHooks()
-	if len(state.Revs) > 0 || ((state.Tracking || (state.Commits && call.writes())) && !state.Compared) {
-		ids, err := worktree.Resolve(o.ctx, s.Git(), append([]string{"HEAD"}, state.Revs...))
-		o.ok(err)
-		state.Head = ids[0]
-		state.Brought = ids[1:]
-	}
-	if state.Tracking {
-		var err error
-		state.Refs, err = worktree.ReadRefs(o.ctx, s.Git())
-		state.Tracking = o.ok(err)
-	}
-}
-
-func (o *observer) saveDirty(call *openCall) {
-	s := call.site
-	state := call.Shell
-	head, dirty, err := worktree.Status(o.ctx, s.Git())
-	if !o.ok(err) {
-		return
-	}
-	state.Compared = true
-	state.Head = head
-	state.Dirty = make(map[string]dirtyFile, len(dirty))
-	state.Stashes = worktree.Stashes(o.ctx, s.Checkout, s.Git())
-	var spent budget
-	for _, entry := range dirty {
-		if s.records(entry.Path) {
-			file := s.stat(entry.Path)
-			file.Content = o.save(s, spent.read(s, entry.Path))
-			state.Dirty[entry.Path] = file
-		}
-	}
-}
-
-func (s *site) stat(rel string) dirtyFile {
-	info, err := os.Lstat(filepath.Join(s.Root, rel))
-	if err != nil {
-		return dirtyFile{}
-	}
-	return dirtyFile{Size: info.Size(), Modified: info.ModTime().UnixNano()}
-}
-
-// budget caps what one comparison reads and saves.
-type budget struct {
-	files, bytes int
-}
-
-func (b *budget) read(s *site, rel string) version {
-	if b.files >= maxSavedFiles || b.bytes >= maxSavedBytes {
-		return version{name: journal.Unread}
-	}
-	v := s.read(rel)
-	b.files++
-	b.bytes += len(v.text)
-	return v
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/trace/trace/attribution/capture/internal/worktree"
+	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/tracecore/journal"
 )
 
@@ -28,22 +29,33 @@ func (c *comparison) addUnnamed() {
 	for _, t := range c.call.Targets {
 		delete(before, t.Path)
 	}
-	var spent budget
-	var fresh []int
+	var paths []string
 	for _, path := range slices.Sorted(maps.Keys(before)) {
-		if old, wasDirty := state.Dirty[path]; !s.records(path) || (wasDirty && c.untouched(path, old)) {
+		old, wasDirty := state.Dirty[path]
+		if s.records(path) && (!wasDirty || !c.untouched(path, old)) {
+			paths = append(paths, path)
+		}
+	}
+	tracked := map[string]bool{}
+	for _, path := range paths {
+		tracked[path] = !c.untracked[path]
+	}
+	spent := budget{call: c.call}
+	var fresh []int
+	for _, path := range likeliestFirst(paths, tracked) {
+		now := spent.read(path, opencall.Stat(s.Root, path).Size, tracked[path])
+		if now.name == before[path] && now.readable() {
 			continue
 		}
-		now := spent.read(s, path)
-		if now.name == before[path] {
-			continue
-		}
-		t := target{Change: journal.Change{Path: path, Before: before[path], Claim: state.Rest}}
-		if now.name == "" && state.Sweeps && state.Rest == journal.ClaimNone {
+		t := opencall.Target{Change: journal.Change{Path: path, Before: before[path], Claim: state.Rest}}
+		switch {
+		case now.name == "" && state.Sweeps:
 			t.Claim = journal.ClaimAll
+		case c.restored[path]:
+			t.Claim = journal.ClaimNone
 		}
 		count := len(c.changes)
-		c.add(t, now, s.modified(path))
+		c.add(t, now)
 		if len(c.changes) > count && t.Before == "" && now.text != "" {
 			fresh = append(fresh, count)
 		}
@@ -54,8 +66,8 @@ func (c *comparison) addUnnamed() {
 }
 
 // untouched goes by size and time, unless the file was written too shortly before the snapshot for them to tell.
-func (c *comparison) untouched(path string, old dirtyFile) bool {
-	now := c.call.site.stat(path)
+func (c *comparison) untouched(path string, old opencall.File) bool {
+	now := opencall.Stat(c.call.Root, path)
 	settled := old.Content == journal.Unread || time.Unix(0, old.Modified).Before(c.call.Opened.Add(-2*time.Second))
 	return settled && now.Size == old.Size && now.Modified == old.Modified
 }
@@ -71,10 +83,13 @@ func (c *comparison) candidates() (map[string]journal.Content, bool) {
 		return nil, false
 	}
 	before := map[string]journal.Content{}
+	c.untracked = map[string]bool{}
+	c.restored = map[string]bool{}
 	for _, entry := range dirty {
 		before[entry.Path] = blobContent(entry.Blob)
+		c.untracked[entry.Path] = entry.Untracked
 	}
-	var committed map[string]bool
+	committed := map[string]bool{}
 	if len(c.journey.Own) > 0 {
 		committed, err = worktree.Touched(c.ctx, s.Git(), c.journey.Own)
 		if !c.ok(err) {
@@ -87,21 +102,31 @@ func (c *comparison) candidates() (map[string]journal.Content, bool) {
 			return nil, false
 		}
 		for _, entry := range between {
+			committed[entry.Path] = committed[entry.Path] || c.folds()
 			if _, isDirty := before[entry.Path]; isDirty || committed[entry.Path] {
 				before[entry.Path] = blobContent(entry.Blob)
 			}
 		}
 	}
 	for path, old := range state.Dirty {
-		if _, listed := before[path]; listed || committed[path] || (old.Content != "" && s.stat(path) == (dirtyFile{})) {
-			before[path] = old.Content
-		}
+		_, stillDirty := before[path]
+		exists := opencall.Stat(s.Root, path) != (opencall.File{})
+		c.restored[path] = exists && !stillDirty && !committed[path]
+		before[path] = old.Content
 	}
 	return before, true
 }
 
+// folds reports whether the commits that HEAD gained may hold what the call wrote, whatever the reflog says.
+func (c *comparison) folds() bool {
+	return c.call.Shell.Folds && c.call.Shell.Rest == journal.ClaimTraced
+}
+
 func (c *comparison) travel(head string) bool {
 	journey, err := worktree.Travel(c.ctx, c.call.site.Git(), c.call.Shell.Head, head)
+	if c.folds() {
+		journey.Brought = nil
+	}
 	c.journey = &journey
 	return c.ok(err)
 }

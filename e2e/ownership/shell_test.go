@@ -76,19 +76,19 @@ func TestPersonSavesBeforeApprovingACommand(t *testing.T) {
 	s, command := p.agent(), p.generator()
 	call := s.Begin("Bash", fakeclaude.Fields{"command": command})
 	p.Write("notes", line("mine", 1))
-	time.Sleep(1200 * time.Millisecond) // The person reads the command.
 	began := time.Now()
 	p.Sh(command)
 	s.Finish(call, began, fakeclaude.Fields{}, "", false)
 	p.Commit("Add")
-	p.expect("notes", "H")
+	p.expect("notes", "U") // A closing hook that starts late looks the same.
 	p.expect("app", "HHHH A")
 }
 
 func TestBackgroundCommandUntilItsNotice(t *testing.T) {
 	p := newProject(t)
 	s := p.agent()
-	call := s.Begin("Bash", fakeclaude.Fields{"command": "./slow > out", "run_in_background": true})
+	p.Write("../slow", "echo '"+lines("ai", 2)+"'\n")
+	call := s.Begin("Bash", fakeclaude.Fields{"command": "sh ../slow > out", "run_in_background": true})
 	s.Finish(call, time.Now(), fakeclaude.Fields{"backgroundTaskId": "b1"}, "Started.", false)
 	p.Write("out", lines("ai", 2))
 	p.add("app", line("mine", 1))
@@ -96,19 +96,22 @@ func TestBackgroundCommandUntilItsNotice(t *testing.T) {
 	p.add("out", line("mine", 2))
 	p.Commit("Add")
 	p.expect("out", "AA H")
-	p.expect("app", "HHHH H")
+	p.expect("app", "HHHH U")
 }
 
 func TestCallThatNeverCloses(t *testing.T) {
 	p := newProject(t)
 	s := p.agent()
-	call := s.Begin("Bash", fakeclaude.Fields{"command": "./slow > out"})
+	p.Write("../slow", "echo '"+lines("ai", 2)+"'\n")
+	call := s.Begin("Bash", fakeclaude.Fields{"command": "sh ../slow > out"})
 	p.Write("out", lines("ai", 2))
 	s.Result(call, "Done.", false)
 	p.add("app", line("mine", 1))
+	s.Prompt("Go on.")
+	p.add("app", line("mine", 2))
 	p.Commit("Add")
 	p.expect("out", "AA")
-	p.expect("app", "HHHH H")
+	p.expect("app", "HHHH UH")
 }
 
 func TestPersonCommitsFromInsideTheAgentAfterARefusal(t *testing.T) {

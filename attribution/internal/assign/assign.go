@@ -28,6 +28,7 @@ func sources() []source {
 		fromBranches,
 		fromOtherRecords,
 		fromUnwatchedWork,
+		unknownWhereUnseen,
 		unknownWhereDoubtful,
 		unknownWhereMoved,
 		remainingLines,

@@ -10,7 +10,7 @@ import (
 )
 
 // fromJournal takes the lines that recorded calls wrote or removed.
-func fromJournal(_ context.Context, d *Draft, e Evidence) error {
+func fromJournal(ctx context.Context, d *Draft, e Evidence) error {
 	if e.Journal == nil {
 		return nil
 	}
@@ -19,6 +19,9 @@ func fromJournal(_ context.Context, d *Draft, e Evidence) error {
 		committed[f.Path] = f.new
 	}
 	for _, f := range d.files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		f.journal = e.Journal.Find(f.Path, f.new, f.unassigned, d.commit.Committer.Time, committed)
 		f.reconcile(e.Journal)
 		if len(d.commit.Parents) == 1 {
@@ -47,13 +50,23 @@ func (d *Draft) takeClaims(f *file) {
 	}
 	d.keepMoved(f)
 	f.dropAssigned()
-	switch {
-	case f.journal.Incomplete:
-		f.doubtful = slices.Clone(f.unassigned)
-	case slices.Contains(f.journal.Made, d.commit.ID):
+}
+
+// unknownWhereUnseen takes the lines that a call may have written while the journal could not see it.
+func unknownWhereUnseen(_ context.Context, d *Draft, _ Evidence) error {
+	for _, f := range d.files {
 		// With the hooks off, nothing saw what a call wrote, committed and then changed again.
-		f.doubtful = slices.DeleteFunc(slices.Clone(f.unassigned), func(j int) bool { return f.journal.Seen[j] })
+		madeByCall := slices.Contains(f.journal.Made, d.commit.ID)
+		for _, j := range f.unassigned {
+			if doubt, doubted := f.journal.Doubts[j]; doubted {
+				f.owners[j] = doubt
+			} else if madeByCall && !f.journal.Seen[j] {
+				f.owners[j] = f.journal.Latest.Doubted(record.ReasonDuringCall)
+			}
+		}
+		f.dropAssigned()
 	}
+	return nil
 }
 
 // keepMoved ties committed lines to their old place when they moved in one block with uncommitted ones.

@@ -6,41 +6,56 @@ import (
 	"strings"
 
 	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/record"
 )
 
 // maxFragments bounds the search for edits to parts of lines.
 const maxFragments = 1 << 16
 
-// heldByInput returns the fresh and removed lines that a file tool's own input accounts for.
-func heldByInput(pair lines.Pair, fresh, removed []int, wrote, replaced lines.Text) (added, erased []int) {
-	if slices.Equal(wrote, pair.New) {
+// heldByInput returns the fresh and removed lines that a call's literal input accounts for.
+func (l *Ledger) heldByInput(s *step, fresh, removed []int) (added, erased []int) {
+	wrote, readable := l.text(s.Wrote)
+	if !readable {
+		s.doubt = record.ReasonDamaged
+	}
+	if !readable || slices.Equal(wrote, s.New) {
 		return fresh, removed
 	}
-	whole := map[string]bool{}
-	for _, key := range replaced {
-		whole[key] = true
+	replaced, _ := l.text(s.Replaced)
+	erased, edited := replacedLines(s.Old, removed, replaced)
+	added = wholeLines(s.New, fresh, wrote)
+	rest := lines.Without(fresh, added)
+	if len(rest)*len(edited)*(len(wrote)+len(replaced)) >= maxFragments {
+		return added, erased
 	}
-	var edited []int
-	for _, i := range removed {
-		if whole[pair.Old[i]] {
-			erased = append(erased, i)
-		} else if len(removed)*len(replaced) < maxFragments && slices.ContainsFunc(replaced, func(part string) bool {
-			return part != "" && strings.Contains(pair.Old[i], part)
-		}) {
-			erased = append(erased, i)
-			edited = append(edited, i)
-		}
-	}
-	added = wholeLines(pair.New, fresh, wrote)
-	if rest := lines.Without(fresh, added); len(rest)*len(edited)*(len(wrote)+len(replaced)) < maxFragments {
-		for _, j := range rest {
-			if slices.ContainsFunc(edited, func(i int) bool { return isEdit(pair.Old[i], pair.New[j], wrote, replaced) }) {
-				added = append(added, j)
-			}
+	for _, j := range rest {
+		isEditOf := func(i int) bool { return isEdit(s.Old[i], s.New[j], wrote, replaced) }
+		if slices.ContainsFunc(edited, isEditOf) {
+			added = append(added, j)
 		}
 	}
 	slices.Sort(added)
 	return added, erased
+}
+
+// replacedLines returns the removed lines that the input replaces, and those of them of which it replaces only a part.
+func replacedLines(old lines.Text, removed []int, replaced lines.Text) (all, inPart []int) {
+	whole := map[string]bool{}
+	for _, key := range replaced {
+		whole[key] = true
+	}
+	seekParts := len(removed)*len(replaced) < maxFragments
+	for _, i := range removed {
+		isPart := func(part string) bool { return part != "" && strings.Contains(old[i], part) }
+		switch {
+		case whole[old[i]]:
+			all = append(all, i)
+		case seekParts && slices.ContainsFunc(replaced, isPart):
+			all = append(all, i)
+			inPart = append(inPart, i)
+		}
+	}
+	return all, inPart
 }
 
 // wholeLines uses each line of the input once, in the block that fits it best,

@@ -1,11 +1,17 @@
 // Package claims replays the journal into known versions of each file, with a
 // mark on every line that a call wrote and no commit has taken yet.
 //
+// [Open] replays each new fact: lines keep their marks where they stay or move,
+// and each new line is judged by the rules of proof. [Ledger.Find] then reads a
+// file that is being committed against those versions, and [Found.Consume]
+// clears the marks that the commit's record has taken.
+//
 // The result is a cache, with one file a path and a cursor into the journal,
 // so the cost of using it follows what is new.
 package claims
 
 import (
+	"context"
 	"encoding/hex"
 	"errors"
 	"io/fs"
@@ -16,6 +22,7 @@ import (
 
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/tracecore/journal"
 	"github.com/trace/trace/tracecore/workspace"
@@ -23,9 +30,6 @@ import (
 
 const (
 	cacheVersion = 1
-	maxVersions  = 256
-	maxRemovals  = 20000
-	maxPending   = 2000
 	maxTexts     = 256
 )
 
@@ -51,10 +55,12 @@ type Ledger struct {
 	head    head
 	changed bool
 	// broken means that a file of the cache did not parse, so that the head must stay away.
-	broken bool
-	paths  map[string]*pathState
-	totals map[string]*total
-	texts  map[journal.Content]lines.Text
+	broken    bool
+	paths     map[string]*pathState
+	totals    map[string]*total
+	waiting   *waitingLines
+	openCalls []opencall.State
+	texts     map[journal.Content]lines.Text
 	// excluded holds the paths of the facts being replayed that add to no total.
 	excluded map[string]bool
 	// Damaged counts the facts and contents that could not be read. A lost fact counts until [Ledger.Reported].
@@ -68,46 +74,11 @@ type head struct {
 	Facts int `json:"facts"`
 	// Lost counts the damaged facts since the last recorded commit.
 	Lost int `json:"lost,omitempty"`
-	// Pending lists the paths with marks, for a person's move of them to another file.
-	Pending []pending `json:"pending,omitempty"`
+	// Waiting lists the paths with marks, for a person's move of them to another file.
+	Waiting []waitingPath `json:"pending,omitempty"`
 	// Cut and Pasted are the latest blocks that calls removed and added, for a move in two calls.
-	Cut    []cutBlock `json:"cut,omitempty"`
-	Pasted []pending  `json:"pasted,omitempty"`
-}
-
-type pending struct {
-	Path string `json:"path"`
-	Sums sumSet `json:"sums"`
-}
-
-// pathState is all that is known of one path.
-type pathState struct {
-	Version  int       `json:"version"`
-	Facts    int       `json:"facts"`
-	Versions []version `json:"versions"`
-	Removals []removal `json:"removals,omitempty"`
-	// Brought and Copied name the commits and paths that calls took content from.
-	Brought []string `json:"brought,omitempty"`
-	Copied  []string `json:"copied,omitempty"`
-	// Made names the commits that calls made while they changed the path.
-	Made []string `json:"made,omitempty"`
-	// Incomplete is set from a change whose content was lost until the path's next commit.
-	Incomplete   bool `json:"blind,omitempty"`
-	dirty, noted bool
-}
-
-type version struct {
-	Content journal.Content `json:"content"`
-	Time    int64           `json:"time"`
-	Marks   []record.Span   `json:"marks,omitempty"`
-	// Lost holds the marked lines that the next version lacks. A stash or an undo may bring them back.
-	Lost sumSet `json:"lost,omitempty"`
-}
-
-type removal struct {
-	// Sums are those of the line, and of it with the line above and below.
-	Sums  []byte       `json:"sums"`
-	Owner record.Owner `json:"by"`
+	Cut    []cut   `json:"cut,omitempty"`
+	Pasted []paste `json:"pasted,omitempty"`
 }
 
 type total struct {
@@ -118,14 +89,15 @@ type total struct {
 }
 
 // Open reads the cache in dir and replays what the journal has gained since.
-func Open(dir string, j journal.Journal, git Git) (*Ledger, error) {
+func Open(ctx context.Context, dir string, j journal.Journal, git Git, open []opencall.State) (*Ledger, error) {
 	l := &Ledger{
-		dir: dir, journal: j, git: git,
+		dir: dir, journal: j, git: git, openCalls: open,
 		paths: map[string]*pathState{}, totals: map[string]*total{}, texts: map[journal.Content]lines.Text{},
 	}
 	if workspace.ReadJSON(l.headPath(), cacheVersion, &l.head) != nil {
 		l.head = head{}
 	}
+	l.waiting = newWaitingLines(l.head.Waiting)
 	facts, next, damaged, err := j.Read(l.head.Cursor)
 	if err != nil {
 		return nil, err
@@ -141,6 +113,9 @@ func Open(dir string, j journal.Journal, git Git) (*Ledger, error) {
 	}
 	l.excluded = git.Excluded(slices.Sorted(maps.Keys(touched)))
 	for _, fact := range facts {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		l.head.Facts++
 		l.replay(fact)
 	}
@@ -154,7 +129,6 @@ func (l *Ledger) Save() error {
 	var err error
 	for path, state := range l.paths {
 		if state.dirty {
-			l.notePending(path, state)
 			state.Version = cacheVersion
 			state.dirty = false
 			l.changed = true
@@ -172,6 +146,8 @@ func (l *Ledger) Save() error {
 		return err
 	}
 	l.changed = false
+	l.updateWaiting()
+	l.head.Waiting = l.waiting.list()
 	return workspace.WriteJSON(l.headPath(), l.head)
 }
 
@@ -212,6 +188,8 @@ func (l *Ledger) pathState(path string) *pathState {
 		if !l.read(l.statePath("paths", path), state) {
 			*state = pathState{}
 		}
+		state.path = path
+		state.waiting = l.waiting
 		l.paths[path] = state
 	}
 	return state

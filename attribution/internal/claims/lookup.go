@@ -15,6 +15,7 @@ type occurrence struct {
 	mark          record.Owner
 }
 
+// taker is told that line j of a text is a line of a known version.
 type taker func(j int, from occurrence)
 
 // Found is what the journal says of the lines of a file that is being committed.
@@ -22,12 +23,17 @@ type Found struct {
 	Marks Marks
 	// Seen marks the lines that the journal knows, claimed or not.
 	Seen []bool
+	// Doubts holds the lines that are unknown unless another source knows them: a call may have written them unseen.
+	Doubts map[int]record.Owner
+	// Replaced holds, for an unseen line, the claim on a line of the latest version in whose place it stands.
+	Replaced map[int]record.Owner
+	// Latest is any claim on the path that no commit has taken.
+	Latest record.Owner
 	// Brought and Copied name commits and paths that lines may have come from.
 	Brought, Copied []string
 	// Made names the commits that calls made while they changed the file.
 	Made []string
-	// Incomplete means that the journal has lost a change to the file, so it cannot vouch for the rest.
-	Incomplete  bool
+
 	ledger      *Ledger
 	text        lines.Text
 	state       *pathState
@@ -41,40 +47,95 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 	state := l.pathState(path)
 	found := Found{
 		Marks: make(Marks, len(text)), Seen: make([]bool, len(text)),
-		Brought: state.Brought, Copied: state.Copied, Made: state.Made, Incomplete: state.Incomplete, ledger: l, text: text, state: state, occurrences: map[int][]occurrence{},
-	}
-	take := func(j int, from occurrence) {
-		found.occurrences[j] = append(found.occurrences[j], from)
-		if !found.Seen[j] {
-			found.Marks[j] = from.mark
-			found.Seen[j] = true
-		}
+		Brought: state.Brought, Copied: state.Copied, Made: state.Made, Latest: state.anyClaim(),
+		ledger: l, text: text, state: state, occurrences: map[int][]occurrence{},
 	}
 	for _, n := range l.nearest(state, text, when) {
-		old, oldMarks := l.load(state.Versions[n])
-		carried := lines.Carry([]lines.Pair{{Old: old, New: text}})[0]
-		marks := make(Marks, len(text))
-		for j, origin := range carried.Origins {
-			if origin.File != lines.None {
-				marks[j] = oldMarks[origin.Line]
-			}
-		}
-		there := oldMarks.onSignificantLines(old)
-		here := marks.onSignificantLines(text)
-		for _, j := range lines.Without(lines.Unmatched(len(text)).Fresh(), reopenLeftovers(text, marks, carried.Fresh())) {
-			// A blank that matches without any of the significant lines that came with it does so by chance.
-			if !there[marks[j]] || here[marks[j]] {
-				take(j, occurrence{state, n, carried.Origins[j].Line, marks[j]})
-			}
-		}
+		found.readAgainst(n)
 	}
-	seen := func(j int) bool { return found.Seen[j] }
-	open = l.findEarlier(path, text, slices.DeleteFunc(slices.Clone(open), seen), take)
+	open = l.findEarlier(path, text, found.unseen(open), found.take)
 	if len(open) > 0 {
 		// A moved block may mix open lines with lines that are committed already.
-		l.findElsewhere(path, text, slices.DeleteFunc(lines.Unmatched(len(text)).Fresh(), seen), take, changed)
+		l.findElsewhere(path, text, found.unseen(every(text)), found.take, changed)
 	}
+	if state.Incomplete {
+		for _, j := range every(text) {
+			found.doubt(j, state.doubt())
+		}
+	}
+	l.doubtOpenCalls(&found, path, when)
 	return found
+}
+
+func (s *pathState) anyClaim() record.Owner {
+	if v := s.latest(); v != nil && v.hasClaims() {
+		return v.Marks[slices.IndexFunc(v.Marks, isClaim)].Owner
+	}
+	if s.Incomplete {
+		return s.doubt()
+	}
+	return record.Owner{}
+}
+
+// take notes where a line was found. The first place decides its mark.
+func (f *Found) take(j int, from occurrence) {
+	f.occurrences[j] = append(f.occurrences[j], from)
+	if !f.Seen[j] {
+		f.Marks[j] = from.mark
+		f.Seen[j] = true
+		delete(f.Replaced, j)
+	}
+}
+
+func (f *Found) doubt(j int, doubt record.Owner) {
+	if f.Doubts == nil {
+		f.Doubts = map[int]record.Owner{}
+	}
+	f.Doubts[j] = doubt
+}
+
+func (f *Found) unseen(indexes []int) []int {
+	return slices.DeleteFunc(slices.Clone(indexes), func(j int) bool { return f.Seen[j] })
+}
+
+// readAgainst takes the lines that the text shares with one version of its path.
+func (f *Found) readAgainst(n int) {
+	old, oldMarks := f.ledger.load(f.state.Versions[n])
+	carried := carryOne(old, f.text)
+	marks := oldMarks.carried(carried)
+	significantThen := oldMarks.onSignificantLines(old)
+	significantNow := marks.onSignificantLines(f.text)
+	fresh := reopenLeftovers(f.text, marks, carried.Fresh())
+	for _, j := range lines.Without(every(f.text), fresh) {
+		// A blank that matches without any of the significant lines that came with it does so by chance.
+		byChance := significantThen[marks[j]] && !significantNow[marks[j]]
+		if !byChance {
+			f.take(j, occurrence{f.state, n, carried.Origins[j].Line, marks[j]})
+		}
+	}
+	if n == len(f.state.Versions)-1 && len(significantThen) > 0 {
+		f.noteReplaced(carried, oldMarks)
+	}
+}
+
+// noteReplaced pairs each block of new lines with the lines that are gone from its place.
+func (f *Found) noteReplaced(carried lines.Carried, oldMarks Marks) {
+	f.Replaced = map[int]record.Owner{}
+	for _, block := range lines.Blocks(carried.Fresh()) {
+		start := 0
+		if block[0] > 0 {
+			start = carried.Origins[block[0]-1].Line + 1
+		}
+		for i := start; i < len(oldMarks) && !carried.Kept[i]; i++ {
+			if !Claimed(oldMarks[i]) {
+				continue
+			}
+			for _, j := range f.unseen(block) {
+				f.Replaced[j] = oldMarks[i]
+			}
+			break
+		}
+	}
 }
 
 // nearest returns the versions to read a text against: one with equal content,
@@ -89,7 +150,8 @@ func (l *Ledger) nearest(state *pathState, text lines.Text, when int64) []int {
 		then--
 	}
 	for n := then; n >= max(0, then-maxRecent); n-- {
-		if known, _ := l.text(state.Versions[n].Content); slices.Equal(known, text) {
+		known, _ := l.text(state.Versions[n].Content)
+		if slices.Equal(known, text) {
 			return slices.Compact([]int{n, latest})
 		}
 	}
@@ -99,6 +161,9 @@ func (l *Ledger) nearest(state *pathState, text lines.Text, when int64) []int {
 // findEarlier seeks the open lines where the path lost marked lines, and returns those still open.
 func (l *Ledger) findEarlier(path string, text lines.Text, open []int, take taker) []int {
 	state := l.pathState(path)
+	if len(state.Versions) == 0 {
+		return open
+	}
 	sums := sumsOf(text, open)
 	for n, v := range slices.Backward(state.Versions) {
 		if !v.Lost.meets(sums) {
@@ -123,25 +188,21 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 		return
 	}
 	for _, other := range l.holders(sums) {
-		now, ok := changed[other]
-		if !ok {
+		if other == path || len(open) == 0 {
+			continue
+		}
+		now, isChanged := changed[other]
+		if !isChanged {
 			now = l.git.Current(other)
 		}
 		state := l.pathState(other)
 		for n, v := range slices.Backward(state.Versions) {
-			if other == path || len(open) == 0 || (n < len(state.Versions)-1 && !v.Lost.meets(sums)) {
+			isLatest := n == len(state.Versions)-1
+			if len(open) == 0 || (!isLatest && !v.Lost.meets(sums)) {
 				continue
 			}
 			old, marks := l.load(v)
-			found := map[int]int{}
-			if now == nil && len(open) == len(text) {
-				renamed := lines.Carry([]lines.Pair{{Old: old, Deleted: true}, {New: text, Created: true}})[1]
-				for _, j := range lines.Without(open, renamed.Fresh()) {
-					found[j] = renamed.Origins[j].Line
-				}
-			} else {
-				found = moved(old, lines.Carry([]lines.Pair{{Old: old, New: now}})[0].Removed(), text, open)
-			}
+			found := movedOut(old, now, text, open)
 			for j, i := range found {
 				take(j, occurrence{state, n, i, movedMark(marks[i], other)})
 			}
@@ -150,45 +211,21 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 	}
 }
 
-// holders lists the paths that hold or held a marked line with one of the sums, latest first.
-func (l *Ledger) holders(sums sumSet) []string {
-	for _, path := range slices.Sorted(maps.Keys(l.paths)) {
-		l.notePending(path, l.paths[path])
+// movedOut matches the open lines of a text to lines that another file had and now lacks.
+func movedOut(had, has, text lines.Text, open []int) map[int]int {
+	if slices.Equal(had, has) {
+		return nil
 	}
-	var paths []string
-	for _, p := range slices.Backward(l.head.Pending) {
-		if p.Sums.meets(sums) && len(paths) < 4*maxRecent {
-			paths = append(paths, p.Path)
-		}
+	mayBeRenamed := len(has) == 0 && len(open) == len(text)
+	if !mayBeRenamed {
+		return movedBlocks(had, carryOne(had, has).Removed(), text, open)
 	}
-	return paths
-}
-
-func (l *Ledger) notePending(path string, state *pathState) {
-	if !state.dirty || state.noted || len(state.Versions) == 0 {
-		return
+	renamed := lines.Carry([]lines.Pair{{Old: had, Deleted: true}, {New: text, Created: true}})[1]
+	found := map[int]int{}
+	for _, j := range lines.Without(open, renamed.Fresh()) {
+		found[j] = renamed.Origins[j].Line
 	}
-	state.noted = true
-	text, marks := l.load(state.Versions[len(state.Versions)-1])
-	var sums sumSet
-	if len(marks.claimedAmong(nil)) > 0 {
-		sums = allSums(text) // Committed lines may move in one block with the others.
-	}
-	for _, v := range last(state.Versions, 2*maxRecent) {
-		sums = append(sums, v.Lost...)
-	}
-	l.head.Pending = slices.DeleteFunc(l.head.Pending, func(p pending) bool { return p.Path == path })
-	if len(sums) > 0 {
-		l.head.Pending = last(append(l.head.Pending, pending{path, sums.sorted()}), maxPending)
-	}
-	size := 0
-	for n, p := range slices.Backward(l.head.Pending) {
-		size += len(p.Sums)
-		if size > 5*maxPending && n < len(l.head.Pending)-1 {
-			l.head.Pending = l.head.Pending[n+1:]
-			break
-		}
-	}
+	return found
 }
 
 // MovedFrom returns the path that an unclaimed line was moved from, or "".
@@ -198,121 +235,3 @@ func (f Found) MovedFrom(j int) string {
 	}
 	return ""
 }
-
-// Consume clears the marks of lines that a record now holds, so that an equal
-// line which a person writes later, on another branch, is not taken for them.
-func (f Found) Consume(indexes []int) {
-	type place struct {
-		state   *pathState
-		version int
-	}
-	if f.Incomplete {
-		f.state.Incomplete = false
-		f.state.touch()
-	}
-	consumed := map[place]Marks{}
-	for _, j := range indexes {
-		for _, s := range f.occurrences[j] {
-			spans := s.state.Versions[s.version].Marks
-			if len(spans) == 0 {
-				continue
-			}
-			at := place{s.state, s.version}
-			if consumed[at] == nil {
-				consumed[at] = Expand(spans, spans[len(spans)-1].End)
-			}
-			if s.line < len(consumed[at]) {
-				consumed[at][s.line] = record.Owner{}
-			}
-		}
-	}
-	for at, marks := range consumed {
-		at.state.Versions[at.version].Marks = marks.Spans()
-		at.state.touch()
-	}
-	f.consumeEarlier(indexes)
-}
-
-// consumeEarlier clears the same lines in the versions before, which an equal text could be read against.
-func (f Found) consumeEarlier(indexes []int) {
-	consumed := map[record.Owner]map[string]bool{}
-	first := len(f.state.Versions)
-	for _, j := range indexes {
-		for _, s := range f.occurrences[j] {
-			if s.state != f.state || s.mark.Kind != record.AI || !lines.Significant(f.text[j]) {
-				continue
-			}
-			first = min(first, s.version)
-			if consumed[s.mark] == nil {
-				consumed[s.mark] = map[string]bool{}
-			}
-			consumed[s.mark][f.text[j]] = true
-		}
-	}
-	for n := max(0, first-maxRecent); n < first; n++ {
-		v := &f.state.Versions[n]
-		if !slices.ContainsFunc(v.Marks, func(s record.Span) bool { return consumed[s.Owner] != nil }) {
-			continue
-		}
-		text, marks := f.ledger.load(*v)
-		for i, key := range text {
-			if consumed[marks[i]][key] {
-				marks[i] = record.Owner{}
-			}
-		}
-		v.Marks = marks.Spans()
-	}
-}
-
-// Knows reports whether a text is one of the path's recent versions.
-func (l *Ledger) Knows(path string, text lines.Text) bool {
-	return slices.ContainsFunc(last(l.pathState(path).Versions, 8*maxRecent), func(v version) bool {
-		known, _ := l.text(v.Content)
-		return slices.Equal(known, text)
-	})
-}
-
-// Removers says which of a text's removed lines calls removed. With consume, each removal serves once.
-func (l *Ledger) Removers(path string, old lines.Text, removed []int, consume bool) Marks {
-	state := l.pathState(path)
-	marks := make(Marks, len(old))
-	if len(state.Removals) == 0 {
-		return marks
-	}
-	index := map[string][]int{}
-	for n, r := range state.Removals {
-		for _, key := range []string{r.sum(1) + r.sum(2), r.sum(1), r.sum(2), r.sum(0)} {
-			index[key] = append(index[key], n)
-		}
-	}
-	used := make([]bool, len(state.Removals))
-	// Both neighbours are tried first, then one, and last the text of a significant line alone.
-	for round := range 4 {
-		for _, i := range removed {
-			if marks[i].Kind != "" || (round == 3 && !lines.Significant(old[i])) {
-				continue
-			}
-			above, below := old.Places(i)
-			key := [...]string{above + below, above, below, lines.Sum(old[i])}[round]
-			for ; len(index[key]) > 0 && marks[i].Kind == ""; index[key] = index[key][1:] {
-				if n := index[key][0]; !used[n] {
-					marks[i] = state.Removals[n].Owner
-					used[n] = true
-				}
-			}
-		}
-	}
-	if consume && slices.Contains(used, true) {
-		var left []removal
-		for n, r := range state.Removals {
-			if !used[n] {
-				left = append(left, r)
-			}
-		}
-		state.Removals = left
-		state.touch()
-	}
-	return marks
-}
-
-func (s *pathState) touch() { s.dirty, s.noted = true, false }

@@ -16,6 +16,10 @@ type Marks []record.Owner
 // Claimed reports whether a mark decides a line's owner.
 func Claimed(mark record.Owner) bool { return mark.Kind == record.AI || mark.Kind == record.Unknown }
 
+func isClaim(s record.Span) bool { return Claimed(s.Owner) }
+
+func (v version) hasClaims() bool { return slices.ContainsFunc(v.Marks, isClaim) }
+
 // Spans joins neighbours of one owner, and leaves out lines that have none.
 func (m Marks) Spans() []record.Span {
 	var spans []record.Span
@@ -90,7 +94,7 @@ func (m Marks) onSignificantLines(text lines.Text) map[record.Owner]bool {
 	return claims
 }
 
-func allSums(text lines.Text) sumSet { return sumsOf(text, lines.Unmatched(len(text)).Fresh()) }
+func allSums(text lines.Text) sumSet { return sumsOf(text, every(text)) }
 
 // movedKind marks an unclaimed line that was moved. Its Call holds the path that it left, where a commit may have it.
 const movedKind record.Kind = "moved"

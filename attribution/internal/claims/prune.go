@@ -18,7 +18,7 @@ import (
 // that still have marks. Call it after Save.
 func (l *Ledger) Prune(before time.Time, stashes []string) ([]string, error) {
 	waiting := map[string]bool{}
-	for _, p := range l.head.Pending {
+	for _, p := range l.head.Waiting {
 		waiting[l.statePath("paths", p.Path)] = l.waits(p.Path) || l.stashed(p.Path, stashes)
 	}
 	keep := map[journal.Content]bool{}
@@ -35,8 +35,8 @@ func (l *Ledger) Prune(before time.Time, stashes []string) ([]string, error) {
 		}
 		count := len(state.Versions)
 		state.Versions = slices.DeleteFunc(state.Versions, func(v version) bool {
-			marked := slices.ContainsFunc(v.Marks, func(s record.Span) bool { return Claimed(s.Owner) })
-			return v.Time < before.Unix() && (!marked || !waiting[file])
+			waits := v.hasClaims() && waiting[file]
+			return v.Time < before.Unix() && !waits
 		})
 		for _, v := range state.Versions {
 			keep[v.Content] = true
@@ -46,7 +46,8 @@ func (l *Ledger) Prune(before time.Time, stashes []string) ([]string, error) {
 				}
 			}
 		}
-		if len(state.Versions) == 0 {
+		stillInDoubt := state.Incomplete && !olderThan(file, before)
+		if len(state.Versions) == 0 && !stillInDoubt {
 			err = errors.Join(err, os.Remove(file))
 		} else if len(state.Versions) < count {
 			err = errors.Join(err, workspace.WriteJSON(file, state))
@@ -54,12 +55,17 @@ func (l *Ledger) Prune(before time.Time, stashes []string) ([]string, error) {
 	}
 	totals, _ := filepath.Glob(filepath.Join(l.dir, "sessions", "*"))
 	for _, file := range totals {
-		if info, statErr := os.Stat(file); statErr == nil && info.ModTime().Before(before) {
+		if olderThan(file, before) {
 			err = errors.Join(err, os.Remove(file))
 		}
 	}
 	clear(l.paths)
 	return slices.Sorted(maps.Keys(sessions)), errors.Join(err, l.journal.Prune(before, keep))
+}
+
+func olderThan(file string, limit time.Time) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.ModTime().Before(limit)
 }
 
 // waits reports whether the working tree still has a marked line of a path's latest version.

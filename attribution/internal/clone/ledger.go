@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/trace/trace/attribution/internal/claims"
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -23,8 +25,12 @@ func (c *Clone) ledger(ctx context.Context) *claims.Ledger {
 	if head, err := c.objects.Head(ctx); err == nil {
 		git.tree = head.Tree
 	}
-	c.claims, c.claimsErr = claims.Open(statePath(c.ws, "claims"), c.ws.Journal(), &git)
+	c.claims, c.claimsErr = claims.Open(ctx, statePath(c.ws, "claims"), c.ws.Journal(), &git, opencall.List(c.ws, time.Now()))
 	c.ledgerGit = &git
+	if c.claimsErr != nil && ctx.Err() != nil {
+		c.claimsErr = nil // A kept value tries again under its next context.
+		return nil
+	}
 	if c.claimsErr != nil || c.claims.Damaged > 0 {
 		c.warnings.Add(errors.New("a part of the journal cannot be read, so some lines are unknown"))
 	}

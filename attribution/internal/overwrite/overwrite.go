@@ -52,6 +52,9 @@ func Find(ctx context.Context, ws workspace.Workspace, undidItself func(session 
 			continue
 		}
 		for _, change := range fact.Changes {
+			if change.Late {
+				continue
+			}
 			d := runs[change.Path]
 			if d != nil && change.From == "" && f.differ(d.content, change.Before) {
 				if next, ok := f.text(change.Before); ok {
@@ -120,6 +123,8 @@ func (f finder) overwrite(d *run, next string) []Place {
 		wrote := s.change.After
 		if s.change.Claim == journal.ClaimInput {
 			wrote = s.change.Wrote
+		} else if s.change.Claim == journal.ClaimTraced && len(s.fact.Sources) > 0 {
+			wrote = s.fact.Sources[0].Content // The call's own text.
 		} else if s.change.Claim != journal.ClaimAll {
 			continue
 		}

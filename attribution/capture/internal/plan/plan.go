@@ -33,7 +33,7 @@ type Target struct {
 
 // Stronger returns the claim that covers two writes to one file. No claim is the weakest.
 func Stronger(a, b journal.Claim) journal.Claim {
-	order := []journal.Claim{journal.ClaimNone, journal.ClaimInput, journal.ClaimAll, journal.ClaimDoubt}
+	order := []journal.Claim{journal.ClaimNone, journal.ClaimInput, journal.ClaimTraced}
 	if slices.Index(order, a) > slices.Index(order, b) {
 		return a
 	}
@@ -106,7 +106,7 @@ func (p *planner) write(step shell.Step) {
 		t = old
 	}
 	claims := [...]journal.Claim{
-		shell.Literal: journal.ClaimInput, shell.Program: journal.ClaimAll, shell.Git: journal.ClaimNone, shell.Foreign: journal.ClaimDoubt,
+		shell.Literal: journal.ClaimInput, shell.Program: journal.ClaimTraced, shell.Git: journal.ClaimNone, shell.Foreign: journal.ClaimTraced,
 	}
 	t.Claim = Stronger(t.Claim, claims[step.Author])
 	t.Wrote += step.Text
@@ -114,18 +114,19 @@ func (p *planner) write(step shell.Step) {
 		source, ok := p.held(files.Resolve(path))
 		if !ok {
 			if isDir(path) {
-				t.Claim = journal.ClaimDoubt
+				t.Claim = journal.ClaimTraced
 			}
 			continue
 		}
 		t.Claim = Stronger(t.Claim, source.Claim)
+		t.Wrote += source.Wrote
 		switch {
 		case source.Fresh || source.From == "" || source.From == t.From:
 		case t.Fresh:
 			t.From = source.From
 			t.Fresh = false
 		default:
-			t.Claim = journal.ClaimDoubt // A change has room for one origin.
+			t.Claim = journal.ClaimTraced // A change has room for one origin.
 		}
 	}
 	if step.Author == shell.Git && t.Claim == journal.ClaimNone {
@@ -145,10 +146,10 @@ func (p *planner) transfer(step shell.Step, source string) {
 	if isDir(destination) || p.folders[destination] || (isFile && step.Path != filepath.Clean(step.Path)) {
 		destination = filepath.Join(destination, base)
 	}
-	paths := p.tree(source, shell.Carry)
+	paths := p.tree(source, shell.Opaque)
 	if len(paths) == 0 {
 		// An earlier step may make the source, or it is a folder too large to list.
-		p.rest = append(p.rest, shell.Step{Kind: shell.Carry, Dir: destination})
+		p.rest = append(p.rest, shell.Step{Kind: shell.Opaque, Dir: destination})
 	}
 	for _, path := range paths {
 		t, _ := p.held(path)

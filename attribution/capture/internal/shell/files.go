@@ -2,7 +2,6 @@ package shell
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/trace/trace/tracecore/patch"
@@ -73,7 +72,7 @@ func (w *walker) transfer(kind Kind, args []word) {
 	for _, operand := range a.operands {
 		path, ok := w.path(operand)
 		if !ok || a.has("-T", "--parents") || strings.HasSuffix(operand.text, "/.") {
-			w.add(Step{Kind: Carry})
+			w.add(Step{Kind: Opaque})
 			return
 		}
 		paths = append(paths, path)
@@ -88,29 +87,11 @@ func (w *walker) transfer(kind Kind, args []word) {
 	w.add(Step{Kind: kind, Path: paths[last], Sources: paths[:last]})
 }
 
-// applyDiff takes a diff for the agent's own only if the command holds its text.
 func (w *walker) applyDiff(a arguments, diff flow) {
-	own := diff.author <= Program && !slices.ContainsFunc(diff.sources, func(path string) bool { return !w.wroteItself(path) })
-	switch {
-	case a.has("--check", "--dry-run", "--cached"), a.has("--stat", "--numstat") && !a.has("--apply"):
-	case a.has("-R", "--reverse"):
-		w.add(Step{Kind: Import})
-	case own:
-		w.add(Step{Kind: Opaque})
-	case diff.whole:
-		w.add(Step{Kind: Import, Sources: diff.sources})
-	default:
-		w.add(Step{Kind: Import})
+	onlyReports := a.has("--stat", "--numstat") && !a.has("--apply")
+	if !onlyReports && !a.has("--check", "--dry-run", "--cached") {
+		w.add(Step{Kind: Opaque, Sources: diff.sources})
 	}
-}
-
-func (w *walker) wroteItself(path string) bool {
-	for _, step := range slices.Backward(w.script.Steps) {
-		if step.Path == path {
-			return step.Kind == Write && step.Author <= Program && len(step.Sources) == 0 && !step.Keep
-		}
-	}
-	return false
 }
 
 func (w *walker) applyAgentPatch(in flow) {

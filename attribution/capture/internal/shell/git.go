@@ -68,8 +68,9 @@ func (w *walker) bring(name string, a arguments) {
 	if source, ok := a.value("-s", "--source"); ok {
 		a.operands = append(a.operands, source)
 	}
-	if !allKnown(a.operands) || name == "am" {
-		w.add(Step{Kind: Carry}) // There is no commit to name as the source.
+	noSource := !allKnown(a.operands) || name == "am"
+	if noSource || discards(name, a) {
+		w.add(Step{Kind: Carry})
 	}
 	revs := []string{"HEAD"}
 	for _, operand := range texts(a.operands) {
@@ -99,6 +100,23 @@ func (w *walker) bring(name string, a arguments) {
 	if !among(name, gitBringers) {
 		w.add(Step{Kind: Commit})
 	}
+}
+
+// discards reports whether a subcommand can take uncommitted lines away, which the session may write again later.
+func discards(name string, a arguments) bool {
+	switch name {
+	case "clean":
+		return !a.has("-n", "--dry-run")
+	case "checkout":
+		return !a.has("-b", "-B")
+	case "restore":
+		return !a.has("--staged", "-S") || a.has("--worktree", "-W")
+	case "reset", "switch":
+		return a.has("--hard", "--merge", "--discard-changes", "-f", "--force")
+	case "stash":
+		return len(a.operands) == 0 || !among(a.operands[0].text, "pop apply branch drop clear")
+	}
+	return false
 }
 
 func (w *walker) push(a arguments) {
@@ -148,6 +166,6 @@ func (w *walker) github(args []word) {
 	case "pr create":
 		w.add(Step{Kind: Push, Args: []string{""}})
 	case "release download", "run download":
-		w.add(Step{Kind: Import})
+		w.add(Step{Kind: Opaque})
 	}
 }

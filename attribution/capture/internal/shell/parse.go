@@ -37,6 +37,8 @@ type walker struct {
 	stack    []place
 	home     string
 	depth    int
+	// variables holds those whose value is known.
+	variables map[string]string
 }
 
 // flow is the text that passes through a pipe or a redirect.
@@ -86,6 +88,9 @@ func (w *walker) subshell() *walker {
 func (w *walker) source(command string, in flow) flow {
 	if len(command) <= maxLength && nesting(command) <= maxNesting {
 		if file, err := syntax.NewParser().Parse(strings.NewReader(command), ""); err == nil {
+			if strings.Contains(command, "$") {
+				w.variables = w.constants(file)
+			}
 			return w.statements(file.Stmts, in)
 		}
 	}
@@ -231,10 +236,8 @@ func (w *walker) write(target word, f flow, keep bool) {
 	path, ok := w.path(target)
 	switch {
 	case strings.HasPrefix(target.text, "/dev/"):
-	case !ok && (f.author >= Git || len(f.sources) > 0):
-		w.add(Step{Kind: Import})
 	case !ok:
-		w.add(Step{Kind: Opaque})
+		w.add(Step{Kind: Opaque, Sources: f.sources})
 	case f.whole && !keep:
 		w.add(Step{Kind: Copy, Path: path, Sources: f.sources})
 	default:

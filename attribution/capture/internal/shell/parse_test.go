@@ -11,7 +11,7 @@ import (
 
 // describe writes steps the way the table does, with paths relative to /r.
 func describe(script Script) string {
-	kinds := strings.Fields("visit folder write remove copy move opaque runner import carry sweep bring commit push clone")
+	kinds := strings.Fields("visit folder write remove copy move opaque carry sweep bring commit fold push clone")
 	authors := strings.Fields("literal program git foreign")
 	var steps []string
 	for _, s := range script.Steps {
@@ -23,6 +23,7 @@ func describe(script Script) string {
 			words = append(words, s.Dir)
 		}
 		words = append(append(append(words, s.Path), s.Sources...), s.Args...)
+		words = append(words, s.Scripts...)
 		if s.Kind == Write && s.Author == Literal {
 			words = append(words, fmt.Sprintf("%q", s.Text))
 		} else if s.Kind == Write {
@@ -89,37 +90,46 @@ var commands = map[string]string{
 	`env -C d rm a; rm b`:                  `visit d; remove d/a; remove b`,
 	`cd "$D" && echo x > a; rm /r/b`:       `opaque; remove b`,
 	`echo x > $F`:                          `opaque`,
-	`cat a > $F`:                           `import`,
+	`cat a > $F`:                           `opaque a`,
 	`sed -i s/a/b/ *.py`:                   `opaque`,
 	`sed 's/a/b/w out' a`:                  `opaque`,
 	`awk '{ print > "out" }' a`:            `opaque`,
 	`grep -l x * | xargs sed -i s/a/b/`:    `opaque`,
-	`ls | xargs -I% mv % %.old`:            `carry`,
-	`rm *.tmp; find . -delete; mv {a,b} d`: `sweep; sweep; carry`,
-	`./gen.sh > a`:                         `opaque; write a program`,
-	`./cat a; $TOOL; f() { rm a; }; f`:     `opaque; opaque; opaque`,
+	`ls | xargs -I% mv % %.old`:            `opaque`,
+	`rm *.tmp; find . -delete; mv {a,b} d`: `sweep; sweep; opaque`,
+	`./gen.sh > a`:                         `opaque gen.sh; write a program`,
+	`./cat a; $TOOL; f() { rm a; }; f`:     `opaque cat; opaque; opaque`,
 	`python3 -c 'test = 1'; go generate`:   `opaque; opaque`,
-	`npm run codegen; npx prettier -w .`:   `opaque; opaque`,
+	`npm run codegen; npx prettier -w .`:   `opaque package.json; opaque`,
 	`echo 'unclosed`:                       `opaque`,
-	`tar xf a.tar`:                         `import`,
+	`tar xf a.tar`:                         `opaque`,
 
-	`go test ./...; cargo build; npm t`:              `runner; runner; runner`,
-	`python -m pytest -q; uv run pytest; npx jest`:   `runner; runner; runner`,
-	`pnpm run test:unit; ./run_tests.sh; ./gradlew`:  `runner; runner; runner`,
-	`make -C d; sh scripts/build.sh`:                 `visit d; runner d; runner`,
+	`D=../w; cd "$D" && echo x > ${D}/a`:             `visit /w; write /w/a "x\n"`,
+	`F=a; F=b; rm $F`:                                `sweep`,
+	`F=a; read F; rm $F`:                             `sweep`,
+	`F=a.x; rm ${F%.x}`:                              `sweep`,
+	`F=a true; rm $F`:                                `sweep`,
+	`go test ./...; go run ./gen`:                    `opaque; opaque gen/main.go`,
+	`python3.12 -u gen.py data; black a`:             `opaque gen.py; opaque`,
+	`uv run python -m a.b; node < c`:                 `opaque a/b.py a/b/__main__.py; opaque c`,
+	`make -C d -f m; sh -e build.sh`:                 `visit d; opaque d d/m; opaque build.sh`,
+	`sed -i -f fix.sed a`:                            `opaque fix.sed`,
+	`jj log; jj abandon; jj fix`:                     `fold; fold; carry; fold; opaque`,
+	`git checkout -b x; git reset a`:                 `bring HEAD x; bring HEAD a`,
+	`git clean -fd; git stash`:                       `carry; bring HEAD; carry; bring HEAD`,
 	"git commit -m \"$(cat <<'E'\nSubject\nE\n)\"":   `commit`,
 	`git -c a=b -C ../o commit -a; git push up v1`:   `visit /o; commit /o; push up v1`,
 	`git push --tags; git push up -d old`:            `push --tags; push up`,
 	`git stash pop; git pull`:                        `bring HEAD stash stash^3; bring HEAD FETCH_HEAD; commit`,
 	`git revert -n abc; git cherry-pick a..b`:        `bring HEAD abc^; commit; bring HEAD b; commit`,
-	`git restore --source=v1 a; git checkout -`:      `bring HEAD a v1; bring HEAD @{-1}`,
+	`git restore --source=v1 a; git checkout -`:      `carry; bring HEAD a v1; carry; bring HEAD @{-1}`,
 	`git checkout $B`:                                `carry; bring HEAD`,
 	`git clone -b x host:team/lib.git; gh pr view 1`: `clone lib`,
 	`gh repo clone team/lib ../l -- --depth 1`:       `clone /l`,
 	`git worktree add -b x ../w main`:                `clone /w`,
 	"git apply <<'E'\n+x\nE":                         `opaque`,
-	`echo +x > /p && patch -p1 < /p`:                 `write /p "+x\n"; opaque`,
-	`git apply theirs.diff; git diff | git apply`:    `import theirs.diff; import`,
+	`echo +x > /p && patch -p1 < /p`:                 `write /p "+x\n"; opaque /p`,
+	`git apply theirs.diff; git diff | git apply`:    `opaque theirs.diff; opaque`,
 
 	"apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+x\n*** Update File: b\n*** Move to: c\n+y\n*** Delete File: d\nE": `write a "x\n"; move c b; edit c "y\n"; remove d`,
 }

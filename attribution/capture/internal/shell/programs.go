@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -18,7 +17,6 @@ const (
 		whereis which who whoami yes`
 	filters = `ack ag base64 bat comm cut diff egrep expand fgrep fmt fold grep head hexdump join jq less more nl od paste rev rg
 		shuf strings tac tail tr unexpand uniq zcat`
-	importers = `7z bunzip2 cpio gunzip rsync scp split tar unxz unzip wget`
 )
 
 // call adds the steps of one simple command, and returns what it prints.
@@ -43,11 +41,8 @@ func (w *walker) call(args []word, in flow) flow {
 		return flow{}
 	case among(name, reporters), len(rest) == 1 && among(rest[0].text, "--version --help"),
 		name == "go" && len(rest) > 0 && among(rest[0].text, "doc env list version"):
-	case among(name, importers):
-		w.add(Step{Kind: Import})
-		return flow{author: Foreign}
 	default:
-		w.program(path.Base(name), rest)
+		w.program(args, in)
 		return in.reworked()
 	}
 	return flow{author: Program}
@@ -67,6 +62,9 @@ func (w *walker) delegate(name string, args []word, in flow) (flow, bool) {
 		return flow{}, true
 	case name == "git":
 		return sub.git(args, in), true
+	case name == "jj":
+		sub.jj(args)
+		return flow{author: Git}, true
 	case name == "gh":
 		sub.github(args)
 		return flow{author: Foreign}, true
@@ -130,21 +128,4 @@ func (w *walker) find(args []word) flow {
 		}
 	}
 	return out
-}
-
-// program adds a command of which we know at most that it tests or builds.
-func (w *walker) program(name string, args []word) {
-	sub := w.subshell()
-	if among(name, "make gmake ninja go npm pnpm yarn") {
-		a := split(args, "-C --directory --prefix --dir --cwd --filter")
-		if dir, ok := a.value("-C", "--directory", "--prefix", "--dir", "--cwd"); ok {
-			sub.enter(dir)
-		}
-		args = a.operands
-	}
-	if isRunner(name, args) {
-		sub.add(Step{Kind: Runner})
-	} else {
-		sub.add(Step{Kind: Opaque})
-	}
 }

@@ -16,13 +16,12 @@ const (
 	Move   // moves Sources to Path, which may be a folder
 
 	Opaque // may write anything in Dir
-	Runner // tests or builds in Dir, which takes long enough for a person to type
-	Import // fills Dir with files that others wrote, or from the one diff in Sources
-	Carry  // moves or copies files that it does not name
+	Carry  // lets version control replace or discard the uncommitted files of Dir
 	Sweep  // deletes files that it does not name
 
 	Bring  // lets git change the files of Dir, perhaps from Args
 	Commit // makes commits in Dir
+	Fold   // commits the files of Dir without a word in the reflog
 	Push   // pushes from Dir; Args are the remote, the refspecs and --tags
 	Clone  // makes a new checkout at Dir
 )
@@ -43,9 +42,12 @@ type Step struct {
 	Kind Kind
 	Dir  string
 	Path string
-	// Sources of a Write are the words that may name a file whose text it passes on.
+	// Sources of a Write or an Opaque step are the words that may name a file whose text it passes on.
 	Sources []string
 	Args    []string
+	// Scripts of an Opaque step are the files that it may run, and Tasks the names of what it runs in them.
+	Scripts []string
+	Tasks   []string
 
 	Author Author
 	Text   string // what a Literal write holds

@@ -36,7 +36,7 @@ func (w *walker) textTool(name string, args []word, in flow) (flow, bool) {
 	case "curl":
 		a := split(args, "-o --output -X -H -d -u -w -A -F")
 		if a.has("-O", "--remote-name") {
-			w.add(Step{Kind: Import})
+			w.add(Step{Kind: Opaque})
 		}
 		return w.printTo(a, flow{author: Foreign}), true
 	}
@@ -105,7 +105,7 @@ func (w *walker) sed(args []word, in flow) (flow, bool) {
 		script = a.operands[0]
 		a.operands = a.operands[1:]
 	}
-	if hasSedCommand(script.text, "wW") {
+	if hasSedCommand(script.text, "wW") || a.has("-f", "--file") {
 		return flow{}, false
 	}
 	out := flow{author: Program}

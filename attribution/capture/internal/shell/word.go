@@ -31,11 +31,19 @@ func (w *walker) expand(source *syntax.Word) word {
 			known = known && (!p.Dollar || !strings.Contains(p.Value, `\`))
 			text.WriteString(p.Value)
 		case *syntax.DblQuoted:
-			value, ok := literals(p.Parts)
-			known = known && ok
-			text.WriteString(unescape(value, "$`\"\\"))
+			for _, inner := range p.Parts {
+				value, ok := w.variable(inner)
+				if lit, isLiteral := inner.(*syntax.Lit); isLiteral {
+					value = unescape(lit.Value, "$`\"\\")
+					ok = true
+				}
+				known = known && ok
+				text.WriteString(value)
+			}
 		default:
-			known = false
+			value, ok := w.variable(p)
+			known = known && ok
+			text.WriteString(value)
 		}
 	}
 	return word{text: text.String(), known: known}

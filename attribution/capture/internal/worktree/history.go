@@ -54,8 +54,6 @@ type Journey struct {
 	Own []string
 	// Brought lists the commits whose content git put into the working tree.
 	Brought []string
-	// Resolved lists the picks that were finished by hand. Nothing says any more which of their lines were picked.
-	Resolved []string
 }
 
 type reflogEntry struct {
@@ -121,8 +119,9 @@ func (j *Journey) resume(e reflogEntry, earlier []reflogEntry) {
 	j.Own = append(j.Own, e.commit)
 	start := slices.IndexFunc(earlier, func(e reflogEntry) bool { return e.is("(start)") })
 	if start < 0 || start+1 == len(earlier) {
-		j.Resolved = append(j.Resolved, e.commit)
-	} else if tip := earlier[start+1].commit; !slices.Contains(j.Made, tip) {
+		return
+	}
+	if tip := earlier[start+1].commit; !slices.Contains(j.Made, tip) {
 		j.Brought = append(j.Brought, tip)
 	}
 }
@@ -141,11 +140,7 @@ func (j *Journey) follow(e reflogEntry) {
 		if verb == "commit (merge)" {
 			j.Own = append(j.Own, e.commit)
 		}
-	case verb == "commit (cherry-pick)":
-		j.Made = append(j.Made, e.commit)
-		j.Own = append(j.Own, e.commit)
-		j.Resolved = append(j.Resolved, e.commit)
-	case verb == "commit", verb == "commit (initial)", verb == "commit (amend)":
+	case verb == "commit", verb == "commit (initial)", verb == "commit (amend)", verb == "commit (cherry-pick)":
 		j.Made = append(j.Made, e.commit)
 		j.Own = append(j.Own, e.commit)
 	case replayed && len(j.Own) > 0:
@@ -182,10 +177,4 @@ func Stashes(ctx context.Context, checkout git.Checkout, runner git.Runner) (ids
 		}
 	}
 	return ids
-}
-
-// Tips returns the latest branches, local and remote.
-func Tips(ctx context.Context, runner git.Runner) ([]string, error) {
-	out, err := runner.Line(ctx, "for-each-ref", "--sort=-committerdate", "--count=16", "--format=%(objectname)", "refs/heads", "refs/remotes")
-	return strings.Fields(out), err
 }

@@ -36,7 +36,6 @@ func FuzzReflog(f *testing.F) {
 		require.NoError(t, err)
 		assert.Subset(t, ids, append(j.Brought, j.Made...), "a message is never taken for a commit")
 		assert.Subset(t, j.Made, j.Own)
-		assert.Subset(t, j.Own, j.Resolved)
 		if head != ids[0] {
 			assert.Contains(t, append(j.Brought, j.Made...), head)
 		}

@@ -14,7 +14,8 @@ import (
 type Entry struct {
 	Path string
 	// Blob is its content in that commit, or "" if it is not there.
-	Blob string
+	Blob      string
+	Untracked bool
 }
 
 // Status returns HEAD, which is "" before the first commit, and the files that
@@ -47,7 +48,7 @@ func parseStatus(out string) (head string, dirty []Entry) {
 				entry = Entry{Path: f[9], Blob: regularBlob(f[3], f[7])}
 			}
 		case "?":
-			entry.Path = rest
+			entry = Entry{Path: rest, Untracked: true}
 		}
 		if entry.Path != "" && !strings.HasSuffix(entry.Path, "/") && !seen[entry.Path] {
 			seen[entry.Path] = true

@@ -17,7 +17,10 @@ func TestParseStatus(t *testing.T) {
 	t.Parallel()
 	head, dirty := parseStatus(sampleStatus)
 	assert.Equal(t, "c0", head)
-	assert.Equal(t, []Entry{{"a b.txt", "b1"}, {"link", ""}, {"untracked again", "b3"}, {"conflict", "b5"}, {"new\nline", ""}}, dirty)
+	assert.Equal(t, []Entry{
+		{Path: "a b.txt", Blob: "b1"}, {Path: "link"}, {Path: "untracked again", Blob: "b3"}, {Path: "conflict", Blob: "b5"},
+		{Path: "new\nline", Untracked: true},
+	}, dirty)
 }
 
 func FuzzParse(f *testing.F) {

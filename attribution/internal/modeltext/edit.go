@@ -1,0 +1,97 @@
+package modeltext
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxWord bounds the search for a replacement inside one word.
+const maxWord = 64
+
+// edits reports whether the text turns an old line into a new one. If the call
+// does not name the file, the text must also say which line it means.
+func (t *text) edits(old, new string, named, target bool) bool {
+	before := words(old)
+	after := words(new)
+	added := surplus(after, before)
+	removed := surplus(before, after)
+	known := func(w string) bool { return t.holds([]string{w}, !target) }
+	if len(added) == 0 {
+		return t.trims(old, new, removed, target)
+	}
+	inWord := false
+	for _, w := range added {
+		if known(w) {
+			continue
+		}
+		inWord = slices.ContainsFunc(removed, func(was string) bool { return replacesPart(was, w, known) })
+		if !inWord {
+			return false
+		}
+	}
+	switch {
+	case inWord, target && len(added) < len(after):
+		return true
+	case len(added) == len(after):
+		return false // Nothing of the old line is left, so the text must spell the new one.
+	case len(removed) == 0:
+		return t.holds(distinct(added), true) && (named || len(added) > 1 || t.dataLines[added[0]])
+	}
+	saysWhich := slices.ContainsFunc(removed, func(w string) bool { return known(w) && !isNumber(w) })
+	return named || saysWhich || t.standsBeside(after, added[0])
+}
+
+// trims reports whether the text accounts for a change that brings no new word.
+func (t *text) trims(old, new string, removed []string, target bool) bool {
+	// A formatter's signs are left out, so that its work never counts as an edit.
+	gone, come := difference(strings.Map(withoutBrackets, fixed(old)), strings.Map(withoutBrackets, fixed(new)))
+	if gone == "" && come == "" {
+		return false
+	}
+	usesPattern := slices.ContainsFunc([]string{".*", `\1`, "$1", "[^"}, func(sign string) bool { return strings.Contains(t.data, sign) })
+	if len(removed) > 0 {
+		return t.holds(distinct(removed), true) || (target && usesPattern)
+	}
+	spelled := strings.Contains(t.data, gone) && strings.Contains(t.data, come)
+	return target && (spelled || usesPattern)
+}
+
+func withoutBrackets(r rune) rune {
+	if r == '(' || r == ')' {
+		return -1
+	}
+	return r
+}
+
+// distinct drops repeats, which a replacement of every occurrence makes.
+func distinct(list []string) []string {
+	var kept []string
+	for _, w := range list {
+		if !slices.Contains(kept, w) {
+			kept = append(kept, w)
+		}
+	}
+	return kept
+}
+
+// standsBeside reports whether the text has a word together with one of its neighbours in a line.
+func (t *text) standsBeside(line []string, w string) bool {
+	i := slices.Index(line, w)
+	return (i > 0 && t.holds(line[i-1:i+1], true)) || (i+1 < len(line) && t.holds(line[i:i+2], true))
+}
+
+// replacesPart reports whether one known word in place of another turns was into now.
+func replacesPart(was, now string, known func(string) bool) bool {
+	shorter := min(len(was), len(now))
+	if max(len(was), len(now)) > maxWord {
+		return false
+	}
+	for start := 0; start < shorter && was[:start] == now[:start]; start++ {
+		for end := 0; start+end < shorter && was[len(was)-end:] == now[len(now)-end:]; end++ {
+			if known(was[start:len(was)-end]) && known(now[start:len(now)-end]) {
+				return true
+			}
+		}
+	}
+	return false
+}

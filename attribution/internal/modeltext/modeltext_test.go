@@ -1,0 +1,108 @@
+package modeltext
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/trace/trace/attribution/internal/lines"
+)
+
+// scene is a call, and the file "app.py" before and after it. Want has A for a traced line, ? for another new one and . for an old one.
+type scene struct {
+	script, input, draft string
+	target               bool
+	old, new, want       string
+}
+
+func (s scene) trace() (string, Traced) {
+	call := NewCall()
+	call.AddScript(s.script)
+	call.AddInput(s.input)
+	call.AddDraft(s.draft)
+	pair := lines.Pair{Old: lines.Split([]byte(s.old)), New: lines.Split([]byte(s.new))}
+	carried := lines.Carry([]lines.Pair{pair})[0]
+	traced := call.Trace(Change{Path: "src/app.py", Target: s.target, Old: pair.Old, New: pair.New, Added: carried.Fresh(), Removed: carried.Removed()})
+	got := slices.Repeat([]byte("."), len(pair.New))
+	for _, j := range carried.Fresh() {
+		got[j] = '?'
+	}
+	for _, j := range traced.Added {
+		got[j] = 'A'
+	}
+	return string(got), traced
+}
+
+const generator = `import os
+import sys
+# Writes the total
+TEXT = """def total(items):
+    return sum(items)
+
+"""
+if __name__ == '__main__':
+    open(sys.argv[1], 'w').write(TEXT)
+`
+
+func TestTrace(t *testing.T) {
+	t.Parallel()
+	const header = "import json\nimport os\nimport sys\n"
+	for name, s := range map[string]scene{
+		"a string":              {script: `printf 'x = 1\ny = 2\n' > $OUT`, new: "x = 1\ny = 2\n", want: "AA"},
+		"a long string":         {script: generator, new: "def total(items):\n    return sum(items)\n\n", want: "AAA"},
+		"a bare echo":           {script: `echo own >> app.py`, new: "own\nmine = 1\n", want: "A?"},
+		"an inline script":      {script: "python3 - <<'E'\nopen(p, 'w').write('one = 1\\nnew = 2\\n')\nE\nnpm test", new: "one = 1\nnew = 2\n", want: "AA"},
+		"python -c":             {script: `python3 -c "import os; print(\"a = 1\")"`, new: "a = 1\n", want: "A"},
+		"a here-document":       {script: "cat > $F <<'E'\nit's = f(a, b)\n}\nE\nprettier -w .", new: "it's = f(\n  a,\n  b,\n);\n}\n", want: "AAAAA"},
+		"a loop":                {script: `for i in $(seq 9); do echo "value_$i = make($i)"; done`, new: "value_7 = make(7)\n", want: "A"},
+		"a format string":       {script: "for n in ['user', 'team']:\n  w(f'def get_{n}(self):\\n  return self.{n}\\n')", new: "def get_team(self):\n  return self.team\n", want: "AA"},
+		"a concatenation":       {script: `for (n of ["big"]) w("let " + n + " = 0;\n")`, new: "let big = 0;\n", want: "A"},
+		"a foreign value":       {script: `echo "name = $(whoami)"`, new: "name = root\n", want: "?"},
+		"a key set in JSON":     {script: `d["scripts"]["lint"] = "eslint ."`, input: "app.py", new: `"lint": "eslint ."`, want: "A"},
+		"an MCP input":          {input: "b.py\nx = 1\n\ny = 2\n", new: "x = 1\n\ny = 2\n", want: "AAA"},
+		"a notebook's spelling": {input: "x = 1\ny = 2", new: "\"x = 1\\n\",\n\"y = 2\"\n", want: "AA"},
+
+		"a rename":               {script: `sed -i 's/^base_/moved_/' *.py`, old: "base_1 = f(1)\nbase_2 = f(2)\n", new: "moved_1 = f(1)\nmoved_2 = f(2)\n", want: "AA"},
+		"a word boundary":        {script: `re.sub(r'\bfetchUser\b', 'loadUser', s)`, old: "u = fetchUser(id)\n", new: "u = loadUser(id)\n", want: "A"},
+		"inside a word":          {script: `sed -i s/colour/color/ *`, old: "bgcolours = 1\n", new: "bgcolors = 1\n", want: "A"},
+		"a pattern":              {script: `sed -i 's/version = .*/version = "2.1"/' *`, old: "version = \"1.9\" # now\n", new: "version = \"2.1\"\n", want: "A"},
+		"a suffix":               {script: `sed -i 's/$/  # noqa/' app.py`, target: true, old: "x = 1\n", new: "x = 1  # noqa\n", want: "A"},
+		"an operator":            {script: `sed -i 's/==/!=/' app.py`, target: true, old: "if a == b:\n", new: "if a != b:\n", want: "A"},
+		"swapped arguments":      {script: `sed -E -i 's/\((.*), (.*)\)/(\2, \1)/' app.py`, target: true, old: "f(a, b)\n", new: "f(b, a)\n", want: "A"},
+		"a word taken out":       {script: `sed -i 's/async //' *.py`, old: "async def f():\n", new: "def f():\n", want: "A"},
+		"an edit beside a save":  {script: `sed -i s/old/new/ app.py`, target: true, old: "old = 1\nb = 2\n", new: "new = 1\nb = mine\n", want: "A?"},
+		"a linter's fix":         {script: `ruff check --fix app.py`, old: "from a import b, c\nlet = 1\n", new: "from a import b\nconst = 1\n", want: "??"},
+		"a save during tests":    {script: `pytest -q tests/total.py`, old: "x = 1\n", new: "x = total\npytest\n", want: "??"},
+		"a script's own imports": {script: generator, new: "import os\nimport sys\nif __name__ == '__main__':\n", want: "???"},
+		"a script's comment":     {script: generator, new: "# Writes the total\n", want: "?"},
+		"one word of a string":   {script: generator, new: "return\n", want: "?"},
+		"a stock line by chance": {script: generator, new: "def mine(items):\n    return sum(items)\n", want: "??"},
+
+		"a copied draft":        {draft: header + "run()\n", new: header + "run()\n", want: "AAAA"},
+		"a patch":               {draft: "+++ b/src/app.py\n@@ -1 +1,2 @@\n a\n+b = 2\n", old: "a\n", new: "a\nb = 2\n", want: ".A"},
+		"a draft's header":      {draft: header + "run()\n", new: header + "mine = 1\nmore = 2\n", want: "?????"},
+		"one import of a draft": {draft: header + "run()\n", new: "import os\n", want: "?"},
+	} {
+		got, _ := s.trace()
+		assert.Equal(t, s.want, got, name)
+	}
+}
+
+func TestRemovedLinesNeedProofToo(t *testing.T) {
+	t.Parallel()
+	for script, want := range map[string]bool{"sed -i 1d app.py": true, "os.remove('src/app.py')": true, "pytest app.py": false, "rm myapp.py": false} {
+		_, traced := scene{script: script, old: "a = 1\n"}.trace()
+		assert.Equal(t, want, traced.Removed, script)
+	}
+}
+
+func FuzzTrace(f *testing.F) {
+	f.Add(generator, "a = 1\n", "a = 2\n")
+	f.Add("sh -c \"cat <<'E\\", "", "\\")
+	f.Fuzz(func(t *testing.T, script, old, new string) {
+		_, traced := scene{script: script, draft: cmp.Or(old, script), old: old, new: new}.trace()
+		assert.True(t, slices.IsSorted(traced.Added))
+	})
+}

@@ -1,0 +1,139 @@
+package modeltext
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// maxPlaces bounds the places at which one line is sought.
+	maxPlaces = 1000
+	// minPhrase is the fewest words that do not stand together by chance.
+	minPhrase = 4
+)
+
+// proof is how well a text accounts for one line.
+type proof int
+
+const (
+	none proof = iota
+	weak       // a few words that the text has in this order
+	strong
+)
+
+// text is some of the model's text, ready to be searched.
+type text struct {
+	raw    string
+	data   string
+	words  []word
+	places map[string][]int
+	// dataLines and codeLines hold whole lines, by their words.
+	dataLines map[string]bool
+	codeLines map[string]bool
+	templates []template
+}
+
+type word struct {
+	text string
+	data bool
+}
+
+func newText() *text {
+	return &text{places: map[string][]int{}, dataLines: map[string]bool{}, codeLines: map[string]bool{}}
+}
+
+func (t *text) addData(data string) { t.add([]segment{{data, true}}) }
+
+func (t *text) addScript(script string) {
+	t.add(scan(script))
+	t.templates = append(t.templates, templatesOf(script, 1)...)
+}
+
+func (t *text) add(segments []segment) {
+	var raw, data, code strings.Builder
+	for _, part := range segments {
+		raw.WriteString(part.text)
+		if part.data {
+			data.WriteString(part.text + "\n")
+		}
+		// A line that lies inside a long string is no line of code.
+		if !part.data || !strings.Contains(part.text, "\n") {
+			code.WriteString(part.text)
+		}
+	}
+	for line := range strings.Lines(code.String()) {
+		// A line that starts with a string is a part of a list or a table.
+		if !strings.ContainsAny(strings.TrimSpace(line + ".")[:1], `"'`) {
+			t.codeLines[joined(words(line))] = true
+		}
+	}
+	t.raw += raw.String() + "\n"
+	t.data += data.String()
+	t.index(segments, func(text string) string { return text })
+	if strings.Contains(raw.String(), `\`) {
+		t.index(segments, unescape)
+	}
+}
+
+func (t *text) index(segments []segment, read func(string) string) {
+	for _, part := range segments {
+		for line := range strings.Lines(read(part.text)) {
+			list := words(line)
+			if part.data {
+				t.dataLines[joined(list)] = true
+			}
+			for _, w := range list {
+				t.places[w] = append(t.places[w], len(t.words))
+				t.words = append(t.words, word{w, part.data})
+			}
+		}
+	}
+	t.words = append(t.words, word{}) // No line reaches from one text into the next.
+}
+
+// holds reports whether the words stand in the text in this order. With inData, one of them must be data.
+func (t *text) holds(list []string, inData bool) bool {
+	rarest := 0
+	for n, w := range list {
+		if len(t.places[w]) < len(t.places[list[rarest]]) {
+			rarest = n
+		}
+	}
+	places := t.places[list[rarest]]
+	for _, place := range places[:min(len(places), maxPlaces)] {
+		start := place - rarest
+		if start < 0 || start+len(list) > len(t.words) {
+			continue
+		}
+		found := t.words[start : start+len(list)]
+		equal := slices.EqualFunc(found, list, func(a word, b string) bool { return a.text == b })
+		if equal && (!inData || slices.ContainsFunc(found, func(w word) bool { return w.data })) {
+			return true
+		}
+	}
+	return false
+}
+
+// spells tells how well the text alone accounts for a line.
+func (t *text) spells(key string) proof {
+	// In a notebook or in JSON, the line has escapes that the model's text lacks.
+	for _, spelling := range slices.Compact([]string{key, unescape(key)}) {
+		list := words(spelling)
+		switch line := joined(list); {
+		case line == "":
+		case t.dataLines[line]:
+			return strong
+		case t.codeLines[line]:
+			return none // A script does not write its own code.
+		case !t.holds(list, true):
+		case len(list) >= minPhrase:
+			return strong
+		default:
+			return weak
+		}
+	}
+	if t.fills(key) {
+		return strong
+	}
+	return none
+}
