@@ -52,6 +52,7 @@ func TestTrace(t *testing.T) {
 	for name, s := range map[string]scene{
 		"a string":              {script: `printf 'x = 1\ny = 2\n' > $OUT`, new: "x = 1\ny = 2\n", want: "AA"},
 		"a long string":         {script: generator, new: "def total(items):\n    return sum(items)\n\n", want: "AAA"},
+		"escapes":               {script: `printf 'caf\303\251 = "\u00e9"\n'`, new: "café = \"é\"\n", want: "A"},
 		"a bare echo":           {script: `echo own >> app.py`, new: "own\nmine = 1\n", want: "A?"},
 		"an inline script":      {script: "python3 - <<'E'\nopen(p, 'w').write('one = 1\\nnew = 2\\n')\nE\nnpm test", new: "one = 1\nnew = 2\n", want: "AA"},
 		"python -c":             {script: `python3 -c "import os; print(\"a = 1\")"`, new: "a = 1\n", want: "A"},

@@ -1,6 +1,7 @@
 package modeltext
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -31,12 +32,29 @@ func words(text string) []string {
 
 func joined(list []string) string { return strings.Join(list, " ") }
 
-// unescape turns the escapes for white space into what they stand for, and drops those of a pattern's word boundary.
+// unescape turns escapes into what they stand for. Those of a pattern, such as \b, only part words.
 func unescape(text string) string {
-	if !strings.Contains(text, `\`) {
-		return text
+	var plain strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, `\`)
+		plain.WriteString(before)
+		rest = strings.TrimLeft(rest, `\`) // Each level of quoting doubles them.
+		if !found || rest == "" {
+			return plain.String()
+		}
+		escape := `\` + rest[:min(len(rest), len("U0010ffff"))]
+		value, isRune, tail, err := strconv.UnquoteChar(escape, '"')
+		text = rest[max(0, len(escape)-len(tail)-1):]
+		switch {
+		case err != nil:
+			plain.WriteByte(' ')
+			text = strings.TrimPrefix(rest, "s")
+		case isRune:
+			plain.WriteRune(value)
+		default:
+			plain.WriteByte(byte(value))
+		}
 	}
-	return strings.NewReplacer(`\\n`, "\n", `\n`, "\n", `\t`, " ", `\r`, "", `\b`, " ", `\s`, " ", "`n", "\n").Replace(text)
 }
 
 func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }
