@@ -28,6 +28,11 @@ for platform in "$@"; do
 	fi
 	rm -rf "dist/${name:?}" dist/.zip
 done
+if command -v npm >/dev/null; then
+	scripts/vsix.sh "dist/trace_$version.vsix"
+else
+	echo "The VS Code extension is left out: it needs npm." >&2
+fi
 cd dist
 if command -v sha256sum >/dev/null; then sha256sum trace_*; else shasum -a 256 trace_*; fi >SHA256SUMS
 cat SHA256SUMS

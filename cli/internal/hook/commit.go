@@ -76,6 +76,8 @@ func postCommit(ctx context.Context, c console.Console, w workspace.Workspace) e
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, attribution.ErrBusy) {
 		_, err = c.Background(w.Root, c.Program, "git", finishCommand)
+	} else if err == nil {
+		saySplit(ctx, c, w)
 	}
 	return errors.Join(noteErr, err)
 }

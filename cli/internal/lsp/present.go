@@ -26,7 +26,7 @@ func marksOf(ranges []attribution.Range, text string) []mark {
 		if r.Kind != attribution.AI || r.Start > len(lines) {
 			continue
 		}
-		m := mark{Start: r.Start - 1, End: r.End - 1, Agent: console.Harmless(r.Agent)}
+		m := mark{Start: r.Start - 1, End: r.End - 1, Agent: console.Harmless(r.Agent + project.Caveat(r))}
 		if last := len(marks) - 1; last >= 0 && marks[last].End+1 == m.Start && marks[last].Agent == m.Agent {
 			marks[last].End = m.End
 			continue

@@ -44,7 +44,8 @@ type DiffLine struct {
 	// Number, which counts in the new file, and Owner are set for an added line.
 	Number int              `json:"line,omitempty"`
 	Owner  attribution.Kind `json:"owner,omitempty"`
-	Agent  string           `json:"agent,omitempty"`
+	// Label is the owner in short, for a gutter.
+	Label string `json:"-"`
 }
 
 // Diff compares what git diff would for the same revisions, at some paths from the root or at all.
@@ -211,7 +212,7 @@ func (p *Project) change(file *gitdiff.File, before string, after File) Change {
 				owned := c.own(newNumber, after.Ranges)
 				shown.Number = newNumber
 				shown.Owner = owned.Kind
-				shown.Agent = owned.Agent
+				shown.Label = strings.TrimSpace(string(owned.Kind)+" "+owned.Agent) + Caveat(owned)
 			}
 			if line.Old() {
 				oldNumber++

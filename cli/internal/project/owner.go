@@ -9,9 +9,8 @@ import (
 // DescribeOwner says who owns some lines, and on what grounds.
 func DescribeOwner(r attribution.Range) string {
 	text := string(r.Kind)
-	observed := r.Basis == "" || r.Basis == attribution.Recorded || r.Basis == attribution.Derived
 	switch {
-	case r.Kind == attribution.Human && observed:
+	case r.Kind == attribution.Human && Caveat(r) == "":
 		text += ": recording was on, and no agent wrote this line"
 	case r.Kind == attribution.Unknown:
 		text += ", because " + r.Reason.Text()
@@ -30,9 +29,22 @@ func DescribeBasis(r attribution.Range) string {
 	case r.Basis == attribution.Imported:
 		return "imported from another tool's notes, not observed"
 	case r.Basis == attribution.Vouched:
-		return "vouched for by a person, not observed"
+		return "vouched for by " + cmp.Or(r.Signer, "a person") + ", not observed"
+	case r.Declared != "":
+		return "the commit declares " + r.Declared + " as its author"
 	case r.Derived:
 		return "recognised in the record of another commit"
+	}
+	return ""
+}
+
+// Caveat is the word or two that a gutter adds to an owner that was not observed, or "".
+func Caveat(r attribution.Range) string {
+	switch {
+	case r.Basis == attribution.Replayed || r.Basis == attribution.Imported || r.Basis == attribution.Vouched:
+		return " (" + string(r.Basis) + ")"
+	case r.Declared != "":
+		return " (declared " + r.Declared + ")"
 	}
 	return ""
 }

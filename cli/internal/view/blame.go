@@ -112,6 +112,7 @@ func (p *page) blame(file project.File) {
 		if r.Kind == attribution.AI {
 			labels[i] = oneLine("ai " + r.Agent + " " + short[r.Session])
 		}
+		labels[i] += oneLine(project.Caveat(r))
 		widest = max(widest, columns(labels[i]))
 	}
 	digits := len(strconv.Itoa(len(file.Lines)))

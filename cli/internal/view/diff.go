@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -73,14 +72,12 @@ func diff(ctx context.Context, c console.Console, revisions, names []string, asJ
 	return p.show(ctx, c)
 }
 
-func ownerLabel(owner attribution.Kind, agent string) string {
-	return oneLine(strings.TrimSpace(string(owner) + " " + agent))
-}
-
 func labelWidth(changes []project.Change) (width int) {
 	for _, change := range changes {
-		for _, r := range change.Ranges {
-			width = max(width, columns(ownerLabel(r.Kind, r.Agent)))
+		for _, hunk := range change.Hunks {
+			for _, line := range hunk.Lines {
+				width = max(width, columns(oneLine(line.Label)))
+			}
 		}
 	}
 	return width
@@ -105,7 +102,7 @@ func (p *page) change(change project.Change, width int) {
 	for _, hunk := range change.Hunks {
 		p.line(cyan, "%s", hunk.Header)
 		for _, line := range hunk.Lines {
-			p.put(styleOf(line.Owner), pad(ownerLabel(line.Owner, line.Agent), width+1))
+			p.put(styleOf(line.Owner), pad(oneLine(line.Label), width+1))
 			p.line(styles[line.Sign], "%s%s", line.Sign, line.Text)
 		}
 	}
