@@ -37,6 +37,7 @@ func newBranch(t *testing.T) history {
 	h.Commit("Record sessions")
 	s := fakeclaude.Start(h.World, privatePrompt)
 	s.Write("letter.txt", "Dear all\n")
+	s.Write(".chainloop/specs/"+s.ID+"/letter.md", "---\nkind: ticket\ntitle: My letter\n---\n"+privatePrompt+"\n")
 	s.Say("Drafted.")
 	h.Commit("Add a letter")
 	h.Git("tag", "base")

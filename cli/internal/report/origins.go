@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -195,7 +196,7 @@ func (s *shownSession) dropOtherTurns(whole *session.Session, calls map[string]b
 	hidden = map[int]bool{}
 	for i, e := range s.Entries {
 		keep[i] = wanted[e.turn]
-		for _, n := range e.Specs {
+		for _, n := range specsUsedBy(e, whole) {
 			wasHidden, seen := hidden[n]
 			hidden[n] = !keep[i] && (wasHidden || !seen)
 		}
@@ -208,6 +209,17 @@ func (s *shownSession) dropOtherTurns(whole *session.Session, calls map[string]b
 		return count(turns, "turn") + " left out, which changed no line of this range. trace report --all-turns shows all."
 	})
 	return hidden
+}
+
+// specsUsedBy adds the specs that a call names, since a short one is not replaced by a pointer.
+func specsUsedBy(e entry, whole *session.Session) []int {
+	used := slices.Clone(e.Specs)
+	for n, one := range whole.Specs {
+		if e.Kind == callEntry && strings.Contains(e.Text, cmp.Or(one.Title, one.Name)) {
+			used = append(used, n)
+		}
+	}
+	return used
 }
 
 func headline(prompt string) string {

@@ -7,7 +7,8 @@ function renderEntry(session, entry) {
   const classes = `entry ${kind}${entry.subagent ? " delegated" : ""}`;
   if (kind === "interruption") return element("p", classes, text);
   const subagent = entry.subagent && `subagent “${entry.subagent}”`;
-  const specs = (entry.specs ?? []).flatMap((index) => session.specs?.[index] ?? []).map(renderSpec);
+  const specs = (entry.specs ?? []).flatMap((index) => session.specs?.[index] ?? [])
+    .map((spec) => (spec.image ? unfolded(renderSpec(spec)) : renderSpec(spec)));
   if (kind === "call" || kind === "result" || kind === "error") {
     const telling = text.slice(0, 1000).split("\n").filter((line) => !/: (true|false)$/.test(line)).join(" ");
     const gist = dotted(subagent, telling.slice(0, 200) || specs[0]?.querySelector("b")?.textContent || undefined);
@@ -33,7 +34,7 @@ function renderSpec(spec) {
   const zoom = element("button", "zoom", image);
   zoom.title = "Show at its own size";
   zoom.addEventListener("click", () => enlarge(image));
-  return unfolded(element("details", "entry spec", summary, zoom));
+  return element("details", "entry spec", summary, zoom);
 }
 
 const picture = /** @type {HTMLDialogElement} */ (byId("picture"));
