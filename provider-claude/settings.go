@@ -73,7 +73,8 @@ func (provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
 			return agent.Launch{}, fmt.Errorf("reading the file given to --settings: %w", err)
 		}
 	}
-	settings, err = hooks(hookfile.Quiet(request.Hook), request.Options).Add(settings)
+	command, env := hookfile.ForRun(request.Hook, request.Env)
+	settings, err = hooks(command, request.Options).Add(settings)
 	if err != nil {
 		return agent.Launch{}, fmt.Errorf("%s: %w", origin, err)
 	}
@@ -84,7 +85,7 @@ func (provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
 	if err := files.WriteAtomic(path, settings, files.PrivateFile); err != nil {
 		return agent.Launch{}, err
 	}
-	return agent.Launch{Args: slices.Concat(program, []string{"--settings", path}, args), Env: request.Env}, nil
+	return agent.Launch{Args: slices.Concat(program, []string{"--settings", path}, args), Env: env}, nil
 }
 
 // cutSettingsFlag returns the value of the last --settings, and the other arguments.
@@ -108,7 +109,7 @@ func cutSettingsFlag(args []string) (value string, rest []string, err error) {
 }
 
 func (provider) Diagnose(_ context.Context, site agent.Site) []agent.Problem {
-	var problems []agent.Problem
+	problems := managedProblems(managedDir())
 	personal := filepath.Join(site.Primary, personalSettings)
 	// The first file that sets the key decides.
 	for _, path := range []string{

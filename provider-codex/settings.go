@@ -41,7 +41,8 @@ func hooks(handler hookfile.Handler, options agent.Options) hookfile.Set {
 
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
 	file := hooks(hookfile.Handler{
-		Command: hookfile.Command(name),
+		// Codex's trust is in this very text, and Windows has a command of its own.
+		Command: hookfile.Quiet([]string{"trace-hook", name}),
 		// This form means the same to cmd.exe and PowerShell.
 		CommandWindows: `cmd /d /c "trace-hook codex 2>NUL & exit 0"`,
 	}, options).File(settingsPath)
@@ -58,14 +59,16 @@ func (provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
 		return agent.Launch{}, err
 	}
 	command := hookfile.Quiet(request.Hook)
+	layer := "/<session-flags>/config.toml"
 	if runtime.GOOS == "windows" {
+		layer = `C:\<session-flags>\config.toml`
 		command = hookfile.QuietPowerShell(request.Hook)
 	}
 	var flags, trusted []string
 	for _, hook := range hooks(hookfile.Handler{Command: command}, request.Options).Hooks {
 		group := hook.Entry.(hookfile.Group)
 		flags = append(flags, "-c", fmt.Sprintf("hooks.%s=[%s]", hook.Event, inlineTable(group)))
-		key := trustKey("/<session-flags>/config.toml", hook.Event, 0, 0)
+		key := trustKey(layer, hook.Event, 0, 0)
 		trusted = append(trusted, fmt.Sprintf("%s={trusted_hash=%s}", quote(key), quote(trustHash(hook.Event, group.Matcher, group.Hooks[0]))))
 	}
 	flags = append(flags, "-c", "hooks.state={"+strings.Join(trusted, ",")+"}")

@@ -50,10 +50,8 @@ func (provider) Info() agent.Info {
 	}
 }
 
-// Settings writes a bare command, which sh, PowerShell and cmd.exe all read
-// alike. Only exit code 2 blocks, and none of them gives that for a missing program.
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
-	return []agent.SettingsFile{hooks("trace-hook "+name, options).File(hooksPath)}
+	return []agent.SettingsFile{hooks(hookfile.Command(name), options).File(hooksPath)}
 }
 
 func hooks(command string, options agent.Options) hookfile.Set {

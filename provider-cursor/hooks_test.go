@@ -7,12 +7,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trace/trace/tracecore"
-	"github.com/trace/trace/tracecore/agent"
-	"github.com/trace/trace/tracecore/agenttest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"github.com/trace/trace/tracecore"
+	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/agenttest"
+	"github.com/trace/trace/tracecore/hookfile"
 )
 
 const hooksFixture = "testdata/hooks.jsonl"
@@ -134,13 +136,13 @@ func TestInstalledHooksAreKnownAndCannotBlock(t *testing.T) {
 	for event, entries := range gjson.GetBytes(settings, "hooks").ForEach {
 		assert.True(t, knownEvent(event.Str), event.Str)
 		assert.NotEqual(t, agent.Ignored, kindOf(event.Str), event.Str)
-		assert.JSONEq(t, `[{"command":"trace-hook cursor","timeout":30}]`, entries.Raw)
+		assert.Equal(t, []any{map[string]any{"command": hookfile.Command("cursor"), "timeout": 30.0}}, entries.Value())
 	}
 	shell := exec.Command("/bin/sh", "-c", gjson.GetBytes(settings, "hooks.preToolUse.0.command").Str)
 	shell.Env = []string{"PATH=" + t.TempDir()}
-	out, _ := shell.Output()
+	out, err := shell.CombinedOutput()
 	assert.Empty(t, out)
-	assert.NotEqual(t, 2, shell.ProcessState.ExitCode(), "with no binary")
+	assert.NoError(t, err, "with no binary")
 }
 
 func TestLaunchWritesOnlyAPlugin(t *testing.T) {

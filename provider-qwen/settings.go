@@ -45,13 +45,14 @@ func (provider) Launch(request agent.LaunchRequest) (agent.Launch, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return agent.Launch{}, err
 	}
-	defaults, err = hooks(hookfile.Quiet(request.Hook), request.Options).Add(defaults)
+	command, env := hookfile.ForRun(request.Hook, request.Env)
+	defaults, err = hooks(command, request.Options).Add(defaults)
 	if err != nil {
 		return agent.Launch{}, fmt.Errorf("%s: %w", origin, err)
 	}
 	path := filepath.Join(request.Scratch, "system-defaults.json")
 	err = files.WriteAtomic(path, defaults, files.PrivateFile)
-	return agent.Launch{Args: request.Args, Env: request.Env.With(defaultsVariable + "=" + path)}, err
+	return agent.Launch{Args: request.Args, Env: env.With(defaultsVariable + "=" + path)}, err
 }
 
 func defaultsFile(env tracecore.Env) string {

@@ -15,7 +15,6 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,7 +51,7 @@ func LoadSigner(file string, env tracecore.Env) (*Signer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the signing key: %w", err)
 	}
-	signer := &Signer{socket: env.Get("SSH_AUTH_SOCK")}
+	signer := &Signer{socket: agentAddress(env)}
 	if err := signer.load(plainText(data), env.Get("CHAINLOOP_SIGNING_PASSWORD")); err != nil {
 		return nil, fmt.Errorf("signing key %s: %w", file, err)
 	}
@@ -134,7 +133,7 @@ func (s *Signer) sign(ctx context.Context, message []byte) (*ssh.Signature, erro
 	}
 	ctx, cancel := context.WithTimeout(ctx, agentTimeout)
 	defer cancel()
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", s.socket)
+	conn, err := dialAgent(ctx, s.socket)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach ssh-agent: %w", err)
 	}

@@ -112,25 +112,3 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	}
 	return func() { _ = lock.Unlock() }, nil
 }
-
-// Resolve follows the symbolic links in an absolute path, as far as it exists.
-func Resolve(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(Resolve(parent), filepath.Base(path))
-}
-
-// Within returns path relative to dir, with forward slashes, if it lies in
-// dir or is dir. It compares names only: see [Resolve].
-func Within(dir, path string) (string, bool) {
-	rel, err := filepath.Rel(dir, path)
-	if err != nil || !filepath.IsLocal(rel) {
-		return "", false
-	}
-	return filepath.ToSlash(rel), true
-}

@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/files"
 )
 
 // Abs returns a path that an agent gave, cleaned and joined to dir if it is relative. "" stays "".
 func Abs(dir, path string) string {
+	path = files.FromGitBash(path)
 	switch {
 	case path == "":
 		return ""

@@ -20,7 +20,8 @@ func Ready(ctx context.Context, w workspace.Workspace, provider agent.Provider, 
 	if len(Installed(w, []agent.Provider{provider})) == 0 {
 		return changed, err
 	}
-	personal := slices.DeleteFunc(provider.Settings(agent.Options{Lessons: w.Config.Lessons}), func(file agent.SettingsFile) bool {
+	settings, _ := Expected(w, provider)
+	personal := slices.DeleteFunc(settings, func(file agent.SettingsFile) bool {
 		return !file.Personal
 	})
 	// A personal file that does not parse, or that git tracks, is left as it is, for doctor to name.

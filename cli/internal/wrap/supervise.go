@@ -25,7 +25,10 @@ func supervise(c console.Console, launch agent.Launch) (int, error) {
 		c.Say("trace run: %v", err)
 		return 0, console.Exit(statusNotFound)
 	}
-	cmd := exec.Command(program, launch.Args[1:]...)
+	cmd, err := command(program, launch.Args[1:])
+	if err != nil {
+		return 0, err
+	}
 	cmd.Dir = c.Dir
 	cmd.Env = launch.Env
 	cmd.Stdin = c.Stdin
