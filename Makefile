@@ -11,7 +11,7 @@ export CGO_ENABLED := 0
 # Binaries then hold no path of the builder's, and all targets share one build cache.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build install demo test test-agents cover fuzz lint tidy bench dist
+.PHONY: build install demo test test-agents test-windows cover fuzz lint tidy bench dist
 
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/ $(TOOLS)
@@ -37,6 +37,10 @@ test: build
 test-agents: build
 	e2e/agents/install.sh >/dev/null
 	$(BUILT) go test -tags agents -count=1 -timeout 30m -v ./e2e/agents
+
+# The Windows build under Wine. It needs Debian's wine64.
+test-windows:
+	go test -tags wine -count=1 -run TestWindows -v ./e2e/platforms
 
 cover:
 	@scripts/coverage.sh $(filter-out cli e2e,$(MODULES))

@@ -7,7 +7,8 @@ jobs:
   verify:
     runs-on: ubuntu-latest
     env:
-      RANGE: ${{ github.event.pull_request.base.sha }}..${{ github.event.pull_request.head.sha }}
+      # The event's base.sha can be stale, and with it the policy.
+      RANGE: origin/${{ github.base_ref }}..${{ github.event.pull_request.head.sha }}
       SOURCE: ${{ github.event.pull_request.head.repo.clone_url }}
     steps:
       - uses: actions/checkout@v4

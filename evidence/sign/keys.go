@@ -116,19 +116,9 @@ func ParseAllowedSigners(data []byte) (keys []Key, err error) {
 			keys = append(keys, key)
 			return supported(key.public)
 		}
-		principals := strings.Fields(line)[0]
-		rest := line[len(principals):]
-		if line[0] == '"' {
-			principals, rest, _ = strings.Cut(line[1:], `"`)
-		}
-		public, _, options, _, err := ssh.ParseAuthorizedKey([]byte(rest))
-		if err != nil {
-			return errors.New("expected principals, options and a public key")
-		}
-		key := Key{Principals: strings.Split(principals, ","), public: public}
-		usable, err := key.apply(options)
-		if usable && supported(public) == nil {
-			keys = append(keys, key)
+		entry, err := parseSigner(line)
+		if entry.allowed && supported(entry.key.public) == nil {
+			keys = append(keys, entry.key)
 		}
 		return err
 	})
@@ -136,6 +126,28 @@ func ParseAllowedSigners(data []byte) (keys []Key, err error) {
 		return nil, err
 	}
 	return keys, nil
+}
+
+// signerEntry is one line of an allowed signers file.
+type signerEntry struct {
+	key     Key
+	options []string
+	allowed bool // by its options
+}
+
+func parseSigner(line string) (signerEntry, error) {
+	principals := strings.Fields(line)[0]
+	rest := line[len(principals):]
+	if line[0] == '"' {
+		principals, rest, _ = strings.Cut(line[1:], `"`)
+	}
+	public, _, options, _, err := ssh.ParseAuthorizedKey([]byte(rest))
+	if err != nil {
+		return signerEntry{}, errors.New("expected principals, options and a public key")
+	}
+	entry := signerEntry{key: Key{Principals: strings.Split(principals, ","), public: public}, options: options}
+	entry.allowed, err = entry.key.apply(options)
+	return entry, err
 }
 
 // pastedKey reads the line of a .pub file. Its comment, usually an address, names the signer.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/trace/trace/attribution"
@@ -49,7 +50,12 @@ func Consents(w workspace.Workspace) bool {
 }
 
 // MovesOurRefs reads a pre-push hook's input. A mirror push, or a deletion by hand, would fail if we moved such a ref first.
-func MovesOurRefs(updates []byte) bool { return bytes.Contains(updates, []byte(" refs/trace/")) }
+func MovesOurRefs(updates []byte) bool {
+	// Any other place for them ends in /trace too.
+	return slices.ContainsFunc([]string{" refs/trace/", "/trace/records ", "/trace/statements ", "/trace/evidence/"}, func(ref string) bool {
+		return bytes.Contains(updates, []byte(ref))
+	})
+}
 
 // Sync is what a synchronisation has to do.
 type Sync struct {

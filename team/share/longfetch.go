@@ -20,7 +20,7 @@ func (o Outbox) fetchForAppend(ctx context.Context, address, ref, known string, 
 		return ErrLongFetch
 	}
 	before := o.partialPacks()
-	err := fetch(ctx, o.git(), address, ref)
+	err := fetch(ctx, o.git(), o.Workspace.Config, address, ref)
 	if err == nil || ctx.Err() == nil {
 		return err
 	}

@@ -30,7 +30,7 @@ type Received struct {
 func Receive(ctx context.Context, w workspace.Workspace, remote string) (Received, error) {
 	earlierSets, err := listRefs(ctx, w.Git(), mirror(remote, evidencePrefix))
 	if err == nil {
-		err = fetch(ctx, w.Git(), remote, recordsRef, statementsRef, evidencePrefix)
+		err = fetch(ctx, w.Git(), w.Config, remote, recordsRef, statementsRef, evidencePrefix)
 	}
 	if err == nil {
 		_, err = fetched(ctx, w.Git(), remote, recordsRef)

@@ -1,10 +1,12 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
+	"github.com/trace/trace/tracecore/config"
 	"github.com/trace/trace/tracecore/git"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -53,23 +55,34 @@ func fetched(ctx context.Context, runner git.Runner, remote, ref string) (string
 	return "", fmt.Errorf("%s on the remote is not a commit: remove it with git push %s --delete %[1]s", ref, remote)
 }
 
+const defaultPrefix = "refs/trace"
+
+func refPrefix(c config.Config) string { return cmp.Or(c.ShareRefs, defaultPrefix) }
+
+// placed moves the ref in an argument of git to the place that the team has chosen on the remote.
+func placed(c config.Config, arg string) string {
+	return strings.Replace(arg, defaultPrefix+"/", refPrefix(c)+"/", 1)
+}
+
 // push sends one ref and nothing else, whatever the user's push settings add to a push of theirs.
-func push(ctx context.Context, runner git.Runner, remote, force, refspec string) error {
+func (o Outbox) push(ctx context.Context, remote, force, refspec string) error {
+	runner := o.git()
 	args := []string{"-c", "advice.pushUpdateRejected=false"}
 	if mirrors, _ := runner.Line(ctx, "config", "--type=bool", "remote."+remote+".mirror"); mirrors == "true" {
 		args = append(args, "-c", "remote."+remote+".mirror=false")
 	}
-	return runner.With("LC_ALL=C").Run(ctx, nil, nil,
-		append(args, "push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", force, "--", remote, refspec)...)
+	args = append(args, "push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no",
+		placed(o.Workspace.Config, force), "--", remote, placed(o.Workspace.Config, refspec))
+	return o.noteRefusal(runner.With("LC_ALL=C").Run(ctx, nil, nil, args...))
 }
 
 // fetch mirrors the remote's refs that start with each prefix, and touches no other ref.
-func fetch(ctx context.Context, runner git.Runner, remote string, prefixes ...string) error {
+func fetch(ctx context.Context, runner git.Runner, c config.Config, remote string, prefixes ...string) error {
 	args := []string{"fetch", "--quiet", "--no-tags", "--prune", "--no-prune-tags", "--refmap=", "--no-write-fetch-head",
 		"--no-recurse-submodules", "--no-auto-gc", "--no-filter", "--", remote}
 	for _, prefix := range prefixes {
 		// A pattern, unlike a name, may match nothing.
-		args = append(args, "+"+prefix+"*:"+mirror(remote, prefix)+"*")
+		args = append(args, "+"+placed(c, prefix)+"*:"+mirror(remote, prefix)+"*")
 	}
 	return runner.Run(ctx, nil, nil, args...)
 }

@@ -77,7 +77,7 @@ func (o Outbox) appendTo(ctx context.Context, address, ref string, shared Files)
 		if err != nil {
 			return err
 		}
-		refused := push(ctx, runner, address, "--force-with-lease="+ref+":"+parent, commit+":"+ref)
+		refused := o.push(ctx, address, "--force-with-lease="+ref+":"+parent, commit+":"+ref)
 		if refused == nil {
 			_ = runner.Run(ctx, nil, nil, "update-ref", mirror(address, ref), commit) // The next fetch does the same.
 			return nil
@@ -106,5 +106,6 @@ func (o Outbox) appendTo(ctx context.Context, address, ref string, shared Files)
 }
 
 func lostRace(refused error) bool {
-	return strings.Contains(refused.Error(), "lock") || strings.Contains(refused.Error(), "failed to update")
+	// A server that "blocks" our refs has lost no race.
+	return strings.Contains(refused.Error(), " lock") || strings.Contains(refused.Error(), ".lock") || strings.Contains(refused.Error(), "failed to update")
 }

@@ -66,11 +66,11 @@ func (o Outbox) sendSet(ctx context.Context, id string, contents Files) error {
 	if err != nil {
 		return err
 	}
-	err = push(ctx, runner, o.Remote, "--force-with-lease="+ref+":"+last, commit+":"+ref)
+	err = o.push(ctx, o.Remote, "--force-with-lease="+ref+":"+last, commit+":"+ref)
 	if err != nil && isStale(err) {
 		err = o.checkNotDeleted(ctx, id)
 		if err == nil {
-			err = push(ctx, runner, o.Remote, "--force", commit+":"+ref)
+			err = o.push(ctx, o.Remote, "--force", commit+":"+ref)
 		}
 	}
 	if err == nil {
@@ -83,7 +83,7 @@ func (o Outbox) sendSet(ctx context.Context, id string, contents Files) error {
 func (o Outbox) checkNotDeleted(ctx context.Context, id string) error {
 	ref := evidencePrefix + escape(id)
 	address := addresses(ctx, o.git(), o.Remote)[0]
-	if err := fetch(ctx, o.git(), address, ref); err != nil {
+	if err := fetch(ctx, o.git(), o.Workspace.Config, address, ref); err != nil {
 		return err
 	}
 	there, err := tip(ctx, o.git(), mirror(address, ref))

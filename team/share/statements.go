@@ -68,7 +68,7 @@ func (o Outbox) deleteForgotten(ctx context.Context) error {
 	stated, err := o.read(o.list(forgottenDir + "/*/*"))
 	for _, notice := range noticesIn(stated) {
 		if err == nil {
-			err = push(ctx, o.git(), o.Remote, "--force", ":"+evidencePrefix+escape(notice.Session))
+			err = o.push(ctx, o.Remote, "--force", ":"+evidencePrefix+escape(notice.Session))
 		}
 	}
 	return err

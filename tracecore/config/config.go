@@ -71,7 +71,8 @@ type Config struct {
 	TracePath      string
 	Required       bool // a failed upload or store blocks the push
 	Share          Share
-	ShareTotals    bool // each session's tokens and cost go with the records
+	ShareRefs      string // where the shared refs lie on the remote; "" is refs/trace
+	ShareTotals    bool   // each session's tokens and cost go with the records
 	Lessons        bool
 	NoSpecPrompts  bool // traceSpecs: false
 }

@@ -82,6 +82,7 @@ func (c *Config) setters() map[string]func(string) error {
 		KeyPath:           text(&c.TracePath),
 		KeyStorage:        c.setStorage,
 		KeyShare:          c.setShare,
+		KeyShareRefs:      c.setShareRefs,
 		KeyRequired:       flag(&c.Required, true),
 		KeyOldRequired:    flag(&c.Required, true),
 		KeyShareTotals:    flag(&c.ShareTotals, true),

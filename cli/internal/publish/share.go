@@ -82,6 +82,10 @@ func (j *Job) send(ctx context.Context, outbox share.Outbox) error {
 	if what := Amount(sent.Records, sent.Sets); what != "" {
 		j.done("shared " + what + " with " + outbox.Remote)
 	}
+	if refusal, ok := errors.AsType[*share.RefusedError](err); ok {
+		return fmt.Errorf("your code goes through to %s, but Trace's records do not: %w. They are tried again at the next push or trace sync: %s",
+			outbox.Remote, refusal, refusal.WayOut())
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("it did not answer in time")
 	}

@@ -51,12 +51,12 @@ func doctor(ctx context.Context, c console.Console, args []string) error {
 	checks := []check{{"config", problem("This repository has not opted in.", "Run trace init.")}}
 	if w.Config.Enabled() {
 		checks = slices.Concat([]check{
-			{"tools", slices.Concat(checkTools(c), checkOff(w))},
+			{"tools", slices.Concat(checkTools(c), checkGit(ctx, w), checkOff(w))},
 			{"trace directory", checkTraceDir(w)},
 			{"git hooks", checkGitHooks(ctx, w)},
 		}, checkAgents(ctx, c, w), []check{
-			{"evidence", slices.Concat(checkPrices(c), checkRedaction(w), checkSigning(c, w), checkConsent(w), checkControlPlane(ctx, w))},
-			{"gate", checkGate(ctx, w, c.Now())},
+			{"evidence", slices.Concat(checkPrices(c), checkRedaction(w), checkSigning(c, w), checkConsent(w), checkRefusal(ctx, w), checkControlPlane(ctx, w))},
+			{"gate", slices.Concat(checkGate(ctx, w, c.Now()), checkSigners(w))},
 			{"hook failures", checkFaults(w, c.Now())},
 		})
 	}
@@ -132,7 +132,8 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 		info := provider.Info()
 		fix := "Run trace init --" + info.Flag + "."
 		plan := install.NewPlan(w)
-		err := plan.AddSettings(provider.Settings(agent.Options{Lessons: w.Config.Lessons}))
+		settings, former := install.Expected(w, provider)
+		err := plan.AddSettings(settings)
 		// A file that is too large to read may well hold our hooks.
 		if len(install.Installed(w, one)) == 0 && !errors.Is(err, files.ErrTooLarge) {
 			if len(install.Found(w, one)) > 0 {
@@ -148,6 +149,9 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 		}
 		if len(problems) == 0 {
 			problems = checkReadable(w, provider)
+		}
+		if former {
+			problems = append(problems, formerHooks(fix))
 		}
 		if diagnoser, ok := provider.(agent.Diagnoser); ok {
 			problems = append(problems, diagnoser.Diagnose(ctx, agent.Site{Dir: files.Resolve(c.Dir), Root: w.Root, Primary: w.Primary, Env: c.Env})...)

@@ -16,10 +16,10 @@ import (
 type options struct {
 	given func(flag string) bool
 
-	local, required, lessons, specs, trustAllowlists bool
-	project, organization, workflow, contract        string
-	share, shareRemote, signKey, tracePath           string
-	retentionDays                                    int
+	local, required, lessons, specs, trustAllowlists  bool
+	project, organization, workflow, contract         string
+	share, shareRemote, shareRefs, signKey, tracePath string
+	retentionDays                                     int
 }
 
 func defineOptions(flags *pflag.FlagSet) *options {
@@ -34,6 +34,7 @@ func defineOptions(flags *pflag.FlagSet) *options {
 	flags.StringVar(&o.share, "share", "", "send `what` to the git remote at each push: attribution, totals, conversation, evidence or none")
 	flags.IntVar(&o.retentionDays, "retention-days", 0, "forget this clone's conversations, stored and shared, after this many `days` (0 keeps them)")
 	flags.StringVar(&o.shareRemote, "share-remote", "", "the `remote` that this clone shares with (default origin)")
+	flags.StringVar(&o.shareRefs, "share-refs", "", "the `prefix` of the shared refs, such as refs/heads/trace (default refs/trace)")
 	flags.StringVar(&o.signKey, "sign-key", "", "sign with this SSH or PEM key `file`, in this clone (empty stops it)")
 	flags.StringVar(&o.tracePath, "trace-path", "", "keep Trace's data in this `folder`, from the repository root (default .git/chainloop-trace)")
 	flags.BoolVar(&o.required, "require-trace", false, "block a push whose evidence cannot be stored or uploaded")
@@ -49,6 +50,9 @@ func (o *options) settings(current config.Config) ([]install.Setting, error) {
 	}
 	if err := (controlplane.Target{Project: o.project, Contract: o.contract}).Check(); err != nil {
 		return nil, console.Usagef("%w", err)
+	}
+	if err := config.CheckShareRefs(o.shareRefs); err != nil && o.shareRefs != "" {
+		return nil, console.Usagef("--share-refs %w", err)
 	}
 	var settings []install.Setting
 	if storage != current.Storage {
@@ -73,6 +77,7 @@ func (o *options) settings(current config.Config) ([]install.Setting, error) {
 		{"workflow", config.KeyWorkflow, o.workflow, ""},
 		{"contract", config.KeyContract, o.contract, ""},
 		{"trace-path", config.KeyPath, o.tracePath, ""},
+		{"share-refs", config.KeyShareRefs, o.shareRefs, ""},
 		{"require-trace", config.KeyRequired, o.required, false},
 		{"lessons", config.KeyLessons, o.lessons, false},
 		{"specs", config.KeySpecs, o.specs, true},
