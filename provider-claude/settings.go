@@ -41,7 +41,7 @@ func hooks(command string, options agent.Options) hookfile.Set {
 // Settings installs the hooks twice. Only the personal file is read from a
 // subfolder or a linked worktree, and an identical command runs once.
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
-	set := hooks(hookfile.Command(name), options)
+	set := hooks(hookfile.Portable(name), options)
 	shared := set.File(sharedSettings)
 	personal := set.File(personalSettings)
 	shared.Readable = readable

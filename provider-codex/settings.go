@@ -42,7 +42,7 @@ func hooks(handler hookfile.Handler, options agent.Options) hookfile.Set {
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
 	file := hooks(hookfile.Handler{
 		// Codex's trust is in this very text, and Windows has a command of its own.
-		Command: hookfile.Quiet([]string{"trace-hook", name}),
+		Command: hookfile.Command(name),
 		// This form means the same to cmd.exe and PowerShell.
 		CommandWindows: `cmd /d /c "trace-hook codex 2>NUL & exit 0"`,
 	}, options).File(settingsPath)

@@ -51,7 +51,7 @@ func (provider) Info() agent.Info {
 }
 
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
-	return []agent.SettingsFile{hooks(hookfile.Command(name), options).File(hooksPath)}
+	return []agent.SettingsFile{hooks(hookfile.Portable(name), options).File(hooksPath)}
 }
 
 func hooks(command string, options agent.Options) hookfile.Set {

@@ -136,7 +136,7 @@ func TestInstalledHooksAreKnownAndCannotBlock(t *testing.T) {
 	for event, entries := range gjson.GetBytes(settings, "hooks").ForEach {
 		assert.True(t, knownEvent(event.Str), event.Str)
 		assert.NotEqual(t, agent.Ignored, kindOf(event.Str), event.Str)
-		assert.Equal(t, []any{map[string]any{"command": hookfile.Command("cursor"), "timeout": 30.0}}, entries.Value())
+		assert.Equal(t, []any{map[string]any{"command": hookfile.Portable("cursor"), "timeout": 30.0}}, entries.Value())
 	}
 	shell := exec.Command("/bin/sh", "-c", gjson.GetBytes(settings, "hooks.preToolUse.0.command").Str)
 	shell.Env = []string{"PATH=" + t.TempDir()}

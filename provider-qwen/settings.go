@@ -35,7 +35,7 @@ func hooks(command string, options agent.Options) hookfile.Set {
 }
 
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
-	return []agent.SettingsFile{hooks(hookfile.Command(name), options).File(settingsPath)}
+	return []agent.SettingsFile{hooks(hookfile.Portable(name), options).File(settingsPath)}
 }
 
 // Launch adds the hooks to a copy of the machine's default settings, which lie under the user's own.

@@ -149,7 +149,7 @@ func (s Session) skillSource(dir string) string {
 		if root == "" {
 			return "", false
 		}
-		return files.Within(files.Resolve(root), filepath.Join(files.Resolve(filepath.Dir(dir)), filepath.Base(dir)))
+		return files.Within(files.Resolve(root), files.ResolveEntry(dir))
 	}
 	home := s.Workspace.Env.Home()
 	for _, root := range []string{s.Workspace.Root, s.Workspace.Primary, s.State.Home} {

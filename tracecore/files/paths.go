@@ -26,6 +26,15 @@ func Resolve(path string) string {
 	return filepath.Join(Resolve(parent), asGitNames(filepath.Base(path)))
 }
 
+// ResolveEntry is [Resolve] for a path that may itself be a link, which git tracks as such.
+func ResolveEntry(path string) string {
+	entry := filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
+	if info, err := os.Lstat(entry); err == nil && info.Mode()&os.ModeSymlink != 0 {
+		return entry
+	}
+	return Resolve(entry)
+}
+
 // Within returns path relative to dir, with forward slashes, if it lies in
 // dir or is dir. It compares names only: see [Resolve].
 func Within(dir, path string) (string, bool) {

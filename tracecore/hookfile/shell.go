@@ -21,10 +21,15 @@ const quietly = " 2>/dev/null || true"
 //   - A trap covers all of PowerShell's line, and silences a missing program. sh never reaches it.
 const inAnyShell = ` '"' 2>${null-/dev/null}; exit 0; trap {continue}`
 
-// Command returns the hook command to install. It starts in sh, PowerShell and
+// Portable returns the hook command to install. It starts in sh, PowerShell and
 // cmd.exe. In the first two it also prints no error and always exits 0.
-func Command(name string) string {
+func Portable(name string) string {
 	return program + " " + name + inAnyShell
+}
+
+// Command returns the hook command to install for an agent with a POSIX shell.
+func Command(name string) string {
+	return Quiet([]string{program, name})
 }
 
 // ForRun returns the command of a hook for one run, and the environment that it needs.

@@ -86,7 +86,7 @@ func (c command) blame(ctx context.Context, rev, name string) error {
 			name = filepath.Join(c.dir, name)
 		}
 		var inside bool
-		path, inside = files.Within(ws.Root, filepath.Join(files.Resolve(filepath.Dir(name)), filepath.Base(name)))
+		path, inside = files.Within(ws.Root, files.ResolveEntry(name))
 		if !inside {
 			return fmt.Errorf("%q is outside the repository", name)
 		}

@@ -18,8 +18,8 @@ import (
 func Expected(w workspace.Workspace, provider agent.Provider) (settings []agent.SettingsFile, former bool) {
 	settings = provider.Settings(agent.Options{Lessons: w.Config.Lessons})
 	name := provider.Info().Name
-	current, _ := agent.Marshal(hookfile.Command(name))
-	for _, command := range []string{hookfile.Quiet([]string{hookMarker, name}), hookMarker + " " + name} {
+	current, _ := agent.Marshal(hookfile.Portable(name))
+	for _, command := range []string{hookfile.Command(name), hookMarker + " " + name} {
 		old, _ := agent.Marshal(command)
 		if slices.ContainsFunc(settings, func(file agent.SettingsFile) bool { return wouldReplace(w, file, old) }) {
 			return withCommand(settings, current, old), true

@@ -58,7 +58,7 @@ func (p *Project) PathInside(ctx context.Context, name string) (string, error) {
 	if !filepath.IsAbs(full) {
 		full = filepath.Join(root, full)
 	}
-	path, inside := files.Within(root, filepath.Join(files.Resolve(filepath.Dir(full)), filepath.Base(full)))
+	path, inside := files.Within(root, files.ResolveEntry(full))
 	isGits := func(part string) bool { return strings.EqualFold(part, ".git") }
 	if !inside || path == "." || slices.ContainsFunc(strings.Split(path, "/"), isGits) {
 		return "", fmt.Errorf("%q is not a file of the repository: give a path from its root", name)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -45,7 +44,7 @@ func diff(ctx context.Context, c console.Console, revisions, names []string, asJ
 	var paths []string
 	for _, name := range names {
 		full := c.Path(name)
-		path, inside := files.Within(source.Workspace.Root, filepath.Join(files.Resolve(filepath.Dir(full)), filepath.Base(full)))
+		path, inside := files.Within(source.Workspace.Root, files.ResolveEntry(full))
 		if !inside {
 			return fmt.Errorf("%q is outside the repository at %s", name, source.Workspace.Root)
 		}

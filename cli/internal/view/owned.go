@@ -22,7 +22,7 @@ func pathInRepository(c console.Console, w workspace.Workspace, file string) (st
 	}
 	path, inside := files.Within(w.Root, full)
 	if !inside {
-		path, inside = files.Within(w.Root, filepath.Join(files.Resolve(filepath.Dir(full)), filepath.Base(full)))
+		path, inside = files.Within(w.Root, files.ResolveEntry(full))
 	}
 	if info, err := os.Lstat(full); err == nil && info.IsDir() {
 		return "", fmt.Errorf("%q is a folder: name a file in it", file)

@@ -38,7 +38,7 @@ func Encode(records map[string][]byte) ([]byte, error) {
 	s := statement{Type: statementType, PredicateType: predicateType}
 	s.Predicate.Records = map[string]string{}
 	for _, commit := range slices.Sorted(maps.Keys(records)) {
-		s.Subject = append(s.Subject, subject{Name: "git.commit", Digest: map[string]string{commitDigest: commit}})
+		s.Subject = append(s.Subject, subject{Name: "git.commit." + commit, Digest: map[string]string{commitDigest: commit}})
 		s.Predicate.Records[commit] = Digest(records[commit])
 	}
 	return json.Marshal(s)

@@ -48,7 +48,7 @@ func parse[P any](data []byte, predicateType string) (P, error) {
 func (v Vouch) Encode() ([]byte, error) {
 	s := typed[Vouch]{Type: statementType, PredicateType: vouchType, Predicate: v}
 	for _, commit := range slices.Sorted(maps.Keys(v.Records)) {
-		s.Subject = append(s.Subject, subject{Name: "git.commit", Digest: map[string]string{commitDigest: commit}})
+		s.Subject = append(s.Subject, subject{Name: "git.commit." + commit, Digest: map[string]string{commitDigest: commit}})
 	}
 	return json.Marshal(s)
 }

@@ -192,7 +192,7 @@ func (p *planner) tree(path string, instead shell.Kind) []string {
 
 // entry follows the links on the way to a name, but not the name itself, as rm and mv do.
 func entry(path string) string {
-	return filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path))
+	return files.ResolveEntry(path)
 }
 
 func isDir(path string) bool {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/trace/trace/tracecore/files"
 )
 
 // Past these limits a command is opaque.
@@ -266,13 +268,16 @@ func (w *walker) read(names []word, in flow) (out flow) {
 }
 
 func (w *walker) path(name word) (string, bool) {
+	text := files.FromGitBash(name.text)
 	switch {
-	case !name.known || name.text == "":
+	case !name.known || text == "":
 		return "", false
-	case filepath.IsAbs(name.text):
-		return filepath.Clean(name.text), true
+	case filepath.IsAbs(text):
+		return filepath.Clean(text), true
+	case text[0] == '/':
+		return "", false // Only Git Bash knows where its /tmp or /usr is.
 	default:
-		return filepath.Join(w.dir, name.text), !w.lost
+		return filepath.Join(w.dir, text), !w.lost
 	}
 }
 

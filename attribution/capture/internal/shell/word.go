@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 
@@ -25,7 +26,9 @@ func (w *walker) expand(source *syntax.Word) word {
 				text.WriteString(w.home)
 				value = value[1:]
 			}
-			known = known && !hasPattern(value)
+			// On Windows, a tool named Bash may be PowerShell, where a backslash parts folders.
+			ambiguous := runtime.GOOS == "windows" && strings.Contains(value, `\`)
+			known = known && !hasPattern(value) && !ambiguous
 			text.WriteString(unescape(value, ""))
 		case *syntax.SglQuoted:
 			known = known && (!p.Dollar || !strings.Contains(p.Value, `\`))
