@@ -18,7 +18,6 @@ func (provider) Read(ctx context.Context, transcript agent.Transcript, emit func
 		summary:   agent.Summary{SessionID: transcript.Session.ID, Vendor: "anthropic", Model: transcript.Session.Model},
 		forkPoint: forkPoint(ctx, transcript),
 		emit:      emit,
-		responses: map[string]int{},
 		calls:     map[string]bool{},
 		touching:  map[string][]string{},
 	}
@@ -42,6 +41,7 @@ func (provider) Read(ctx context.Context, transcript agent.Transcript, emit func
 		}
 	}
 	r.summary.AgentVersion = cmp.Or(r.summary.AgentVersion, transcript.Session.AgentVersion)
+	r.summary.Responses = r.bill.responses
 	r.summary.Files = r.files.Sorted()
 	return r.summary, nil
 }
@@ -51,12 +51,12 @@ type reader struct {
 	forkPoint time.Time
 	emit      func(agent.Entry) error
 
-	stream    string
-	skill     skillRequest
-	responses map[string]int      // by message id, the place in the summary
-	calls     map[string]bool     // the ids counted
-	touching  map[string][]string // by call id, the files of a call that has no result yet
-	files     native.Files
+	stream   string
+	skill    skillRequest
+	bill     bill
+	calls    map[string]bool     // the ids counted
+	touching map[string][]string // by call id, the files of a call that has no result yet
+	files    native.Files
 }
 
 // row holds the fields of a transcript row that we use.
@@ -230,7 +230,7 @@ func (r *reader) text(row row, text string) {
 
 func (r *reader) assistant(row row, content gjson.Result) {
 	r.summary.AssistantMessages++
-	r.bill(row.message.Get("id").Str, row.message.Get("model").Str, row.message.Get("usage"))
+	r.bill.addRow(r.stream, row)
 	for _, block := range blocks(content) {
 		if block.Get("type").Str != agent.ToolUseBlock {
 			continue
@@ -254,31 +254,6 @@ func (r *reader) assistant(row row, content gjson.Result) {
 	}
 }
 
-// bill counts a response once. Each of its blocks has a row, and the last has the final usage.
-func (r *reader) bill(id, model string, usage gjson.Result) {
-	if !usage.IsObject() || model == "<synthetic>" {
-		return
-	}
-	written := usage.Get("cache_creation_input_tokens").Int()
-	forAnHour := usage.Get("cache_creation.ephemeral_1h_input_tokens").Int()
-	tokens := agent.Tokens{
-		Input:        usage.Get("input_tokens").Int(),
-		Output:       usage.Get("output_tokens").Int(),
-		CacheRead:    usage.Get("cache_read_input_tokens").Int(),
-		CacheWrite:   max(written-forAnHour, usage.Get("cache_creation.ephemeral_5m_input_tokens").Int()),
-		CacheWrite1h: forAnHour,
-	}
-	if i, seen := r.responses[id]; seen && id != "" {
-		// A copy that compaction or a subagent makes can have its usage zeroed.
-		if first := &r.summary.Responses[i]; first.Stream == r.stream && tokens != (agent.Tokens{}) {
-			first.Tokens = tokens
-		}
-		return
-	}
-	r.responses[strings.Clone(id)] = len(r.summary.Responses)
-	r.summary.Responses = append(r.summary.Responses, agent.Response{Stream: r.stream, Model: strings.Clone(model), Tokens: tokens})
-}
-
 // sideRequests bills compaction, which has no assistant row. One row names the model, a later one the usage.
 func (r *reader) sideRequests(ctx context.Context, source agent.Source) error {
 	r.stream = agent.MainStream
@@ -286,8 +261,10 @@ func (r *reader) sideRequests(ctx context.Context, source agent.Source) error {
 	return native.Each(ctx, source, &r.summary, func(_ []byte, record gjson.Result) error {
 		request := record.Get("attachment")
 		model = cmp.Or(native.Keep(request.Get("sent.model")), model)
-		if !r.inherited(native.Time(record.Get("timestamp"))) {
-			r.bill(request.Get("came.requestId").Str, model, request.Get("came.usage"))
+		at := native.Time(record.Get("timestamp"))
+		if !r.inherited(at) {
+			response := agent.Response{Stream: r.stream, ID: request.Get("came.requestId").Str, Model: model, Time: at}
+			r.bill.add(response, request.Get("came.usage"))
 		}
 		return nil
 	})

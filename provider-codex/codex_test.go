@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"testing"
+	"time"
 
 	codex "github.com/trace/trace/provider-codex"
 	"github.com/trace/trace/tracecore/agent"
@@ -52,6 +53,11 @@ func TestRecordedSessions(t *testing.T) {
 
 		_, exact := agenttest.Read(t, provider, transcript)
 		_, counted := agenttest.Read(t, provider, withoutUsageRecords(t, transcript))
+		require.Len(t, counted.Responses, len(exact.Responses))
+		for n, response := range exact.Responses {
+			assert.WithinDuration(t, response.Time, counted.Responses[n].Time, time.Minute)
+			counted.Responses[n].Time = response.Time
+		}
 		assert.Equal(t, exact.Responses, counted.Responses, "the cumulative counters give the same requests")
 	}
 	agenttest.Run(t, suite)

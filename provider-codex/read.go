@@ -114,7 +114,7 @@ func (r *reader) row(line []byte, record gjson.Result) error {
 		r.exact = true
 		if id := native.Keep(row.payload.Get("response_id")); id == "" || !r.billed[id] {
 			r.billed[id] = true
-			r.bill(cmp.Or(native.Keep(row.payload.Get("model")), r.model), parseUsage(row.payload.Get("usage")))
+			r.bill(row.at, cmp.Or(native.Keep(row.payload.Get("model")), r.model), parseUsage(row.payload.Get("usage")))
 		}
 	case "event_msg":
 		return r.event(row)
@@ -164,8 +164,8 @@ func (r *reader) begin(meta gjson.Result) {
 	r.summary.AgentVersion = cmp.Or(native.Keep(meta.Get("cli_version")), r.summary.AgentVersion)
 }
 
-func (r *reader) bill(model string, tokens agent.Tokens) {
-	r.summary.Responses = append(r.summary.Responses, agent.Response{Stream: r.stream, Model: model, Tokens: tokens})
+func (r *reader) bill(at time.Time, model string, tokens agent.Tokens) {
+	r.summary.Responses = append(r.summary.Responses, agent.Response{Stream: r.stream, Model: model, Tokens: tokens, Time: at})
 }
 
 func (r *reader) event(row row) error {
@@ -175,7 +175,7 @@ func (r *reader) event(row row) error {
 	}
 	if kind == "token_count" && !r.exact {
 		if tokens, fresh := r.counter.next(row.payload.Get("info")); fresh && (r.answered || !r.forked) {
-			r.bill(r.model, tokens)
+			r.bill(row.at, r.model, tokens)
 		}
 	}
 	done, ok := parseAction(row.payload)

@@ -162,7 +162,7 @@ func (r *reader) assistant(m agent.Message, fields map[string]gjson.Result) erro
 	m.Body.Content = modelBlocks(fields["thoughts"], fields["content"])
 	if usage := fields["tokens"]; usage.IsObject() {
 		cached := usage.Get("cached").Int()
-		r.summary.Responses = append(r.summary.Responses, agent.Response{Stream: r.stream, Model: m.Body.Model, Tokens: agent.Tokens{
+		r.summary.Responses = append(r.summary.Responses, agent.Response{Stream: r.stream, Model: m.Body.Model, Time: m.Timestamp, Tokens: agent.Tokens{
 			Input:     max(0, usage.Get("input").Int()-cached) + usage.Get("tool").Int(),
 			Output:    usage.Get("output").Int() + usage.Get("thoughts").Int(),
 			CacheRead: cached,

@@ -119,7 +119,7 @@ func (r *reader) charge(m message) {
 	if used := tokens(m.head.Get("tokens")); used != (agent.Tokens{}) {
 		model := strings.Clone(m.model())
 		r.vendors[model] = native.Keep(either(m.head, "providerID", "model.providerID"))
-		r.Summary.Responses = append(r.Summary.Responses, agent.Response{Stream: r.stream, Model: model, Tokens: used, CostUSD: m.cost()})
+		r.Summary.Responses = append(r.Summary.Responses, agent.Response{Stream: r.stream, Model: model, Tokens: used, CostUSD: m.cost(), Time: m.at})
 	}
 }
 

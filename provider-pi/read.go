@@ -125,7 +125,7 @@ func (t *tally) charge(record entry) {
 	}
 	usage := holder.Get("usage")
 	hour := usage.Get("cacheWrite1h").Int() // a part of cacheWrite
-	response := agent.Response{Stream: agent.MainStream, Tokens: agent.Tokens{
+	response := agent.Response{Stream: agent.MainStream, Time: record.at, Tokens: agent.Tokens{
 		Input:        usage.Get("input").Int(),
 		Output:       usage.Get("output").Int(),
 		CacheRead:    usage.Get("cacheRead").Int(),

@@ -74,7 +74,9 @@ func TestForkPaysOnlyForItsOwnEntries(t *testing.T) {
 	t.Parallel()
 	fork := strings.Replace(branches, `"timestamp":"2026-01-01T00:00:00Z"`, `"timestamp":"2026-01-01T00:00:11Z","parentSession":"/gone.jsonl"`, 1)
 	_, summary := agenttest.Read(t, pi.New(), transcript(t, fork))
-	assert.Equal(t, []agent.Response{{Stream: agent.MainStream, Model: "a", Tokens: agent.Tokens{Input: 5}}}, summary.Responses)
+	require.Len(t, summary.Responses, 1)
+	assert.Equal(t, agent.Tokens{Input: 5}, summary.Responses[0].Tokens)
+	assert.False(t, summary.Responses[0].Time.Before(summary.Started))
 	assert.Equal(t, 11, summary.Started.Second())
 }
 

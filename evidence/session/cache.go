@@ -22,10 +22,11 @@ type cache struct {
 	Version int               `json:"version"`
 	Entries map[string]cached `json:"sessions"`
 
-	w       workspace.Workspace
-	rules   string
-	prices  prices.Table
-	changed bool
+	w         workspace.Workspace
+	rules     string
+	prices    prices.Table
+	badPrices error
+	changed   bool
 }
 
 type cached struct {
@@ -40,13 +41,13 @@ func openCache(w workspace.Workspace, rules string) *cache {
 		c.Version = cacheVersion
 		c.Entries = map[string]cached{}
 	}
-	c.prices, _ = prices.Load(w.Env) // With a bad override, the sessions get the built-in prices too.
+	c.prices, c.badPrices = prices.Load(w.Env) // With a bad override, the sessions get the built-in prices too.
 	return c
 }
 
 // key covers all that a summary depends on: its files, the rules of redaction and its models' prices.
 func (c *cache) key(state string, summary Summary) string {
-	text := fmt.Appendln(nil, state, c.rules)
+	text := fmt.Appendln(nil, state, c.rules, "unpriced")
 	for _, model := range summary.Model.Used {
 		cost, _ := c.prices.Cost(model, agent.Tokens{Input: 1009, Output: 2003, CacheRead: 3001, CacheWrite: 4001, CacheWrite1h: 5003})
 		text = fmt.Appendln(text, cost)
@@ -81,3 +82,12 @@ func (c *cache) save() {
 
 // DropCache deletes the summaries that a workspace keeps between runs, which hold the start of each first prompt.
 func DropCache(w workspace.Workspace) error { return os.RemoveAll(w.Private(cacheFile)) }
+
+func (r *Reader) warnOfPrices() {
+	if err := r.cache().badPrices; err != nil {
+		r.warn("%v: the built-in prices are used", err)
+	}
+}
+
+// DropSummaries removes the cache of summaries, which holds the first prompt of sessions that may be gone.
+func DropSummaries(w workspace.Workspace) error { return os.RemoveAll(w.Private(cacheFile)) }

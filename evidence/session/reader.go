@@ -96,6 +96,7 @@ func (r *Reader) Summaries(ctx context.Context, ids []string, progress func(sess
 		}
 	}
 	if len(ids) > 0 {
+		r.warnOfPrices()
 		r.cache().save()
 	}
 	return found
@@ -112,6 +113,7 @@ func (r *Reader) summary(ctx context.Context, id string, place holder) (Summary,
 	}
 	summary, err := place.summary(ctx, redactor)
 	if err == nil {
+		r.noteUnpriced(ctx, &summary, place)
 		r.cache().put(id, state, summary)
 	}
 	return summary, err
@@ -146,6 +148,7 @@ func (r *Reader) Load(ctx context.Context, id string) (*Session, error) {
 			return nil
 		})
 		if err == nil {
+			r.warnOfPrices()
 			session.Messages = messages
 			return session, nil
 		}

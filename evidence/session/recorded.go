@@ -42,10 +42,14 @@ func fileState(path string) string {
 
 // summary redacts only what it returns, which spares a list the scanning of each transcript.
 func (r recorded) summary(ctx context.Context, redactor Redactor) (Summary, error) {
-	summary := Summary{Source: Recorded}
 	r.session.Workspace.GitDir = "" // A summary needs no description of the repository, which would start git for each session.
 	in := produce(func(out io.Writer) error { return r.session.WriteStream(ctx, out) })
 	defer in.Close()
+	return summarize(in, Recorded, redactor)
+}
+
+func summarize(in io.Reader, source Source, redactor Redactor) (Summary, error) {
+	summary := Summary{Source: source}
 	var prompts []conversation.Message
 	err := eachRecord(in, func(record stream.Record) error {
 		switch record.Type {

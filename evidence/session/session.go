@@ -33,6 +33,11 @@ type Summary struct {
 	Source Source `json:"source"`
 	// FirstPrompt is the start of what the person first asked.
 	FirstPrompt string `json:"first_prompt,omitempty"`
+	// UnpricedModels have no price, so the cost leaves out their tokens. UnpricedTokens counts those, where that can be told.
+	UnpricedModels []string `json:"unpriced_models,omitempty"`
+	UnpricedTokens int64    `json:"unpriced_tokens,omitempty"`
+	// FastTokens were used in a faster mode, whose surcharge the cost leaves out.
+	FastTokens int64 `json:"fast_tokens,omitempty"`
 }
 
 // Session is a whole session.

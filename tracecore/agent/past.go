@@ -21,7 +21,7 @@ type SessionLister interface {
 // UsageReader is a provider that finds a session's requests faster than Read does.
 type UsageReader interface {
 	// Usage returns the Responses of Read. It may add those that a fork
-	// inherited, if they have the ids and times that they have in the parent.
+	// inherited, marked as Copied and with the ids that they have in the parent.
 	Usage(ctx context.Context, transcript Transcript) ([]Response, error)
 }
 

@@ -83,6 +83,8 @@ type Response struct {
 	Time time.Time
 	// Fast marks a request in a faster mode, which costs more than the standard price.
 	Fast bool
+	// Copied marks a request that a fork took over from its parent. Only a [UsageReader] lists such.
+	Copied bool
 }
 
 // Subagent describes one child conversation.

@@ -1,0 +1,113 @@
+package backfill
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/tracecore/agent"
+)
+
+// change is what one call did to one file.
+type change struct {
+	agent.FileEdit
+	Created bool
+	Hunks   []agent.Hunk
+	// Append means that Content goes to the end of the file.
+	Append bool
+}
+
+// edit is a change that waits on the disk, since the texts of a month's sessions would not fit in memory.
+type edit struct {
+	owner record.Owner
+	at    time.Time
+	// file and movedTo are absolute.
+	file, movedTo string
+	offset, size  int64
+}
+
+// spool keeps changes in a temporary file.
+type spool struct {
+	file *os.File
+	lock sync.Mutex
+	end  int64
+}
+
+func newSpool(dir string) (*spool, error) {
+	file, err := os.CreateTemp(dir, "trace-")
+	if err != nil {
+		return nil, err
+	}
+	// Where the system allows it, the file has no name, and so cannot outlive a killed run.
+	_ = os.Remove(file.Name())
+	return &spool{file: file}, nil
+}
+
+func (s *spool) close() {
+	_ = s.file.Close()
+	_ = os.Remove(s.file.Name())
+}
+
+// put stores the changes of a session's calls.
+func (s *spool) put(session agent.Session, calls []agent.PastCall) ([]edit, error) {
+	var edits []edit
+	for _, call := range calls {
+		owner := record.NewOwner(session.ID, session.Agent, strings.Clone(call.Asker), strings.Clone(call.ID))
+		for _, c := range changesOf(call, session.Home) {
+			data, err := agent.Marshal(c)
+			if err != nil {
+				return nil, err
+			}
+			e := edit{owner: owner, at: call.Asked, file: strings.Clone(c.Path), movedTo: strings.Clone(c.MoveTo), size: int64(len(data))}
+			e.offset = s.reserve(e.size)
+			if _, err := s.file.WriteAt(data, e.offset); err != nil {
+				return nil, err
+			}
+			edits = append(edits, e)
+		}
+	}
+	return edits, nil
+}
+
+func (s *spool) reserve(size int64) int64 {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.end += size
+	return s.end - size
+}
+
+func (s *spool) get(e edit) (change, error) {
+	var c change
+	data := make([]byte, e.size)
+	if _, err := s.file.ReadAt(data, e.offset); err != nil {
+		return c, err
+	}
+	err := json.Unmarshal(data, &c)
+	return c, err
+}
+
+// changesOf returns what a call that succeeded wrote, to files whose place is known.
+func changesOf(call agent.PastCall, home string) []change {
+	if call.Failed || call.Refused {
+		return nil
+	}
+	var changes []change
+	if call.Kind == agent.ShellCall {
+		changes = shellChanges(call.Command, cmp.Or(call.Dir, home))
+	}
+	for _, e := range call.Edits {
+		changes = append(changes, change{FileEdit: e, Created: call.Created, Hunks: call.Hunks})
+	}
+	placed := changes[:0]
+	for _, c := range changes {
+		if filepath.IsAbs(c.Path) {
+			placed = append(placed, c)
+		}
+	}
+	return placed
+}
