@@ -66,8 +66,7 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 			}
 		case "tool.execution_complete":
 			call, _ := asked.answer(data)
-			writes := call.Kind == agent.FileCall || call.Kind == agent.ShellCall
-			if writes && data.Get("success").Bool() && !native.Time(record.Get("timestamp")).Before(since) {
+			if call.Writes() && data.Get("success").Bool() && !native.Time(record.Get("timestamp")).Before(since) {
 				ran = append(ran, call)
 			}
 		}

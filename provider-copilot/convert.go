@@ -32,7 +32,7 @@ func (r *reader) convert(stream string, record gjson.Result) error {
 		message.Body.Content = r.reply(data)
 	case "tool.execution_complete":
 		message.Body.Content = r.result(data)
-	case "skill.invoked":
+	case "skill.invoked", "skill.invoked_ref":
 		r.noteSkill(stream, data, message)
 	}
 	if len(message.Body.Content) == 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/trace/trace/tracecore"
 	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/agenttest"
 	"github.com/stretchr/testify/assert"
@@ -67,4 +68,18 @@ func TestASessionInVSCode(t *testing.T) {
 	})
 	entries, _ := agenttest.Read(t, provider, transcript)
 	assert.Equal(t, "c1", agenttest.Messages(entries, agent.MainStream)[1].Body.Content[0].ID)
+}
+
+func TestSessionsOfBothPrograms(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	cli := agenttest.Write(t, home, ".copilot/session-state/c/events.jsonl", `{"type":"session.start","data":{"context":{"cwd":"/p"}}}`)
+	editor := agenttest.Write(t, home, ".config/Code/User/workspaceStorage/h/"+editorLog, "{}")
+	agenttest.Write(t, home, ".config/Code/User/workspaceStorage/h/workspace.json", `{"folder":"file:///my%20work"}`)
+	sessions, err := provider.(agent.SessionLister).Sessions(t.Context(), tracecore.Env{"HOME=" + home})
+	require.NoError(t, err)
+	assert.Equal(t, []agent.Session{
+		{ID: "c", Agent: "copilot", Transcript: cli, Home: "/p"},
+		{ID: "s", Agent: "copilot", Transcript: editor, Home: "/my work"},
+	}, sessions)
 }

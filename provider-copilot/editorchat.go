@@ -61,7 +61,7 @@ func (c *chatRequests) apply(_ []byte, change gjson.Result) error {
 
 func (c *chatRequests) push(requests gjson.Result) {
 	for _, request := range requests.Array() {
-		response := agent.Response{Stream: agent.MainStream}
+		response := agent.Response{Stream: agent.MainStream, Time: native.Time(request.Get("timestamp"))}
 		setMember(&response, "modelId", request.Get("modelId"))
 		setMember(&response, "result", request.Get("result"))
 		*c = append(*c, response)

@@ -53,9 +53,8 @@ func streamOf(record gjson.Result) string {
 func (r *reader) firstPass(_ []byte, record gjson.Result) error {
 	stream := streamOf(record)
 	data := record.Get("data")
-	kind := record.Get("type").Str
-	r.usage.add(kind, stream, data)
-	switch kind {
+	r.usage.add(record)
+	switch record.Get("type").Str {
 	case "session.start", "session.resume":
 		r.Summary.SessionID = cmp.Or(r.Summary.SessionID, native.Keep(data.Get("sessionId")))
 		r.Summary.AgentVersion = cmp.Or(native.Keep(data.Get("copilotVersion")), r.Summary.AgentVersion)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/trace/trace/tracecore"
@@ -83,7 +84,19 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 	case "Skill":
 		call.Kind = agent.SkillCall
 	}
+	if call.Kind == agent.OtherCall && !isHarmless(call.Canonical) {
+		native.Unlisted(&call, input)
+	}
 	return call
+}
+
+// isHarmless lists the other tools that write no file. One that is missing here only costs time.
+func isHarmless(canonical string) bool {
+	return slices.Contains([]string{
+		"Agent", "WebFetch", "WebSearch", "read_bash", "list_bash", "stop_bash", "read_powershell", "read_agent", "list_agents", "write_agent",
+		"sql", "session_store_sql", "report_intent", "update_todo", "ask_user", "fetch_copilot_cli_documentation",
+		"manage_todo_list", "get_errors", "get_terminal_output", "get_changed_files", "list_code_usages", "create_directory",
+	}, canonical)
 }
 
 func pathOf(input gjson.Result, cwd string) string {

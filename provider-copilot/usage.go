@@ -16,16 +16,17 @@ type usage struct {
 	totals []agent.Response
 }
 
-func (u *usage) add(kind, stream string, data gjson.Result) {
-	switch kind {
+func (u *usage) add(record gjson.Result) {
+	data := record.Get("data")
+	switch record.Get("type").Str {
 	case "session.usage_record":
-		u.requests = charge(u.requests, stream, data.Get("usage.model"), data.Get("usage"))
+		u.requests = charge(u.requests, record, data.Get("usage.model"), data.Get("usage"))
 	case "session.compaction_complete":
-		u.compactions = charge(u.compactions, stream, data.Get("compactionTokensUsed.model"), data.Get("compactionTokensUsed"))
+		u.compactions = charge(u.compactions, record, data.Get("compactionTokensUsed.model"), data.Get("compactionTokensUsed"))
 	case "session.shutdown":
 		u.totals = nil
 		for model, metrics := range data.Get("modelMetrics").ForEach {
-			u.totals = charge(u.totals, agent.MainStream, model, metrics.Get("usage"))
+			u.totals = charge(u.totals, record, model, metrics.Get("usage"))
 		}
 	}
 }
@@ -38,7 +39,7 @@ func (u *usage) responses() []agent.Response {
 }
 
 // charge adds counts whose input includes the cache, and whose output includes the reasoning.
-func charge(responses []agent.Response, stream string, model, counts gjson.Result) []agent.Response {
+func charge(responses []agent.Response, record, model, counts gjson.Result) []agent.Response {
 	used := agent.Tokens{
 		Output:     max(0, counts.Get("outputTokens").Int()),
 		CacheRead:  max(0, counts.Get("cacheReadTokens").Int()),
@@ -48,5 +49,6 @@ func charge(responses []agent.Response, stream string, model, counts gjson.Resul
 	if used == (agent.Tokens{}) {
 		return responses
 	}
-	return append(responses, agent.Response{Stream: stream, Model: native.Keep(model), Tokens: used})
+	at := native.Time(record.Get("timestamp"))
+	return append(responses, agent.Response{Stream: streamOf(record), Model: native.Keep(model), Tokens: used, Time: at})
 }

@@ -41,7 +41,7 @@ func hooks(command string, options agent.Options) hookfile.Set {
 }
 
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
-	return []agent.SettingsFile{hooks(hookfile.Command(name), options).File(settingsPath)}
+	return []agent.SettingsFile{hooks(hookfile.Portable(name), options).File(settingsPath)}
 }
 
 func (provider) Diagnose(_ context.Context, site agent.Site) []agent.Problem {
@@ -88,16 +88,5 @@ func trusted(dir string, user gjson.Result, env tracecore.Env) bool {
 	case forced == "true" || user.Get("security.folderTrust.enabled").Type == gjson.False:
 		return true
 	}
-	longest, verdict := "", ""
-	for rule, level := range hookfile.Read(trustFile(env)).All() {
-		covered := rule.Str
-		if level.Str == "TRUST_PARENT" {
-			covered = filepath.Dir(covered)
-		}
-		if _, inside := files.Within(files.Resolve(covered), files.Resolve(dir)); inside && len(rule.Str) > len(longest) {
-			longest = rule.Str
-			verdict = level.Str
-		}
-	}
-	return verdict == "TRUST_FOLDER" || verdict == "TRUST_PARENT"
+	return hookfile.TrustsFolder(trustFile(env), dir)
 }

@@ -77,3 +77,11 @@ func TestOneRunUsesKilosVariables(t *testing.T) {
 	assert.ErrorContains(t, err, "Kilo's plugins")
 	assert.Contains(t, agenttest.Causes(t, kilo.New(), agent.Site{Env: tracecore.Env{"KILO_PURE=1"}}), "KILO_PURE")
 }
+
+func TestABackgroundProcessIsAShellCall(t *testing.T) {
+	t.Parallel()
+	event, err := kilo.New().Decode([]byte(`{"version":1,"event":"before-tool","session":"s","home":"/p",
+		"call":{"id":"c","tool":"background_process","input":{"action":"start","command":"make","workdir":"d"}}}`), nil)
+	require.NoError(t, err)
+	assert.Equal(t, []any{agent.ShellCall, "make", "/p/d", true}, []any{event.Call.Kind, event.Call.Command, event.Call.Dir, event.Call.Background})
+}

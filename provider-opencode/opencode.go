@@ -47,7 +47,9 @@ func (p provider) Info() agent.Info {
 }
 
 func (p provider) Settings(options agent.Options) []agent.SettingsFile {
-	return []agent.SettingsFile{p.plugin().File("."+p.Name+"/"+pluginFile, options)}
+	file := p.plugin().File("."+p.Name+"/"+pluginFile, options)
+	file.Companion = "." + p.Name + "/.gitignore"
+	return []agent.SettingsFile{file}
 }
 
 func (provider) Decode(payload []byte, _ tracecore.Env) (agent.Event, error) {

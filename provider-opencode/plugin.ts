@@ -457,4 +457,5 @@ async function setup(ctx: Context2): Promise<(() => Promise<void>) | undefined> 
 }
 
 // OpenCode 2 loads one plugin of each id.
-export default { id: settings.oneRun ? "trace-run" : "trace", server, setup: guarded(setup) };
+const ID: string = settings.command.includes("--global") ? "trace-global" : settings.oneRun ? "trace-run" : "trace";
+export default { id: ID, server, setup: guarded(setup) };

@@ -40,6 +40,15 @@ func describe(call *agent.Call, input gjson.Result, dir string) {
 		call.Command = input.Get("command").Str
 		call.Dir = cmp.Or(native.Abs(dir, input.Get("workdir").Str), dir)
 		call.Background = call.Background || input.Get("background").Bool()
+	case "background_process": // Kilo's. Only starting one takes a command.
+		call.Canonical = call.Tool
+		if command := input.Get("command").Str; command != "" {
+			call.Kind = agent.ShellCall
+			call.Canonical = "Bash"
+			call.Command = command
+			call.Dir = cmp.Or(native.Abs(dir, input.Get("workdir").Str), dir)
+			call.Background = true
+		}
 	case "read":
 		call.Kind = agent.ReadCall
 		call.Canonical = "Read"

@@ -47,8 +47,7 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 		err := native.Since(chat.Path, since.Add(-time.Hour), func(record gjson.Result) {
 			at := native.Time(record.Get("timestamp"))
 			for _, call := range asked.follow(record) {
-				writes := call.Kind == agent.FileCall || call.Kind == agent.ShellCall
-				if writes && !at.Before(since) {
+				if call.Writes() && !at.Before(since) {
 					ran.Add(at, call)
 				}
 			}

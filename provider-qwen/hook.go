@@ -35,7 +35,7 @@ func (provider) Decode(payload []byte, env tracecore.Env) (agent.Event, error) {
 		event.Call.Duration = time.Duration(fields["duration_ms"].Int()) * time.Millisecond
 		response := fields["tool_response"]
 		addOutcome(&event.Call, firstText(response.Get("llmContent")), response.Get("returnDisplay"))
-		if event.Kind == agent.BeforeTool {
+		if event.Kind == agent.AfterTool {
 			event.Model = latestModel(event)
 		}
 	}
@@ -47,7 +47,7 @@ func firstText(content gjson.Result) string {
 	return cmp.Or(content.Str, content.Get("0.text").Str)
 }
 
-// latestModel reads the chat, because only a session's start names the model.
+// latestModel reads the chat, because only a session's start names the model. Before a tool, the chat may lag.
 func latestModel(event agent.Event) string {
 	return native.Latest(event.Transcript, func(record gjson.Result) string {
 		response := apiResponse(record)

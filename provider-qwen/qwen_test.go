@@ -85,6 +85,8 @@ func TestCalls(t *testing.T) {
 	assert.Equal(t, []agent.FileEdit{{Path: "/p/a"}}, call("write_file", `{"file_path":"a","content":"x","modified_by_user":true}`).Edits)
 	shell := call("run_shell_command", `{"command":"make","directory":"d","is_background":true}`)
 	assert.Equal(t, []any{"/p/d", true}, []any{shell.Dir, shell.Background})
+	assert.Equal(t, []string{"text"}, call("mcp__files__put", `{"body":"text"}`).Input)
+	assert.False(t, call("todo_write", `{}`).Writes())
 	assert.Equal(t, "/p/d", call("grep_search", `{"path":"d"}`).Path)
 }
 
@@ -92,7 +94,7 @@ func TestTheModelComesFromTheChat(t *testing.T) {
 	t.Parallel()
 	path, err := filepath.Abs(recorded)
 	require.NoError(t, err)
-	assert.Equal(t, "qwen3-max", decode(t, fmt.Sprintf(`"hook_event_name":"PreToolUse","transcript_path":%q`, path)).Model)
+	assert.Equal(t, "qwen3-max", decode(t, fmt.Sprintf(`"hook_event_name":"PostToolUse","transcript_path":%q`, path)).Model)
 }
 
 func TestInShell(t *testing.T) {
@@ -128,4 +130,14 @@ func FuzzDecode(f *testing.F) {
 
 func FuzzRead(f *testing.F) {
 	agenttest.FuzzRead(f, provider, "main.jsonl", agenttest.Lines(f, recorded)...)
+}
+
+func TestSessions(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	chat := agenttest.Write(t, home, ".qwen/projects/-p/chats/s.jsonl", `{"sessionId":"s","cwd":"/p"}`)
+	agenttest.Write(t, home, ".qwen/projects/-p/chats/empty.jsonl", "")
+	sessions, err := provider.(agent.SessionLister).Sessions(t.Context(), tracecore.Env{"HOME=" + home})
+	require.NoError(t, err)
+	assert.Equal(t, []agent.Session{{ID: "s", Agent: "qwen", Transcript: chat, Home: "/p"}}, sessions)
 }

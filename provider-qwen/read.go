@@ -94,15 +94,17 @@ func (r *reader) charge(record gjson.Result) {
 	if record.Get("forkedFrom").IsObject() {
 		return // The session that it was copied from has paid for it.
 	}
+	at := native.Time(record.Get("timestamp"))
 	response := apiResponse(record)
 	used := tokens(response, "input_token_count", "cached_content_token_count", "output_token_count")
 	if used != (agent.Tokens{}) {
 		stream := cmp.Or(native.Keep(response.Get("subagent_id")), r.stream)
-		r.fromTelemetry = append(r.fromTelemetry, agent.Response{Stream: stream, Model: native.Keep(response.Get("model")), Tokens: used})
+		r.fromTelemetry = append(r.fromTelemetry, agent.Response{Stream: stream, Model: native.Keep(response.Get("model")), Tokens: used, Time: at})
 	}
 	used = tokens(record.Get("usageMetadata"), "promptTokenCount", "cachedContentTokenCount", "candidatesTokenCount")
 	if used != (agent.Tokens{}) {
-		r.fromMessages = append(r.fromMessages, agent.Response{Stream: r.stream, Model: cmp.Or(native.Keep(record.Get("model")), r.model), Tokens: used})
+		model := cmp.Or(native.Keep(record.Get("model")), r.model)
+		r.fromMessages = append(r.fromMessages, agent.Response{Stream: r.stream, Model: model, Tokens: used, Time: at})
 	}
 }
 

@@ -35,7 +35,22 @@ func hooks(command string, options agent.Options) hookfile.Set {
 }
 
 func (provider) Settings(options agent.Options) []agent.SettingsFile {
-	return []agent.SettingsFile{hooks(hookfile.Portable(name), options).File(settingsPath)}
+	return []agent.SettingsFile{settingsFile(settingsPath, hooks(hookfile.Portable(name), options))}
+}
+
+// settingsFile gives a new file its version, which Qwen Code would otherwise
+// write into it. An existing file keeps its own, since it may need migrating.
+func settingsFile(path string, set hookfile.Set) agent.SettingsFile {
+	versioned := set
+	versioned.Preamble = []hookfile.Member{{Name: "$version", Value: 4}}
+	file := versioned.File(path)
+	file.Add = func(current []byte) ([]byte, error) {
+		if len(current) == 0 {
+			return versioned.Add(current)
+		}
+		return set.Add(current)
+	}
+	return file
 }
 
 // Launch adds the hooks to a copy of the machine's default settings, which lie under the user's own.

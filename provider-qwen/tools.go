@@ -3,6 +3,7 @@ package qwen
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/trace/trace/tracecore/agent"
@@ -37,8 +38,21 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 		call.Path = cmp.Or(native.Abs(cwd, input.Get("path").Str), cwd)
 	case "Skill":
 		call.Kind = agent.SkillCall
+	case "Agent", "WebFetch", "WebSearch":
+	default:
+		if !isHarmless(tool) {
+			native.Unlisted(&call, input)
+		}
 	}
 	return call
+}
+
+// isHarmless lists the other tools that write no file. One that is missing here only costs time.
+func isHarmless(tool string) bool {
+	return slices.Contains([]string{
+		"todo_write", "tool_search", "ask_user_question", "exit_plan_mode", "enter_plan_mode", "lsp", "get_goal", "update_goal",
+		"list_agents", "send_message", "task_stop", "report_findings", "read_mcp_resource", "zoom_image",
+	}, tool)
 }
 
 func fileEdit(tool, path string, input gjson.Result) agent.FileEdit {

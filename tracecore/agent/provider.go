@@ -88,6 +88,8 @@ type SettingsFile struct {
 	Personal bool
 	// FromPrimary marks a file that the agent, in a linked worktree, reads from the primary checkout.
 	FromPrimary bool
+	// Companion is a file that the agent writes beside this one, which a private set-up hides from git too.
+	Companion string
 
 	// Add returns the content with our hooks, and the same bytes when they are current.
 	Add func(current []byte) ([]byte, error)

@@ -42,6 +42,9 @@ func Run(t *testing.T, suite Suite) {
 	t.Helper()
 	t.Run("info", suite.checkInfo)
 	t.Run("settings", suite.checkSettings)
+	if configurer, ok := suite.Provider.(agent.UserConfigurer); ok {
+		t.Run("user settings", func(t *testing.T) { suite.checkUserSettings(t, configurer) })
+	}
 	t.Run("payloads", suite.checkPayloads)
 	t.Run("bad payloads", suite.checkBadPayloads)
 	t.Run("no transcript", suite.checkNoTranscript)

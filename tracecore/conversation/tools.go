@@ -28,13 +28,13 @@ func Tool(name string) string {
 	switch {
 	case has("mcp"):
 		return name
-	case has("bash", "shell", "powershell", "command"), name == "Monitor":
+	case has("bash", "shell", "powershell", "command"), name == "Monitor", name == "run_in_terminal":
 		return Bash
 	case !onFiles:
 		return name
-	case has("read"):
+	case has("read", "view"):
 		return Read
-	case has("write"):
+	case has("write"), has("create") && !has("directory"):
 		return Write
 	case has("edit", "multiedit", "notebookedit", "strreplace", "replace", "patch"):
 		return Edit

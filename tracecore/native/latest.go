@@ -33,3 +33,13 @@ func Latest(path string, pick func(record gjson.Result) string) string {
 	}
 	return ""
 }
+
+// FirstOf returns the first record of a JSON Lines file, or an empty one.
+func FirstOf(path string) gjson.Result {
+	file, err := os.Open(path)
+	if err != nil {
+		return gjson.Result{}
+	}
+	defer file.Close()
+	return First(file)
+}
