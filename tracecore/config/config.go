@@ -53,6 +53,7 @@ const (
 	KeyShare          = "traceShare"
 	KeyShareTotals    = "traceShareTotals"
 	KeyLessons        = "traceLessons"
+	KeyTrailer        = "traceTrailer"
 	KeySpecs          = "traceSpecs"
 )
 
@@ -74,6 +75,7 @@ type Config struct {
 	ShareRefs      string // where the shared refs lie on the remote; "" is refs/trace
 	ShareTotals    bool   // each session's tokens and cost go with the records
 	Lessons        bool
+	Trailer        bool // a private or global set-up adds the trailer all the same
 	NoSpecPrompts  bool // traceSpecs: false
 }
 
@@ -84,20 +86,27 @@ func (c Config) Enabled() bool { return c.Storage != "" }
 // one that does not parse is an error that names the file and line.
 func Load(root string) (Config, error) {
 	for _, name := range []string{FileName, ".chainloop.yaml"} {
-		path := filepath.Join(root, name)
-		data, err := files.ReadLimited(path, maxSize)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
+		config, err := LoadFile(filepath.Join(root, name))
+		if err != nil || config.File != "" {
+			return config, err
 		}
-		if err != nil {
-			return Config{}, err
-		}
-		config, err := Parse(data)
-		if err != nil {
-			return Config{}, fmt.Errorf("%s: %w", path, err)
-		}
-		config.File = path
-		return config, nil
 	}
 	return Config{}, nil
+}
+
+// LoadFile is [Load] for a file of any name.
+func LoadFile(path string) (Config, error) {
+	data, err := files.ReadLimited(path, maxSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Config{}, nil
+	}
+	if err != nil {
+		return Config{}, err
+	}
+	config, err := Parse(data)
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, err)
+	}
+	config.File = path
+	return config, nil
 }

@@ -87,6 +87,7 @@ func (c *Config) setters() map[string]func(string) error {
 		KeyOldRequired:    flag(&c.Required, true),
 		KeyShareTotals:    flag(&c.ShareTotals, true),
 		KeyLessons:        flag(&c.Lessons, true),
+		KeyTrailer:        flag(&c.Trailer, true),
 		KeySpecs:          flag(&c.NoSpecPrompts, false),
 	}
 }

@@ -2,9 +2,7 @@ package workspace
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -32,14 +30,7 @@ func (w Workspace) Paused() bool { return exists(w.ClonePath("paused")) }
 
 // SetPaused pauses or resumes recording in this clone.
 func (w Workspace) SetPaused(paused bool) error {
-	if paused {
-		return files.WriteAtomic(w.ClonePath("paused"), nil, files.PrivateFile)
-	}
-	err := os.Remove(w.ClonePath("paused"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
+	return setMark(w.ClonePath("paused"), paused)
 }
 
 // Withholding says why no more of a session's text may be kept.

@@ -28,6 +28,8 @@ type Workspace struct {
 	// Checkout has only Root and Primary outside git.
 	git.Checkout
 	Config config.Config
+	// SetUp says whose config that is.
+	SetUp SetUp
 	// Dir is the trace directory. It may not exist yet.
 	Dir string
 	// Refused says why tracePath is not in use, if it is not.
@@ -44,12 +46,13 @@ func Open(ctx context.Context, path string, env tracecore.Env) (Workspace, error
 		return Workspace{}, err
 	}
 	w := Workspace{Checkout: checkout, Dir: filepath.Join(checkout.CommonDir, defaultName), Env: env}
-	w.Config, err = config.Load(checkout.Root)
-	if err == nil && w.Config.File == "" && checkout.Primary != checkout.Root {
-		w.Config, err = config.Load(checkout.Primary)
-	}
+	w, err = w.configured()
 	if err == nil && w.Config.TracePath != "" && w.Config.Enabled() {
 		w.Refused = w.useTracePath(ctx)
+	}
+	if exists(w.stopMark()) {
+		w.SetUp = Stopped
+		w.Config.Storage = ""
 	}
 	return w, err
 }

@@ -30,7 +30,7 @@ const (
 // handler deals with one payload.
 type handler struct {
 	console  console.Console
-	provider agent.Provider
+	provider agent.Provider // nil until a neutral event has named its agent
 	run      *recording.Run // set under trace run
 
 	event agent.Event
@@ -46,7 +46,7 @@ func agentHook(ctx context.Context, c console.Console, args []string) {
 		return
 	}
 	provider, err := registry.Find(args[0])
-	if err != nil {
+	if err != nil && args[0] != eventCommand {
 		c.Say("%s: %v", console.HookTool, err)
 		return
 	}
@@ -60,6 +60,9 @@ func agentHook(ctx context.Context, c console.Console, args []string) {
 	if err == nil {
 		return
 	}
+	if args[0] == eventCommand {
+		c.Say("%s event: %v", console.HookTool, err)
+	}
 	if h.home.Dir == "" {
 		_ = h.findHome(ctx, c.Dir)
 	}
@@ -72,6 +75,13 @@ func (h *handler) handle(ctx context.Context, args []string) error {
 	payload, err := readPayload(h.console.Stdin)
 	if err != nil {
 		return err
+	}
+	neutral := h.provider == nil
+	if neutral {
+		h.provider, err = registry.Sender(payload, h.console.Now())
+		if err != nil {
+			return fmt.Errorf("refused: %w", err)
+		}
 	}
 	if i := slices.Index(args, "--run"); i >= 0 && i+1 < len(args) {
 		run, err := recording.OpenRun(args[i+1])
@@ -98,7 +108,18 @@ func (h *handler) handle(ctx context.Context, args []string) error {
 		}
 		return err
 	}
-	return h.record(ctx)
+	if neutral {
+		err = h.checkSessionIsOwn()
+		if err != nil {
+			return fmt.Errorf("refused: %w", err)
+		}
+	}
+	echo, err := h.isEcho(ctx, payload, slices.Contains(args, agent.UserFlag))
+	if echo {
+		h.event.Kind = agent.Ignored
+		return err
+	}
+	return errors.Join(err, h.record(ctx))
 }
 
 func readPayload(stdin io.Reader) ([]byte, error) {

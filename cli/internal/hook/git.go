@@ -36,7 +36,7 @@ func gitHook(ctx context.Context, c console.Console, args []string) int {
 		}
 	}
 	switch {
-	case name == "commit-msg" && len(args) > 1:
+	case name == "commit-msg" && len(args) > 1 && (!w.SetUp.Personal() || w.Config.Trailer):
 		err = commitMsg(ctx, c, w, args[1])
 	case name == "post-commit":
 		err = postCommit(ctx, c, w)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/tracecore"
@@ -16,6 +17,7 @@ const help = `Captures what a coding agent does. trace init installs it as a hoo
 
 Usage:
   trace-hook NAME [EVENT]                            capture one hook payload from stdin
+  trace-hook event [--check]                         capture one neutral event, from any agent
   trace-hook session ID                              a recorded session, as a stream
   trace-hook session --agent NAME --transcript FILE  any transcript, as a stream
   trace-hook catch-up                                record calls whose closing hook never fired
@@ -40,6 +42,11 @@ func Main(ctx context.Context, c console.Console, args []string) int {
 		return session(ctx, c, args[1:])
 	case "catch-up":
 		return catchUp().Run(ctx, c, console.HookTool, args[1:])
+	case eventCommand:
+		if slices.ContainsFunc(args, isCheckFlag) {
+			return checkEvent().Run(ctx, c, console.HookTool, args[1:])
+		}
+		agentHook(ctx, c, args)
 	case "git":
 		return gitHook(ctx, c, args[1:])
 	default:

@@ -100,6 +100,9 @@ func (h *handler) ready(ctx context.Context, w workspace.Workspace) error {
 		return nil
 	}
 	repaired, err := install.Ready(ctx, w, h.provider, h.console.Program)
+	if errors.Is(err, install.ErrSharedHooks) {
+		err = nil // Doctor says what follows from that.
+	}
 	if err != nil {
 		h.tell("Trace could not install its git hooks, so commits may go unrecorded: " + err.Error())
 	} else if len(repaired) > 0 {

@@ -33,6 +33,9 @@ func PlanRemoval(ctx context.Context, checkouts []workspace.Workspace, settings 
 	plan := NewPlan(checkouts[0])
 	var err error
 	for _, plan.workspace = range checkouts {
+		if plan.workspace.SetUp.Personal() {
+			continue // The config in force is not this checkout's.
+		}
 		err = errors.Join(err, plan.RemoveSettings(settings), plan.RemoveConfig())
 		if hooks, findErr := FindGitHooks(ctx, plan.workspace); findErr == nil {
 			err = errors.Join(err, plan.removeLineEnds(hooks))

@@ -63,7 +63,11 @@ func FindGitHooks(ctx context.Context, w workspace.Workspace) (GitHooks, error) 
 			return GitHooks{}, fmt.Errorf("the hooks folder %s links outside the repository: set core.hooksPath to its real place", dir)
 		}
 	}
-	return GitHooks{workspace: w, Dir: dir}, nil
+	hooks := GitHooks{workspace: w, Dir: dir}
+	if w.SetUp.Personal() && !hooks.personal(ctx) {
+		return GitHooks{}, ErrSharedHooks
+	}
+	return hooks, nil
 }
 
 func inGitDir(w workspace.Workspace, path string) bool {

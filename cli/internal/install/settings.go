@@ -2,7 +2,6 @@ package install
 
 import (
 	"bytes"
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,7 +45,7 @@ func (p *Plan) SetConfig(settings []Setting) error {
 func (p *Plan) RemoveConfig() error {
 	root, name := p.configFile()
 	return p.remove(root, name, config.KeyVersion, func(content []byte) (_ []byte, err error) {
-		keys := []string{config.KeyVersion, config.KeyShare, config.KeyLessons, config.KeySpecs}
+		keys := []string{config.KeyVersion, config.KeyShare, config.KeyShareTotals, config.KeyShareRefs, config.KeyLessons, config.KeySpecs}
 		if p.workspace.Config.Project == "" && bytes.Contains(content, []byte(config.KeyVersion)) {
 			keys = append(keys, config.KeyStorage, config.KeyPath, config.KeyRequired, config.KeyContract)
 		}
@@ -65,7 +64,7 @@ func (p *Plan) RemoveConfig() error {
 }
 
 func (p *Plan) configFile() (root, name string) {
-	path := cmp.Or(p.workspace.Config.File, filepath.Join(p.workspace.Root, config.FileName))
+	path := p.workspace.ConfigFile()
 	return filepath.Dir(path), filepath.Base(path)
 }
 
@@ -88,17 +87,28 @@ func (p *Plan) AddSettings(settings []agent.SettingsFile) error {
 // RemoveSettings plans the reverse of AddSettings.
 func (p *Plan) RemoveSettings(settings []agent.SettingsFile) error {
 	for _, file := range settings {
-		for _, root := range roots(p.workspace, file) {
-			if !mentionsUs(root, file) {
-				continue // Not ours to judge, even if it does not parse.
-			}
-			if err := p.remove(root, file.Path, hookMarker, file.Remove); err != nil {
-				return err
-			}
+		if err := p.removeHooks(file); err != nil {
+			return err
 		}
 	}
+	return p.removeExcludes(settings)
+}
+
+func (p *Plan) removeHooks(file agent.SettingsFile) error {
+	for _, root := range roots(p.workspace, file) {
+		if !mentionsUs(root, file) {
+			continue // Not ours to judge, even if it does not parse.
+		}
+		if err := p.remove(root, file.Path, hookMarker, file.Remove); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) removeExcludes(settings []agent.SettingsFile) error {
 	return p.remove(p.workspace.CommonDir, excludeFile, excludeComment, func(content []byte) ([]byte, error) {
-		return append([]byte{}, withoutLines(content, excludePatterns(settings)...)...), nil
+		return append([]byte{}, withoutLines(content, excludePatterns(asPersonal(settings))...)...), nil
 	})
 }
 
@@ -106,11 +116,16 @@ func excludePatterns(settings []agent.SettingsFile) []string {
 	var patterns []string
 	for _, file := range settings {
 		if file.Personal {
-			patterns = append(patterns, excludeComment+"/"+file.Path+"\n")
+			patterns = append(patterns, excludePattern(file.Path))
+		}
+		if file.Personal && file.Companion != "" {
+			patterns = append(patterns, excludePattern(file.Companion))
 		}
 	}
 	return patterns
 }
+
+func excludePattern(path string) string { return excludeComment + "/" + path + "\n" }
 
 // roots lists the checkouts in which a file must hold our hooks.
 func roots(w workspace.Workspace, file agent.SettingsFile) []string {
@@ -141,10 +156,13 @@ func Unreadable(w workspace.Workspace, provider agent.Provider) []string {
 	return paths
 }
 
-// Installed returns the agents whose committed settings in this checkout hold our hooks.
+// Installed returns the agents whose committed settings in this checkout hold our hooks, or under a private set-up any settings.
 func Installed(w workspace.Workspace, providers []agent.Provider) []agent.Provider {
 	return slices.DeleteFunc(slices.Clone(providers), func(provider agent.Provider) bool {
 		return !slices.ContainsFunc(provider.Settings(agent.Options{}), func(file agent.SettingsFile) bool {
+			if w.SetUp == workspace.Private {
+				return mentionsUs(roots(w, asPersonal([]agent.SettingsFile{file})[0])[0], file)
+			}
 			return !file.Personal && mentionsUs(w.Root, file)
 		})
 	})

@@ -73,7 +73,7 @@ func Session(w workspace.Workspace, id string) (collect.Session, error) {
 	if err != nil {
 		return collect.Session{}, err
 	}
-	provider, err := registry.Find(state.Agent)
+	provider, err := registry.Recorded(state.Agent)
 	return collect.Session{Workspace: w, Provider: provider, State: state}, err
 }
 
