@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the real agents for the suite in this folder, and prints where they are.
 #
-#   install.sh [AGENT...]    claude-code codex opencode opencode2 gemini pi; all by default
+#   install.sh [AGENT...]    names from versions.txt; all by default
 #
 # Each one goes into $TRACE_AGENTS_CACHE/AGENT, which is not touched again while
 # its pinned version stays the same. No agent is started here.

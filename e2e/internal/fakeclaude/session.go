@@ -54,7 +54,7 @@ func New(id, dir string, env []string, fatalf func(string, ...any)) *Session {
 	home := tools.World{Env: env}.Getenv("HOME")
 	s.Transcript = filepath.Join(home, ".claude", "projects", strings.ReplaceAll(dir, "/", "-"), id+".jsonl")
 	// The shared file counts only in the start folder, and the personal one in any folder below it.
-	s.Settings = []string{filepath.Join(dir, ".claude", "settings.json")}
+	s.Settings = []string{filepath.Join(home, ".claude", "settings.json"), filepath.Join(dir, ".claude", "settings.json")}
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		s.Settings = append(s.Settings, filepath.Join(dir, ".claude", "settings.local.json"))
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
