@@ -28,6 +28,8 @@ type Vouch struct {
 	Time   int64
 	Owner  Owner
 	Signer string
+	// Lines, from [Repository.Declare] and encoded, lets the vouch follow its lines through a squash or a rebase.
+	Lines []byte
 }
 
 // StoreVouches makes blame and [Commit.Inferred] show vouches, in this clone
@@ -35,7 +37,7 @@ type Vouch struct {
 func StoreVouches(ctx context.Context, runner git.Runner, vouches []Vouch) error {
 	var records []inferred.Record
 	for _, v := range vouches {
-		records = append(records, inferred.Record{Commit: v.Commit, Time: v.Time, Signer: v.Signer, Rest: v.Owner})
+		records = append(records, inferred.Record{Commit: v.Commit, Time: v.Time, Signer: v.Signer, Rest: v.Owner, Lines: v.Lines})
 	}
 	if err := inferred.Write(ctx, runner, inferred.Vouched, records); err != nil {
 		return fmt.Errorf("storing vouches: %w", err)
@@ -84,7 +86,7 @@ func (v *view) inferences(ctx context.Context, r *record.Record) []Inference {
 func extend(list []Inference, next Inference) []Inference {
 	if len(list) > 0 {
 		last := &list[len(list)-1]
-		if last.Path == next.Path && last.End+1 == next.Start && last.Owner == next.Owner && last.Basis == next.Basis {
+		if last.Path == next.Path && last.End+1 == next.Start && last.Owner == next.Owner && last.Basis == next.Basis && last.Signer == next.Signer {
 			last.End++
 			return list
 		}

@@ -86,6 +86,9 @@ func (r *Repository) read(ctx context.Context, work func(v *view) error) error {
 	if r.view == nil || r.view.state != now {
 		r.view = r.reader.view(r.objects, now, &r.warnings)
 		r.view.inferred = inferred.Open(ctx, r.objects, now.inferred, &r.warnings)
+		if r.view.inferred != nil {
+			r.view.inferred.Follow = (&vouchFollower{view: r.view}).notesOf
+		}
 	}
 	v := r.view
 	err := work(v)

@@ -55,7 +55,7 @@ func PlanForget(ctx context.Context, w workspace.Workspace, sessions []string) (
 	for _, id := range sessions {
 		state, _ := w.Session(id) // A teammate's session has none here.
 		trail := Trail{Session: id, Shared: sets[id] != "", Transcript: state.Transcript, Checkouts: state.Checkouts}
-		for _, folder := range []string{w.SessionPath(id), w.EvidenceDir(id)} {
+		for _, folder := range []string{w.SessionPath(id), w.EvidenceDir(id), importedDir(w, id)} {
 			if _, err := os.Lstat(folder); err == nil {
 				trail.Folders = append(trail.Folders, folder)
 			}
@@ -84,7 +84,7 @@ func (f Forgetting) Run(ctx context.Context, now time.Time) (Forgotten, error) {
 		id := trail.Session
 		// The mark comes first, so that no hook brings back what goes next.
 		errs = append(errs, w.Withhold(id, workspace.Forgotten))
-		errs = append(errs, collect.Remove(ctx, w, id), os.RemoveAll(w.EvidenceDir(id)), controlplane.Cancel(w, id))
+		errs = append(errs, collect.Remove(ctx, w, id), os.RemoveAll(w.EvidenceDir(id)), os.RemoveAll(importedDir(w, id)), controlplane.Cancel(w, id))
 	}
 	errs = append(errs, dropCaches(w))
 	var left Forgotten
@@ -97,6 +97,11 @@ func (f Forgetting) Run(ctx context.Context, now time.Time) (Forgotten, error) {
 		errs = append(errs, f.Outbox.Forget(ctx, notices))
 	}
 	return left, errors.Join(errs...)
+}
+
+// importedDir is where trace import keeps a session that it found in an agent's old transcripts.
+func importedDir(w workspace.Workspace, id string) string {
+	return w.Private("imported", "sessions", workspace.SafeName(id))
 }
 
 // dropCaches removes what is built from sessions, and is built again at need.
@@ -159,5 +164,5 @@ func Receive(ctx context.Context, w workspace.Workspace, remote string, now time
 	if received.Dropped > 0 {
 		err = errors.Join(err, dropCaches(w))
 	}
-	return received, errors.Join(err, ShowVouches(ctx, w, now))
+	return received, errors.Join(err, showVouches(ctx, w, now))
 }

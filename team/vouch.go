@@ -69,7 +69,7 @@ func Vouch(ctx context.Context, outbox share.Outbox, revs []string, owner record
 			return nil, err
 		}
 	}
-	return done, ShowVouches(ctx, w, now)
+	return done, showVouches(ctx, w, now)
 }
 
 // commitsPerVouch keeps an envelope far below the size that others read.

@@ -29,6 +29,8 @@ type Record struct {
 	Files map[string][]Run `json:"files,omitempty"`
 	// Rest, if it has a kind, owns the lines that Files does not name.
 	Rest record.Owner `json:"rest,omitzero"`
+	// Lines is a commit record by which a vouched commit's lines are recognised elsewhere. Its owners mean nothing.
+	Lines json.RawMessage `json:"lines,omitempty"`
 }
 
 // Run is a run of lines of one owner, 1-based and inclusive.

@@ -52,6 +52,8 @@ type Store struct {
 	warnings *warning.List
 	read     map[string][]Note
 	oldest   int64
+	// Follow, if set, finds the vouches that a commit without its own has taken over from others.
+	Follow func(ctx context.Context, commit string) []Note
 }
 
 // Note is a record with its basis.
@@ -103,6 +105,8 @@ func (s *Store) Of(ctx context.Context, commit string) []Note {
 			s.warnings.Add(fmt.Errorf("the note on commit %.12s in %s is not used: %w", commit, Ref(basis), err))
 		} else if parsed != nil {
 			notes = append(notes, Note{parsed, basis})
+		} else if basis == Vouched && s.trees[n] != "" && s.Follow != nil {
+			notes = append(notes, s.Follow(ctx, commit)...)
 		}
 	}
 	s.read[commit] = notes
@@ -124,8 +128,28 @@ func (s *Store) All(ctx context.Context) []Note {
 	if s == nil {
 		return nil
 	}
+	var all []Note
+	for _, commit := range s.commitsIn(ctx, s.trees[:]...) {
+		all = append(all, s.Of(ctx, commit)...)
+	}
+	return all
+}
+
+// Vouches returns the stored vouches. One that does not open warns when its commit is read.
+func (s *Store) Vouches(ctx context.Context) []Note {
+	tree := s.trees[0]
+	var all []Note
+	for _, commit := range s.commitsIn(ctx, tree) {
+		if parsed, _ := load(ctx, s.objects, tree, commit); parsed != nil {
+			all = append(all, Note{parsed, Vouched})
+		}
+	}
+	return all
+}
+
+func (s *Store) commitsIn(ctx context.Context, trees ...string) []string {
 	commits := map[string]bool{}
-	for _, tree := range s.trees {
+	for _, tree := range trees {
 		changes, _ := s.objects.Diff(ctx, "", tree) // What is missing warns when it is needed.
 		for _, change := range changes {
 			if id := strings.ReplaceAll(change.Path, "/", ""); objects.IsID(id) {
@@ -133,11 +157,7 @@ func (s *Store) All(ctx context.Context) []Note {
 			}
 		}
 	}
-	var all []Note
-	for _, commit := range slices.Sorted(maps.Keys(commits)) {
-		all = append(all, s.Of(ctx, commit)...)
-	}
-	return all
+	return slices.Sorted(maps.Keys(commits))
 }
 
 // load gives nil for a commit without a note.

@@ -14,9 +14,12 @@ import (
 // welcome says that the session is recorded, where the evidence goes, and what has gone wrong since last time.
 func (h *handler) welcome(ctx context.Context) {
 	w := h.home
-	if h.run != nil {
+	switch withheld := w.Withheld(h.event.Session); {
+	case withheld != "":
+		h.tell("Trace records only which lines this session writes. Its conversation is " + string(withheld) + ", and stays so.")
+	case h.run != nil:
 		h.tell("Trace is recording this session. " + h.run.Destination)
-	} else {
+	default:
 		h.tell("Trace is recording this session. " + install.Destination(w))
 	}
 	if w.Refused != nil {

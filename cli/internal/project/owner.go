@@ -41,7 +41,9 @@ func DescribeBasis(r attribution.Range) string {
 // Caveat is the word or two that a gutter adds to an owner that was not observed, or "".
 func Caveat(r attribution.Range) string {
 	switch {
-	case r.Basis == attribution.Replayed || r.Basis == attribution.Imported || r.Basis == attribution.Vouched:
+	case r.Basis == attribution.Vouched:
+		return " (vouched by " + cmp.Or(r.Signer, "a person") + ")"
+	case r.Basis == attribution.Replayed || r.Basis == attribution.Imported:
 		return " (" + string(r.Basis) + ")"
 	case r.Declared != "":
 		return " (declared " + r.Declared + ")"
