@@ -42,7 +42,9 @@ func (h *handler) recordUnlessOff(ctx context.Context) error {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
-		if w, ok := h.open(ctx, dir); ok && !marked[w.Root] {
+		w, recording := h.open(ctx, dir)
+		optedIn := recording || (w.InGit() && w.Paused())
+		if optedIn && !marked[w.Root] {
 			marked[w.Root] = true
 			err = errors.Join(err, attribution.NoteUnrecorded(w, record.ReasonDisabled, h.console.Now()))
 		}
