@@ -5,6 +5,8 @@ trace:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     GIT_DEPTH: "0"
+    # Set this to false to switch the gate on.
+    WARN_ONLY: "true"
   script:
     # Pin a release: give its tag to --branch.
     - git clone --depth 1 --branch main https://github.com/trace/trace /tmp/trace
@@ -15,7 +17,10 @@ trace:
     - range="$(git rev-parse FETCH_HEAD)..${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"
     - trace sync --from "$server/$CI_MERGE_REQUEST_SOURCE_PROJECT_PATH.git"
     - trace report --format html --out trace-report.html "$range"
-    - trace verify "$range"
+    - trace verify --warn --format gitlab "$range" > trace-findings.json
+    - trace verify --warn="$WARN_ONLY" "$range"
   artifacts:
     when: always
     paths: [trace-report.html]
+    reports:
+      codequality: trace-findings.json
