@@ -70,7 +70,9 @@ func (m Member) Workspace() workspace.Workspace {
 }
 
 // Outbox is the one for origin.
-func (m Member) Outbox() share.Outbox { return share.Outbox{Workspace: m.Workspace(), Remote: "origin"} }
+func (m Member) Outbox() share.Outbox {
+	return share.Outbox{Workspace: m.Workspace(), Remote: "origin"}
+}
 
 // Set changes the settings of the clone.
 func (m Member) Set(change func(*workspace.Clone)) {
