@@ -38,7 +38,8 @@ func (t *text) edits(old, new string, named, target bool) bool {
 		return t.holds(distinct(added), true) && (named || len(added) > 1 || t.dataLines[added[0]])
 	}
 	saysWhich := slices.ContainsFunc(removed, func(w string) bool { return known(w) && !isNumber(w) })
-	return named || saysWhich || t.standsBeside(after, added[0])
+	isPair := t.substitutes && t.holds([]string{removed[0], added[0]}, true)
+	return named || saysWhich || isPair || t.standsBeside(after, added[0])
 }
 
 // trims reports whether the text accounts for a change that brings no new word.
@@ -48,12 +49,12 @@ func (t *text) trims(old, new string, removed []string, target bool) bool {
 	if gone == "" && come == "" {
 		return false
 	}
-	usesPattern := slices.ContainsFunc([]string{".*", `\1`, "$1", "[^"}, func(sign string) bool { return strings.Contains(t.data, sign) })
+	usesPattern := containsAny(t.data, ".*", `\1`, "$1", "[^")
 	if len(removed) > 0 {
 		return t.holds(distinct(removed), true) || (target && usesPattern)
 	}
 	spelled := strings.Contains(t.data, gone) && strings.Contains(t.data, come)
-	return target && (spelled || usesPattern)
+	return (spelled && (target || t.substitutes)) || (target && usesPattern)
 }
 
 func withoutBrackets(r rune) rune {

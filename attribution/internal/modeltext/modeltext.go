@@ -70,8 +70,10 @@ func (c *Call) Trace(change Change) Traced {
 	traced := convincing(proofs, significant, named)
 	complete := len(traced) == len(significant)
 	meant := len(traced) > 0 || change.Target || mentions(c.own.data, name)
+	isForeign := func(j int) bool { return !strings.Contains(c.own.data, change.New[j]) }
+	writesOnlyBlanks := change.Target && len(significant) == 0 && c.own.data != "" && !slices.ContainsFunc(change.Added, isForeign)
 	return Traced{
-		Added:   withBlanks(change, traced, complete && named && len(traced) > 0),
+		Added:   withBlanks(change, traced, writesOnlyBlanks || (complete && named && len(traced) > 0)),
 		Removed: complete && meant,
 	}
 }
@@ -96,6 +98,9 @@ func mentions(text, name string) bool {
 // ownProofs has an entry for each significant line.
 func (c *Call) ownProofs(change Change, significant []int, named bool) []proof {
 	proofs := make([]proof, len(significant))
+	if !change.Target && !c.own.writes {
+		return proofs
+	}
 	spelled := map[string]proof{}
 	for n, j := range significant {
 		key := change.New[j]
@@ -103,13 +108,16 @@ func (c *Call) ownProofs(change Change, significant []int, named bool) []proof {
 			spelled[key] = c.own.spells(key)
 		}
 		proofs[n] = spelled[key]
-		if proofs[n] == strong {
+		if proofs[n] == strong && !c.own.substitutes {
 			continue
 		}
 		if slices.ContainsFunc(replaceable(change, j), func(i int) bool {
 			return c.own.edits(change.Old[i], key, named, change.Target)
 		}) {
 			proofs[n] = strong
+			if c.own.substitutes {
+				proofs[n] = edited
+			}
 		}
 	}
 	// The pieces of a line that a formatter has split are convincing together.
@@ -171,7 +179,7 @@ func addDraftProofs(proofs []proof, draft *text, change Change, significant []in
 // convincing returns the significant lines whose proof is no chance. Where some
 // lines have none, someone else was writing too, and each run must stand by itself.
 func convincing(proofs []proof, significant []int, named bool) []int {
-	if !slices.Contains(proofs, none) && (named || slices.Contains(proofs, strong)) {
+	if !slices.Contains(proofs, none) && (named || hasStrong(proofs)) {
 		return significant
 	}
 	var traced []int
@@ -180,12 +188,18 @@ func convincing(proofs []proof, significant []int, named bool) []int {
 		for end < len(proofs) && proofs[end] != none {
 			end++
 		}
-		if slices.Contains(proofs[start:end], strong) && (named || end-start >= lines.MinMove) {
+		run := proofs[start:end]
+		standsAlone := named || len(run) >= lines.MinMove || slices.Contains(run, edited)
+		if hasStrong(run) && standsAlone {
 			traced = append(traced, significant[start:end]...)
 		}
 		start = end
 	}
 	return traced
+}
+
+func hasStrong(proofs []proof) bool {
+	return slices.Contains(proofs, strong) || slices.Contains(proofs, edited)
 }
 
 // withBlanks adds the blanks and brackets that stand among traced lines. With lone, it adds those that stand alone too.

@@ -90,7 +90,11 @@ func (s *scanner) quoted(quote string) {
 	// The string after -c or -e is a script of its own.
 	option := strings.TrimSpace(strings.TrimSuffix(s.line, quote))
 	isScript := namesInterpreter(s.line) && (strings.HasSuffix(option, " -c") || strings.HasSuffix(option, " -e"))
-	s.body(end, isScript)
+	if onlyReads(lastCommand(s.line)) {
+		s.rest = s.rest[min(end, len(s.rest)):]
+	} else {
+		s.body(end, isScript)
+	}
 	s.take(len(quote), false)
 }
 
@@ -123,7 +127,7 @@ func (s *scanner) openHeredoc() {
 func (s *scanner) endLine() {
 	// Only the command that reads the here-document counts, not one before it on the line.
 	reader, _, _ := strings.Cut(s.line, "<<")
-	isScript := namesInterpreter(reader[strings.LastIndexAny(reader, ";&|")+1:])
+	isScript := namesInterpreter(lastCommand(reader))
 	s.take(1, false)
 	if s.heredoc != "" {
 		end := 0
@@ -139,6 +143,8 @@ func (s *scanner) endLine() {
 	s.printing = false
 	s.heredoc = ""
 }
+
+func lastCommand(line string) string { return line[strings.LastIndexAny(line, ";&|")+1:] }
 
 func namesInterpreter(code string) bool {
 	return slices.ContainsFunc(strings.Fields(code), func(word string) bool {

@@ -80,15 +80,23 @@ func (t template) values(line string) ([]string, bool) {
 	return append(values, rest), true
 }
 
-// fills reports whether a line is a template filled with numbers or with the text's own words.
-func (t *text) fills(key string) bool {
+// fills tells whether a line is a template filled with numbers or with the text's own words.
+func (t *text) fills(key string) proof {
 	line := fixed(key)
 	foreign := func(value string) bool {
 		list := slices.DeleteFunc(words(value), isNumber)
 		return len(list) > 0 && !t.holds(list, false)
 	}
-	return slices.ContainsFunc(t.templates, func(candidate template) bool {
+	best := none
+	for _, candidate := range t.templates {
 		values, fits := candidate.values(line)
-		return fits && !slices.ContainsFunc(values, foreign)
-	})
+		if !fits || slices.ContainsFunc(values, foreign) {
+			continue
+		}
+		if slices.ContainsFunc(candidate, lines.Significant) {
+			return strong
+		}
+		best = weak // Many lines fit "$name = $value".
+	}
+	return best
 }

@@ -19,6 +19,7 @@ const (
 	none proof = iota
 	weak       // a few words that the text has in this order
 	strong
+	edited // the text also says which line it replaces
 )
 
 // text is some of the model's text, ready to be searched.
@@ -31,6 +32,8 @@ type text struct {
 	dataLines map[string]bool
 	codeLines map[string]bool
 	templates []template
+	// writes and substitutes are set once a part of the text has a sign of that.
+	writes, substitutes bool
 }
 
 type word struct {
@@ -42,9 +45,14 @@ func newText() *text {
 	return &text{places: map[string][]int{}, dataLines: map[string]bool{}, codeLines: map[string]bool{}}
 }
 
-func (t *text) addData(data string) { t.add([]segment{{data, true}}) }
+func (t *text) addData(data string) {
+	t.writes = t.writes || data != ""
+	t.add([]segment{{data, true}})
+}
 
 func (t *text) addScript(script string) {
+	t.writes = t.writes || showsWriting(script)
+	t.substitutes = t.substitutes || substitutes(script)
 	t.add(scan(script))
 	t.templates = append(t.templates, templatesOf(script, 1)...)
 }
@@ -132,8 +140,5 @@ func (t *text) spells(key string) proof {
 			return weak
 		}
 	}
-	if t.fills(key) {
-		return strong
-	}
-	return none
+	return t.fills(key)
 }
