@@ -55,6 +55,14 @@ func (l *callList) visit(record gjson.Result) {
 	}
 }
 
+// showsThatItRan reads an error result. That of an interruption starts with the same words as a refusal.
+func showsThatItRan(text string) bool {
+	if strings.HasPrefix(text, "The user doesn't want") {
+		return strings.Contains(text, "stopped while running")
+	}
+	return strings.HasPrefix(text, "Exit code ") || strings.HasPrefix(text, "Command timed out") || strings.Contains(text, "[Request interrupted by user")
+}
+
 func (l *callList) result(row row, block gjson.Result) {
 	id := block.Get("tool_use_id").Str
 	call, known := l.asked[id]
@@ -65,9 +73,7 @@ func (l *callList) result(row row, block gjson.Result) {
 	l.orphans = l.orphans || !known
 	call.Failed = block.Get("is_error").Bool()
 	text := cmp.Or(block.Get("content").Str, block.Get("content.0.text").Str)
-	declined := strings.HasPrefix(text, "The user doesn't want")
-	ran := row.permitted || strings.HasPrefix(text, "Exit code ") || strings.HasPrefix(text, "Command timed out") ||
-		(!declined && strings.Contains(text, "[Request interrupted by user"))
+	ran := row.permitted || showsThatItRan(text)
 	// A file tool that fails has written nothing.
 	call.Refused = call.Failed && (call.Kind == agent.FileCall || !ran)
 	if call.Writes() {
