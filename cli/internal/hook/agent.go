@@ -167,7 +167,7 @@ func (h *handler) findHome(ctx context.Context, dirs ...string) (err error) {
 // open accepts the checkouts that have opted in, and the worktrees of the one that trace run opts in.
 func (h *handler) open(ctx context.Context, root string) (workspace.Workspace, bool) {
 	w, err := workspace.Open(ctx, root, h.console.Env)
-	return w, err == nil && (w.Config.Enabled() || (h.run != nil && w.CommonDir == h.home.CommonDir))
+	return w, err == nil && !w.Paused() && (w.Config.Enabled() || (h.run != nil && w.CommonDir == h.home.CommonDir))
 }
 
 func (h *handler) tell(notice string) {

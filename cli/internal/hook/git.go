@@ -35,6 +35,9 @@ func gitHook(ctx context.Context, c console.Console, args []string) int {
 			faultlog.Add(w, c.Now(), name, err)
 		}
 	}
+	if err := noteIfOff(c, w); err != nil {
+		faultlog.Add(w, c.Now(), name, err)
+	}
 	switch {
 	case name == "commit-msg" && len(args) > 1 && (!w.SetUp.Personal() || w.Config.Trailer):
 		err = commitMsg(ctx, c, w, args[1])
