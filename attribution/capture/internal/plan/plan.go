@@ -52,7 +52,7 @@ func Targets(steps []shell.Step) (targets []Target, rest []shell.Step) {
 				p.folders[dir] = true
 			}
 		case shell.Remove:
-			for _, path := range p.tree(entry(step.Path), shell.Sweep) {
+			for _, path := range p.tree(files.ResolveEntry(step.Path), shell.Sweep) {
 				p.set(Target{Path: path, Claim: journal.ClaimAll, Gone: true})
 			}
 		case shell.Copy, shell.Move:
@@ -138,7 +138,7 @@ func (p *planner) write(step shell.Step) {
 func (p *planner) transfer(step shell.Step, source string) {
 	base := filepath.Base(source)
 	destination := files.Resolve(filepath.Clean(step.Path))
-	source = entry(source)
+	source = files.ResolveEntry(source)
 	if step.Kind == shell.Copy {
 		source = files.Resolve(source)
 	}
@@ -188,11 +188,6 @@ func (p *planner) tree(path string, instead shell.Kind) []string {
 		}
 	}
 	return paths
-}
-
-// entry follows the links on the way to a name, but not the name itself, as rm and mv do.
-func entry(path string) string {
-	return files.ResolveEntry(path)
 }
 
 func isDir(path string) bool {
