@@ -11,14 +11,14 @@ import (
 
 func TestHonestPullRequestsPassBeforeAndAfterASquash(t *testing.T) {
 	for name, work := range map[string]string{
-		"delete":   "sed -i '2d;6d' app.py && git rm -q README.md && git commit -qam Delete",
+		"delete":   "sed -i.x '2d;6d' app.py && rm app.py.x && git rm -q README.md && git commit -qam Delete",
 		"rename":   "git mv app.py main.py && git commit -qm Rename && echo 'last = look_up(9)' >> main.py && git commit -qam More",
-		"reformat": `sed -i 's/^/    /; s/(/(\n        /; s/)$/,\n    )/' app.py && git commit -qam Reformat`,
-		"split":    "tail -n 5 app.py > part.py && sed -i '5,$d' app.py && git add . && git commit -qm Split",
-		"scraps":   "for n in 1 2 3; do sed -i \"${n}s/base/one_$n/\" app.py && printf '\\n}\\n' >> app.py && git commit -qam Scrap; done",
-		"merge":    "git checkout -q main && sed -i 2s/base/theirs/ app.py && git commit -qam Theirs && git checkout -q feature && git merge -q main",
+		"reformat": `sed -i.x 's/^/    /; s/(/(\n        /; s/)$/,\n    )/' app.py && rm app.py.x && git commit -qam Reformat`,
+		"split":    "tail -n 5 app.py > part.py && sed -i.x '5,$d' app.py && rm app.py.x && git add . && git commit -qm Split",
+		"scraps":   "for n in 1 2 3; do sed -i.x \"${n}s/base/one_$n/\" app.py && rm app.py.x && printf '\\n}\\n' >> app.py && git commit -qam Scrap; done",
+		"merge":    "git checkout -q main && sed -i.x 2s/base/theirs/ app.py && rm app.py.x && git commit -qam Theirs && git checkout -q feature && git merge -q main",
 		"conflict": `git checkout -q main && echo 'theirs = look_up(7)' >> app.py && git commit -qam Theirs && git checkout -q feature &&
-			! git merge -q main && sed -i '/^[<>]/d; s/^=======/between = look_up(8)/' app.py && git commit -qam Merge`,
+			! git merge -q main && sed -i.x '/^[<>]/d; s/^=======/between = look_up(8)/' app.py && rm app.py.x && git commit -qam Merge`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newTeam(t, "attribution", "")
@@ -82,7 +82,7 @@ func TestABranchThatUndoesItsOwnCommitsKeepsItsOwnersOnTheServer(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := newTeam(t, "attribution", "")
 			m.mixedCommit()
-			m.Sh(`git revert --no-edit HEAD && git revert --no-edit HEAD && sed -i 6d app.py && git commit -qam Drop &&
+			m.Sh(`git revert --no-edit HEAD && git revert --no-edit HEAD && sed -i.x 6d app.py && rm app.py.x && git commit -qam Drop &&
 				git revert --no-edit HEAD && echo 'last = look_up(9)' >> app.py && git commit -qam More && git push -q`)
 			m.onServer(merge)
 			mate := m.synced("mate")

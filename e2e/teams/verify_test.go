@@ -169,7 +169,7 @@ func TestEvidenceIsSignedAndChecked(t *testing.T) {
 
 	set := ".git/chainloop-trace/local-sessions/" + s.ID
 	assert.FileExists(t, m.Path(set+"/statement.dsse.json"))
-	m.Sh("sed -i s/Extend/Extent/ " + set + "/statement.json")
+	m.Sh("cd " + set + " && sed -i.x s/Extend/Extent/ statement.json && rm statement.json.x")
 	m.fails("HEAD", "stored evidence.*changed after it was signed", pullRequest)
 
 	m.remote().Sh(`ref=refs/trace/evidence/` + s.ID + `; export GIT_INDEX_FILE=$PWD/edit; git read-tree $ref; f=$(git ls-files materials)

@@ -50,7 +50,7 @@ func TestDiffGivesEachAddedLineItsOwner(t *testing.T) {
 	block := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
 	s.Write("key.pem", block)
 	s.Commit("Add a key")
-	s.Sh("git config diff.noprefix true && git config color.ui always && git config diff.context 0 && sed -i 2d key.pem && git mv notes.txt 'nötes.txt' && git rm -q README.md")
+	s.Sh("git config diff.noprefix true && git config color.ui always && git config diff.context 0 && sed -i.x 2d key.pem && rm key.pem.x && git mv notes.txt 'nötes.txt' && git rm -q README.md")
 	s.second.Write("new.py", code("new", 2))
 	s.Write("old.py", s.Read("old.py")+"token = '"+s.secret+"'\r\n\x1b[2J")
 	s.Write("logo.bin", "\x00\x01")

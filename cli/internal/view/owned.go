@@ -20,9 +20,9 @@ func pathInRepository(c console.Console, w workspace.Workspace, file string) (st
 	if !filepath.IsAbs(full) {
 		full = filepath.Join(files.Resolve(c.Dir), full)
 	}
-	path, inside := files.Within(w.Root, full)
+	path, inside := files.Within(w.Root, files.ResolveEntry(full))
 	if !inside {
-		path, inside = files.Within(w.Root, files.ResolveEntry(full))
+		path, inside = files.Within(w.Root, full)
 	}
 	if info, err := os.Lstat(full); err == nil && info.IsDir() {
 		return "", fmt.Errorf("%q is a folder: name a file in it", file)
