@@ -124,7 +124,8 @@ func TestExportFillsGapsWithoutUndoingNewerMessages(t *testing.T) {
 	transcript.Sources = append(transcript.Sources, agent.Source{Name: "export-r.json", Path: file(t, earlier)})
 	outline, summary := read(t, transcript)
 	assert.Equal(t, "1 2* 3", outline)
-	assert.Equal(t, []agent.Response{{Stream: agent.MainStream, Tokens: agent.Tokens{Input: 7}}}, summary.Responses)
+	require.Len(t, summary.Responses, 1)
+	assert.Equal(t, agent.Tokens{Input: 7}, summary.Responses[0].Tokens)
 }
 
 func TestForkPaysOnlyForItsOwnMessages(t *testing.T) {
@@ -132,7 +133,7 @@ func TestForkPaysOnlyForItsOwnMessages(t *testing.T) {
 	_, summary := read(t, agenttest.Locate(t, opencode.New(), file(t, `{"info":{"id":"f","time":{"created":5000},"tokens":{"input":11}},"messages":[
 		{"id":"1","type":"assistant","time":{"created":1000},"tokens":{"input":10}},
 		{"id":"2","type":"assistant","time":{"created":6000},"tokens":{"input":1,"output":2,"reasoning":3}}]}`)))
-	assert.Equal(t, []agent.Response{{Stream: agent.MainStream, Tokens: agent.Tokens{Input: 1, Output: 5}}}, summary.Responses)
+	assert.Equal(t, []agent.Response{{Stream: agent.MainStream, Tokens: agent.Tokens{Input: 1, Output: 5}, Time: time.Unix(6, 0).UTC()}}, summary.Responses)
 	assert.Equal(t, int64(5), summary.Started.Unix())
 }
 

@@ -83,6 +83,9 @@ func usage(responses []agent.Response, price pricer, warn warner) *stream.Usage 
 	var cost float64
 	for _, response := range responses {
 		tokens = tokens.Plus(response.Tokens)
+		if response.Fast {
+			warn("Some requests used fast mode: the cost has them at the standard price, which is lower.")
+		}
 		if response.CostUSD > 0 {
 			cost += response.CostUSD
 		} else if usd, known := price(response.Model, response.Tokens); known {

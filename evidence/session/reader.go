@@ -149,6 +149,7 @@ func (r *Reader) Load(ctx context.Context, id string) (*Session, error) {
 		})
 		if err == nil {
 			r.warnOfPrices()
+			r.noteUnpriced(ctx, &session.Summary, place)
 			session.Messages = messages
 			return session, nil
 		}

@@ -42,7 +42,7 @@ func (p *Project) Session(ctx context.Context, id string) (*session.Session, err
 
 func (p *Project) newSessionReader() *session.Reader {
 	w := p.Workspace
-	stores := []session.Store{session.RecordedIn(w, registry.Recorded), session.StoredIn(w)}
+	stores := []session.Store{session.RecordedIn(w, registry.Recorded), session.StoredIn(w), session.ImportedIn(w)}
 	if w.InGit() {
 		stores = append(stores, p.sharedSets())
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/trace/trace/cli/internal/registry"
+	"github.com/trace/trace/evidence/session"
 	"github.com/trace/trace/tracecore"
 	"github.com/trace/trace/tracecore/git"
 	"github.com/trace/trace/tracecore/past"
@@ -118,4 +119,9 @@ func (q UsageQuery) nameOf(request past.Request, repositories map[string]string)
 		return ""
 	}
 	return request.Time.In(q.Zone).Format(time.DateOnly)
+}
+
+// GapOf returns what the cost of a session leaves out.
+func GapOf(s session.Summary) prices.Total {
+	return prices.Total{Unpriced: s.UnpricedTokens, UnpricedModels: s.UnpricedModels, Fast: s.FastTokens}
 }

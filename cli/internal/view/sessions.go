@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/project"
 	"github.com/trace/trace/evidence/session"
 )
 
@@ -63,7 +64,7 @@ func listSessions(ctx context.Context, c console.Console, asJSON bool) error {
 		tokens, cost := "-", "-"
 		if s.Usage != nil {
 			tokens = Number(s.Usage.Total)
-			cost = knownCost(s.Usage.CostUSD)
+			cost = Cost(s.Usage.CostUSD, project.GapOf(s).Partial())
 		}
 		rows = append(rows, []string{
 			short[s.Session.ID], moment(s.Session.StartedAt), s.Agent.Name, s.Model.Primary,
@@ -92,7 +93,7 @@ func (p *page) summary(s *session.Session) {
 	p.field("Started", plain, fmt.Sprintf("%s, for %v", moment(s.Session.StartedAt), time.Duration(s.Session.DurationSeconds)*time.Second))
 	if u := s.Usage; u != nil {
 		p.field("Tokens", plain, describeTokens(u.Input, u.Output, u.CacheRead, u.CacheWrite))
-		p.field("Cost", plain, knownCost(u.CostUSD))
+		p.field("Cost", plain, Cost(u.CostUSD, project.GapOf(s.Summary).Partial()))
 	}
 	for _, warning := range s.Warnings {
 		p.field("Warning", yellow, warning)
