@@ -11,7 +11,7 @@ export CGO_ENABLED := 0
 # Binaries then hold no path of the builder's, and all targets share one build cache.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build install demo test test-agents test-windows cover fuzz lint tidy bench dist
+.PHONY: build install demo test test-agents test-vscode test-windows cover fuzz lint tidy bench dist
 
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/ $(TOOLS)
@@ -41,6 +41,12 @@ test-agents: build
 # The Windows build under Wine. It needs Debian's wine64.
 test-windows:
 	go test -tags wine -count=1 -run TestWindows -v ./e2e/platforms
+
+test-vscode: build
+	e2e/agents/install.sh >/dev/null
+	scripts/vsix.sh bin/trace.vsix
+	bash -ec '. .ci/tools.sh; TRACE_TEST_CODE_SERVER=$$(from_conda code-server 4.114.0) TRACE_TEST_VSIX="$(CURDIR)/bin/trace.vsix" \
+		$(BUILT) go test -tags agents,vscode -count=1 -timeout 30m -v -run TestVSCode ./e2e/agents'
 
 cover:
 	@scripts/coverage.sh $(filter-out cli e2e,$(MODULES))

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -48,17 +49,9 @@ func words(value json.RawMessage) string {
 
 // Relative returns a function that drops the folder of the author's checkout from the paths in a text.
 // Known are paths from the root that the session wrote: the folder is what a call put before one.
-// Without them, it is the folder in which the agent worked, where its messages name one.
+// Without them, it is the one that was recorded.
 func (s *Session) Relative(known ...string) func(text string) string {
-	root := s.rootBefore(known)
-	if root == "" {
-		for _, m := range s.Messages {
-			if len(m.Folder) > 1 {
-				root = m.Folder
-				break
-			}
-		}
-	}
+	root := cmp.Or(s.rootBefore(known), s.WorkDir)
 	return func(text string) string { return withoutFolder(text, root) }
 }
 

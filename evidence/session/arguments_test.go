@@ -3,10 +3,12 @@ package session
 import (
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/trace/trace/evidence"
+	"github.com/trace/trace/evidence/collect"
 	"github.com/trace/trace/tracecore/agent"
 )
 
@@ -24,9 +26,10 @@ func TestArgumentsOfEachAgentsCalls(t *testing.T) {
 
 func TestRelativeDropsOnlyTheAuthorsCheckout(t *testing.T) {
 	t.Parallel()
-	s := converse(`main {"type":"user","cwd":"/home/dev/app/src","message":{"content":"Go"}}`, calls("main", "1", "Write", `{"file_path":"/home/dev/app/src/a.go"}`))
+	s := converse(calls("main", "1", "Write", `{"file_path":"/home/dev/app/src/a.go"}`))
 	assert.Equal(t, `cd . && cat "src/a.go" /home/dev/apple /mnt/home/dev/app/b`,
 		s.Relative("a.go", "src/a.go")(`cd /home/dev/app && cat "/home/dev/app/src/a.go" /home/dev/apple /mnt/home/dev/app/b`))
+	s.WorkDir = "/home/dev/app/src"
 	assert.Equal(t, "a.go", s.Relative()("/home/dev/app/src/a.go"))
 
 	windows := converse(calls("main", "1", "Write", `{"file_path":"C:\\app\\src\\a.go"}`))
@@ -48,4 +51,12 @@ func TestAPlanMayBeOnlyInItsCallsResult(t *testing.T) {
 	s := converse(says("main", "Plan it"), calls("main", "p", "ExitPlanMode", `{}`), answers("p", "Approved: use a map", false), calls("main", "w", "Write", `{}`))
 	origin, _ := s.Origin("w", "", "")
 	assert.Equal(t, Plan{Text: "Approved: use a map", Message: 1}, origin.Plan)
+}
+
+func TestANoteStandsAtItsCallOrElseAtItsTime(t *testing.T) {
+	t.Parallel()
+	s := converse(says("main", "Go"), calls("main", "1", "Bash", `{}`), calls("main", "2", "Bash", `{}`), replies("Done"))
+	late := s.Messages[2].Timestamp.Add(time.Millisecond)
+	s.Notes = []collect.Note{{Call: "1", Time: late}, {Call: "from-a-hook", Time: late}}
+	assert.Equal(t, map[int][]collect.Note{1: s.Notes[:1], 2: s.Notes[1:]}, s.NotesByMessage())
 }

@@ -19,8 +19,6 @@ type Message struct {
 	agent.Message
 	// Queued marks a prompt that was typed while the agent was busy.
 	Queued bool `json:"-"`
-	// Folder is where the agent was working, if it logs that.
-	Folder string `json:"-"`
 }
 
 // Decode reads an entry of a stream. It gives false for an entry that is no message.
@@ -28,8 +26,7 @@ func Decode(stream string, entry []byte) (Message, bool) {
 	var decoded struct {
 		agent.Message
 		// A summary that replaces a compacted conversation is filed as the user's.
-		Summary bool   `json:"isCompactSummary"`
-		Folder  string `json:"cwd"`
+		Summary bool `json:"isCompactSummary"`
 		// A prompt that was typed while the agent was busy.
 		Queued struct {
 			Prompt agent.Blocks `json:"prompt"`
@@ -37,7 +34,7 @@ func Decode(stream string, entry []byte) (Message, bool) {
 	}
 	// A field of an unexpected type is left empty, which still leaves a message to show.
 	_ = json.Unmarshal(entry, &decoded)
-	m := Message{Stream: stream, Message: decoded.Message, Folder: decoded.Folder}
+	m := Message{Stream: stream, Message: decoded.Message}
 	m.IsMeta = m.IsMeta || decoded.Summary
 	m.SourceEvent = nil
 	if len(decoded.Queued.Prompt) > 0 {

@@ -16,14 +16,22 @@ import (
 	"github.com/trace/trace/tracecore/conversation"
 )
 
+// lessonEntry is what one of our lessons told the agent.
+const lessonEntry entryKind = "lesson"
+
 // entriesOf flattens a conversation, in the order of reading. It drops the model's
 // reasoning and what the agent added by itself. Relative shortens the paths in a text.
 func entriesOf(whole *session.Session, relative func(string) string) (entries []entry) {
 	instructed := map[string]bool{}
+	notes := whole.NotesByMessage()
 	for n, turn := range whole.Turns() {
 		for _, at := range turn.Messages {
 			m := whole.Messages[at]
-			for _, e := range append([]entry{wordsOf(whole, m, instructed)}, trafficOf(whole, at)...) {
+			parts := append([]entry{wordsOf(whole, m, instructed)}, trafficOf(whole, at)...)
+			for _, note := range notes[at] {
+				parts = append(parts, entry{Kind: lessonEntry, Title: note.Kind + " " + note.Lesson, Text: note.Text})
+			}
+			for _, e := range parts {
 				if e.Text == "" && len(e.Specs) == 0 && e.Kind != callEntry {
 					continue
 				}

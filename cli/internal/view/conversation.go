@@ -42,6 +42,7 @@ func moment(at time.Time) string {
 func (p *page) conversation(whole *session.Session, limit int) {
 	stream := agent.MainStream
 	instructed := map[string]bool{}
+	notes := whole.NotesByMessage()
 	for _, turn := range whole.Turns() {
 		for _, at := range turn.Messages {
 			m := whole.Messages[at]
@@ -52,6 +53,10 @@ func (p *page) conversation(whole *session.Session, limit int) {
 			}
 			stream = m.Stream
 			p.message(whole, m, instructed, limit)
+			for _, note := range notes[at] {
+				p.heading(green, "Lesson "+note.Lesson, note.Kind)
+				p.block(plain, margin, note.Text, limit)
+			}
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/project"
+	"github.com/trace/trace/evidence/collect"
 	"github.com/trace/trace/evidence/session"
 )
 
@@ -79,7 +80,7 @@ func show(ctx context.Context, c console.Console, name string, o showOptions) er
 		case o.asJSON && o.outline:
 			err = printJSON(c, map[string]any{"session": whole.Session, "turns": project.Outline(whole)})
 		case o.asJSON:
-			err = printJSON(c, whole)
+			err = printJSON(c, sessionWithLessons{whole, whole.Notes})
 		default:
 			if i > 0 {
 				p.put(plain, "\n")
@@ -96,11 +97,19 @@ func show(ctx context.Context, c console.Console, name string, o showOptions) er
 	return p.show(ctx, c)
 }
 
+type sessionWithLessons struct {
+	*session.Session
+	Lessons []collect.Note `json:"lessons,omitempty"`
+}
+
 func onlyTurn(whole *session.Session, turn session.Turn) *session.Session {
 	part := *whole
 	part.Messages = nil
+	part.Notes = nil
+	notes := whole.NotesByMessage()
 	for _, at := range turn.Messages {
 		part.Messages = append(part.Messages, whole.Messages[at])
+		part.Notes = append(part.Notes, notes[at]...)
 	}
 	return &part
 }

@@ -1,4 +1,4 @@
-const entryNames = { prompt: "Prompt", instruction: "Instruction", reply: "Reply", plan: "Plan", call: "Call", result: "Result", error: "Error" };
+const entryNames = { prompt: "Prompt", instruction: "Instruction", reply: "Reply", plan: "Plan", lesson: "Lesson", call: "Call", result: "Result", error: "Error" };
 
 /** @param {Session} session @param {Entry} entry @returns {HTMLElement} */
 function renderEntry(session, entry) {

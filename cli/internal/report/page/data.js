@@ -9,7 +9,7 @@
  *   session: number, agent?: string, model?: string, grounds?: string, origin?: LineOrigin}} Span
  * @typedef {{path: string, ai: number, human: number, unknown: number,
  *   spans?: Span[], older?: Span[], lines?: string[], cut?: string}} SourceFile
- * @typedef {{kind: "prompt" | "instruction" | "reply" | "plan" | "interruption" | "call" | "result" | "error" | "gap",
+ * @typedef {{kind: "prompt" | "instruction" | "reply" | "plan" | "lesson" | "interruption" | "call" | "result" | "error" | "gap",
  *   title?: string, text?: string, subagent?: string, time?: string, specs?: number[]}} Entry
  * A spec without a title belongs to a turn that was left out.
  * @typedef {{title: string, about: string, text?: string, image?: string}} Spec
