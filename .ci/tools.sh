@@ -39,4 +39,12 @@ TRACE_TEST_POWERSHELL=$tools/powershell-7.6.6/bin/pwsh
 [ -x "$TRACE_TEST_POWERSHELL" ] || from_conda powershell 7.6.6 >/dev/null
 export TRACE_TEST_COMMITLINT TRACE_TEST_POWERSHELL
 
+formatters=$tools/prettier-3.6.2-lint-staged-15.5.2
+[ -x "$formatters/node_modules/.bin/lint-staged" ] ||
+	npm install --prefix "$formatters" --silent --no-audit --no-fund --ignore-scripts prettier@3.6.2 lint-staged@15.5.2
+from_conda ruff 0.16.9 >/dev/null
+from_conda nbstripout 0.9.1 >/dev/null
+[ -x "$tools/jujutsu-0.40.0/bin/jj" ] || from_conda jujutsu 0.40.0 >/dev/null
+export TRACE_TEST_REWRITERS=$formatters/node_modules/.bin:$tools/ruff-0.16.9/bin:$tools/nbstripout-0.9.1/bin:$tools/jujutsu-0.40.0/bin
+
 export APIDIFF GOLANGCI_LINT TRACE_TEST_COSIGN TRACE_TEST_NEW_GIT TRACE_TEST_HOOK_MANAGERS

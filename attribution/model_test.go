@@ -1,240 +1,311 @@
 package attribution_test
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/tracecore/agent"
 )
 
-// The model knows who wrote each line without any diff. Distinct lines name
-// their author. So do an agent's braces and blanks, if they replaced and touched no
-// equal line, while they stay between the distinct lines that they were written with.
-// Elsewhere equal lines make the truth undecidable, and an agent may own one only
-// if it has put such a line in the file.
+// model plays random work in one repository, and checks blame against its own list of authors after each commit.
 type model struct {
 	world
-	rand    *rand.Rand
-	authors map[string]string
-	repeats map[string]map[string]bool
-	// enclosed has the author of each run of braces and blanks, keyed with the lines round it.
-	enclosed map[string]string
-	serial   int
-	steps    []string
-	checked  int
+	authors
+	rand   *rand.Rand
+	server world
+	seen   map[string][]string
+	steps  []string
 }
 
-var modelFiles = []string{"f0.go", "f1.go", "f2.go"}
+// recall counts the lines that are left at the end, and those of them that blame found.
+type recall struct {
+	sync.Mutex
+	lines, found map[bool]int // by whether an agent wrote them
+}
+
+func number(variable string, otherwise int) int {
+	n, err := strconv.Atoi(os.Getenv(variable))
+	if err != nil {
+		return otherwise
+	}
+	return n
+}
 
 // TestModel takes TRACE_MODEL_OPERATIONS and TRACE_MODEL_SEED from the environment.
 func TestModel(t *testing.T) {
 	t.Parallel()
 	const perRepository = 100
-	operations, seed := 200, 1
-	if n, err := strconv.Atoi(os.Getenv("TRACE_MODEL_OPERATIONS")); err == nil {
-		operations = n
-	}
-	if n, err := strconv.Atoi(os.Getenv("TRACE_MODEL_SEED")); err == nil {
-		seed = n
-	}
-	for n := seed; n < seed+operations/perRepository; n++ {
-		t.Run(fmt.Sprint("seed ", n), func(t *testing.T) {
+	total := &recall{lines: map[bool]int{}, found: map[bool]int{}}
+	t.Cleanup(func() {
+		for byAgent, lines := range total.lines {
+			t.Logf("by an agent: %t, found %d of %d lines", byAgent, total.found[byAgent], lines)
+			assert.GreaterOrEqual(t, 100*total.found[byAgent], 97*lines)
+		}
+	})
+	first := number("TRACE_MODEL_SEED", 1)
+	for seed := first; seed < first+number("TRACE_MODEL_OPERATIONS", 200)/perRepository; seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			m := &model{world: newWorld(t, true), rand: rand.New(rand.NewPCG(uint64(n), 0)), authors: map[string]string{}, enclosed: map[string]string{}, repeats: map[string]map[string]bool{}}
-			for _, name := range modelFiles {
-				m.repeats[name] = map[string]bool{}
-				m.save("H", name, m.fresh("H", name, 6))
+			m := &model{world: newWorld(t, true), rand: rand.New(rand.NewPCG(uint64(seed), 0)), seen: map[string][]string{}}
+			m.rivals = map[string]string{}
+			m.server = m.mate()
+			m.Write("../format.sh", `sed -i.old -e "s/'/\"/g" -e '/^ *\(const\|return\|log\|import\)/s/;*$/;/' "$1" && rm "$1.old"`)
+			for _, who := range []string{"H", "X"} {
+				m.create(who)
+				m.commit()
 			}
-			m.Commit("start")
 			for range perRepository {
 				m.step()
 			}
 			m.commit()
-			require.Positive(t, m.checked)
+			m.check(total)
 		})
 	}
 }
 
-func (m *model) lines(name string) []string { return slices.Collect(strings.Lines(m.Read(name))) }
+func pick[T any](m *model, list ...T) T { return list[m.rand.IntN(len(list))] }
 
-func (m *model) fresh(who, name string, count int) []string {
-	var block []string
-	for n := range count {
-		m.serial++
-		line := fmt.Sprintf("value%d := by%s(%d)\n", m.serial, who, m.serial)
-		if m.authors[strings.TrimSpace(line)] = who; n > 0 && m.rand.IntN(3) == 0 {
-			line = []string{"}\n", "\n"}[m.rand.IntN(2)]
-			m.repeats[name][who+strings.TrimSpace(line)] = true
-		}
-		block = append(block, line)
+func (m *model) files() []string {
+	paths, err := filepath.Glob(m.Path("*.js"))
+	require.NoError(m.T, err)
+	for n, path := range paths {
+		paths[n] = filepath.Base(path)
 	}
-	return block
+	return paths
 }
 
-// put replaces some lines by new ones.
-func (m *model) put(who, name string, lines []string, from, to, count int) {
-	block := m.fresh(who, name, count)
-	repeated := func(line string) bool { return !strings.Contains(line, "value") }
-	if who != "H" && !slices.ContainsFunc(lines[max(0, from-1):min(len(lines), to+1)], repeated) {
-		for key := range enclosures(block) {
-			m.enclosed[key] = who
-		}
-	}
-	m.save(who, name, slices.Replace(lines, from, to, block...))
-}
+func (m *model) log(format string, args ...any) { m.steps = append(m.steps, fmt.Sprintf(format, args...)) }
 
-// enclosures finds the runs of braces and blanks between two distinct lines, as first and last index.
-func enclosures(lines []string) map[string][2]int {
-	runs, above := map[string][2]int{}, -1
-	for j, line := range lines {
-		if !strings.Contains(line, "value") {
-			continue
-		}
-		if above >= 0 && j > above+1 {
-			runs[strings.ReplaceAll(strings.Join(lines[above:j+1], ""), "\t", "")] = [2]int{above + 1, j - 1}
-		}
-		above = j
-	}
-	return runs
-}
-
-func (m *model) save(who, name string, lines []string) {
-	if old, err := os.ReadFile(m.Path(name)); err == nil {
-		left := enclosures(lines)
-		for key := range enclosures(slices.Collect(strings.Lines(string(old)))) {
-			if _, ok := left[key]; !ok {
-				delete(m.enclosed, key)
-			}
-		}
-	}
-	text := strings.Join(lines, "")
-	switch {
-	case who == "H":
-		m.Write(name, text)
-	case m.rand.IntN(4) == 0:
-		m.Write("../scratch", text)
-		m.as(who).agentRuns("sed '' ../scratch > " + name)
-	default:
-		m.as(who).agentWrites(name, text)
+// look lets the list of authors see each version of the files.
+func (m *model) look() {
+	for _, name := range m.files() {
+		now := parts(m.Read(name))
+		m.noteRivals(m.seen[name], now)
+		m.seen[name] = now
 	}
 }
 
 func (m *model) step() {
-	who, name := []string{"H", "H", "X", "Y"}[m.rand.IntN(4)], modelFiles[m.rand.IntN(len(modelFiles))]
-	lines := m.lines(name)
-	from := m.rand.IntN(len(lines) + 1)
-	to := min(len(lines), from+m.rand.IntN(5))
-	kind := m.rand.IntN(16)
-	m.steps = append(m.steps, fmt.Sprintf("%d:%s:%s:%d-%d", kind, who, name, from, to))
+	who := pick(m, "H", "H", "X", "Y")
+	name := pick(m, m.files()...)
+	text := parts(m.Read(name))
+	at := 1 + m.rand.IntN(len(text))
+	kind := m.rand.IntN(40)
+	m.log("%d by %s in %s at %d", kind, who, name, at)
 	switch {
-	case kind < 5:
-		m.put(who, name, lines, from, from, 1+m.rand.IntN(5))
-	case kind < 8:
-		m.put(who, name, lines, from, to, m.rand.IntN(3))
-	case kind == 8:
-		for i := from; i < to; i++ {
-			lines[i] = "\t" + lines[i]
-		}
-		m.save(who, name, lines)
-	case kind == 9:
-		m.move(who, name, lines, from)
-	case kind < 12:
+	case kind < 10 || (kind < 19 && at == len(text)):
+		m.save(who, name, slices.Insert(text, at, m.function(who, m.rand.Int())))
+	case kind < 15:
+		body := strings.SplitAfter(text[at], "\n")
+		text[at] = strings.Join(slices.Replace(body, 1, pick(m, 1, 2), m.statement(who)), "")
+		m.save(who, name, text)
+	case kind < 17:
+		m.save(who, name, slices.Delete(text, at, at+1))
+	case kind < 19:
+		m.move(who, name, at)
+	case kind < 21:
+		m.format(who, name)
+	case kind == 21:
+		m.create(who)
+	case kind == 22:
+		m.writeUnwatched(name)
+	case kind == 23:
+		m.byTeammate()
+	case kind == 24:
+		m.squashOnServer()
+	case kind < 32:
 		m.commit()
 	default:
 		m.runGit(name)
 	}
+	m.look()
 }
 
-func (m *model) move(who, name string, lines []string, from int) {
-	to, target := from, modelFiles[(slices.Index(modelFiles, name)+1)%len(modelFiles)]
-	for distinct := 0; distinct < 3; to++ {
-		if to == len(lines) {
-			return
-		}
-		if strings.Contains(lines[to], "value") {
-			distinct++
-		}
+func (m *model) save(who, name string, text []string) {
+	content := strings.Join(text, "")
+	command := "cat > " + name + " <<'END'\n" + content + "END\n"
+	way := m.rand.IntN(6)
+	m.log("  saved in way %d", way)
+	switch {
+	case who == "H":
+		m.Write(name, content)
+	case way == 0:
+		m.as(who).agentRuns(command)
+	case way == 1:
+		m.as(who).agentWrites("../generate.sh", command)
+		m.as(who).agentRuns("sh ../generate.sh")
+	default:
+		m.as(who).agentWrites(name, content)
 	}
-	// A move shows only against a version that held the block, so a commit or a call must see it first.
-	if who == "H" && m.rand.IntN(2) == 0 {
+	m.look()
+}
+
+// create starts a file. An agent may have tried one of that name, on a branch that is never merged.
+func (m *model) create(who string) {
+	name := fmt.Sprintf("f%d.js", len(m.steps))
+	if len(m.files()) > 0 && m.rand.IntN(2) == 0 {
 		m.commit()
-	} else if who == "H" {
-		lines = append(lines, m.fresh("X", name, 1)...)
-		m.save("X", name, lines)
+		m.Git("checkout", "-qB", "abandoned")
+		m.as("Y").agentWrites(name, m.head("Y")+m.function("Y", m.rand.Int()))
+		m.git("git add -A && git commit -qm abandoned && git checkout -q main")
 	}
-	maps.Copy(m.repeats[target], m.repeats[name])
-	block := slices.Clone(lines[from:to])
-	m.save(who, name, slices.Delete(lines, from, to))
-	m.save(who, target, append(m.lines(target), block...))
-	// Commit at once: a block that is cut up before any version shows it is no longer a block.
+	m.save(who, name, []string{m.head(who), m.function(who, m.rand.Int())})
+	m.Git("add", name)
+}
+
+func (m *model) format(who, name string) {
+	if who == "H" {
+		m.Sh("sh ../format.sh " + name)
+	} else {
+		m.as(who).agentRuns("sh ../format.sh " + name)
+	}
+}
+
+// move commits first if a person moves, since a move shows only against a version that held the block.
+func (m *model) move(who, name string, at int) {
+	if who == "H" {
+		m.commit()
+	}
+	text := parts(m.Read(name))
+	block := text[at]
+	m.save(who, name, slices.Delete(text, at, at+1))
+	target := pick(m, m.files()...)
+	m.save(who, target, append(parts(m.Read(target)), block))
 	m.commit()
+}
+
+// writeUnwatched adds text of which no call holds a word.
+func (m *model) writeUnwatched(name string) {
+	switch m.rand.IntN(3) {
+	case 0:
+		m.log("  a program's text")
+		m.Write("../vendored", m.function(unproven, m.rand.Int()))
+		m.agentRuns("F=../vendored; cat $F >> " + name)
+	case 1:
+		m.log("  a save during a command")
+		call := agent.Call{Kind: agent.ShellCall, Tool: "Bash", Command: "./lint --all"}
+		m.call(call, func() { m.append(name, m.function(unproven, m.rand.Int())) })
+	default:
+		m.commit()
+		m.log("  an unrecorded agent")
+		m.append(name, m.function(unrecorded, m.rand.Int()))
+		m.Git("add", name)
+		require.NoError(m.T, attribution.RecordMissed(m.T.Context(), m.ws()))
+		require.NoError(m.T, attribution.NoteUnrecorded(m.ws(), record.ReasonUnrecordedAgent, time.Now()))
+		m.Git("commit", "-qm", "unrecorded")
+	}
+}
+
+func (m *model) byTeammate() {
+	m.commit()
+	m.server.Sh("git fetch -q && git reset -q --hard origin/main")
+	name := pick(m, append(m.files(), fmt.Sprintf("f%d.js", len(m.steps)))...)
+	if slices.Contains(m.files(), name) {
+		m.server.append(name, m.function(unproven, m.rand.Int()))
+	} else {
+		m.server.Write(name, m.head(unproven)+m.function(unproven, m.rand.Int()))
+	}
+	m.server.Commit("by a teammate")
+	m.git("git pull -q --ff-only " + m.server.Root + " main")
+	m.check(nil)
+}
+
+func (m *model) squashOnServer() {
+	m.commit()
+	count := min(pick(m, 2, 3, 4), strings.Count(m.Git("rev-list", "--first-parent", "HEAD"), "\n"))
+	m.server.Sh(fmt.Sprintf("git fetch -q && git reset -q --hard origin/main && git reset -q --soft HEAD~%d && git commit -q --allow-empty -m squash", count))
+	m.git("git fetch -q " + m.server.Root + " main && git checkout -qB main FETCH_HEAD")
+	m.check(nil)
 }
 
 func (m *model) git(script string) {
 	if m.rand.IntN(3) == 0 {
 		script = "export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=/dev/null; " + script
 	}
-	m.steps = append(m.steps, script)
+	m.log("  %s", script)
 	m.Sh(script)
 }
 
 func (m *model) commit() {
 	m.git(fmt.Sprintf("git commit -qa --allow-empty -m c%d", len(m.steps)))
-	m.check()
+	m.check(nil)
 }
 
 func (m *model) runGit(name string) {
 	side := fmt.Sprintf("git commit -qa --allow-empty -m c%d && git checkout -qB side HEAD~ && echo %[1]d >> a.py && git commit -qam side && ", len(m.steps))
-	scripts := []string{
+	m.git(pick(m,
 		"git commit -qa --allow-empty --amend --no-edit",
-		"git commit -q --allow-empty -m only " + name,
-		"git add " + name,
+		"git commit -q --allow-empty -m only "+name,
+		"git add "+name,
 		"git commit -q --allow-empty -m staged",
 		"git stash -q; echo s >> a.py; git commit -qam under; git stash pop -q || true",
-		"git checkout -q " + name,
-		"git commit -qa --allow-empty -m undone && git reset -q HEAD~",
+		"git checkout -q "+name,
+		"git commit -qa --allow-empty -m undone && git reset -qN HEAD~ && git add -A",
 		"git commit -qa --allow-empty -m last && git reset -q --soft HEAD~2 && git commit -q --allow-empty -m squashed",
 		"git commit -qa --allow-empty -m twice && { git revert --no-edit HEAD && git revert --no-edit HEAD || git reset -q --hard; }",
-		side + "git checkout -q main && git rebase -q side",
-		side + "git cherry-pick --allow-empty main && git checkout -qB main",
-		side + "git checkout -q main && git merge -q --no-edit side",
-		side + "git merge -q --squash main && git commit -q --allow-empty -m squash && git checkout -qB main",
-	}
-	m.git(scripts[m.rand.IntN(len(scripts))])
-	m.check()
+		"git add -A && git update-ref HEAD $(git commit-tree $(git write-tree) -p HEAD -m plumbing)",
+		side+"git checkout -q main && git rebase -q side",
+		side+"git cherry-pick --allow-empty main && git checkout -qB main",
+		side+"git checkout -q main && git merge -q --no-edit side",
+		side+"git merge -q --squash main && git commit -q --allow-empty -m squash && git checkout -qB main",
+	))
+	m.check(nil)
 }
 
-func (m *model) check() {
+// check fails on a wrong line. It adds to total, unless that is nil.
+func (m *model) check(total *recall) {
 	repo := attribution.Open(m.ws())
 	defer repo.Close()
-	blames, err := repo.BlameAll(m.T.Context(), "HEAD", modelFiles)
+	blames, err := repo.BlameAll(m.T.Context(), "HEAD", nil)
 	require.NoError(m.T, err)
 	for _, blame := range blames {
+		if !strings.HasSuffix(blame.Path, ".js") {
+			continue
+		}
 		content, err := repo.Content(m.T.Context(), "HEAD", blame.Path)
 		require.NoError(m.T, err)
-		got, lines := letters(blame), slices.Collect(strings.Lines(string(content)))
-		enclosed := map[int]string{}
-		for key, run := range enclosures(lines) {
-			for j := run[0]; j <= run[1]; j++ {
-				enclosed[j] = m.enclosed[key]
+		got := letters(blame)
+		j := 0
+		for _, part := range parts(string(content)) {
+			for line := range strings.Lines(part) {
+				author := m.of(line)
+				possible := author
+				if author == "" {
+					author = m.of(part)
+					possible = author + m.rivals[nameOf(part)]
+				}
+				if !allows(possible, got[j]) {
+					m.T.Log(m.Git("log", "-2", "-p", "-U12", "--", blame.Path))
+					m.T.Fatalf("%s:%d %q by %s is given to %c in %s, after\n%s", blame.Path, j+1, line, possible, got[j], got, strings.Join(m.steps[max(0, len(m.steps)-16):], "\n"))
+				}
+				total.add(author, got[j])
+				j++
 			}
 		}
-		for j, line := range lines {
-			line, owner := strings.TrimSpace(line), got[j:j+1]
-			if author := cmp.Or(m.authors[line], enclosed[j]); author != "" && author != owner || author == "" && strings.Contains("XY", owner) && !m.repeats[blame.Path][owner+line] {
-				m.T.Log(m.Git("log", "-2", "-p", "-U99"))
-				m.T.Fatalf("%s:%d %q is given to %s in %s, after\n%s", blame.Path, j+1, line, owner, got, strings.Join(m.steps[max(0, len(m.steps)-14):], "\n"))
-			}
-			m.checked++
-		}
+	}
+}
+
+func (r *recall) add(author string, letter byte) {
+	if r == nil || author == unproven || author == unrecorded {
+		return
+	}
+	r.Lock()
+	defer r.Unlock()
+	r.lines[author != "H"]++
+	if author[0] == letter {
+		r.found[author != "H"]++
 	}
 }

@@ -151,6 +151,7 @@ func (c *collector) countDerivedAsGenerated() {
 
 func (c *collector) row(commit int, path string, owner record.Owner) *Row {
 	owner.Call = ""
+	owner.Suspect.Call = ""
 	key := rowKey{commit, path, owner}
 	i, ok := c.rows[key]
 	if !ok {

@@ -166,8 +166,10 @@ func (f *file) withoutChance(other lines.Text, mapping lines.Mapping, matched []
 	left := lines.CountOwn(lines.Stock(other), addedThere)
 	allOfOurs := len(matched) == len(f.unassigned)
 	allOfTheirs := f.new.CountSignificant(matched) == other.CountSignificant(addedThere)
+	equal := slices.DeleteFunc(slices.Clone(f.unassigned), func(j int) bool { return mapping[j] == lines.None })
+	repeatsAll := left > 1 && lines.CountOwn(stock, equal) == left
 	switch {
-	case held == 0 && left > 0 && lines.CountOwn(stock, f.unassigned) > 0:
+	case held == 0 && left > 0 && !repeatsAll && lines.CountOwn(stock, f.unassigned) > 0:
 		// Someone has started over, with the same imports or the same notice.
 		if link != weak {
 			f.doubtful = append(f.doubtful, matched...)
@@ -184,9 +186,7 @@ func (f *file) withoutChance(other lines.Text, mapping lines.Mapping, matched []
 			return nil
 		}
 	}
-	equal := slices.DeleteFunc(slices.Clone(f.unassigned), func(j int) bool { return mapping[j] == lines.None })
-	if left > 1 && lines.CountOwn(stock, equal) == left {
-		// They repeat all that the other version adds.
+	if repeatsAll {
 		f.doubtful = append(f.doubtful, lines.Recognise(f.new, f.unassigned, mapping, len(other), true)...)
 	}
 	return f.wholeBlocks(matched, stock)

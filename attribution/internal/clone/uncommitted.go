@@ -19,7 +19,7 @@ import (
 // How much uncommitted work is listed line by line. Each commit reads the list.
 const (
 	mostListedFiles = 1000
-	mostListedLines = 30000
+	mostListedLines = 20000
 	mostStashes     = 16
 )
 
@@ -28,22 +28,27 @@ func listUncommitted(ctx context.Context, ws workspace.Workspace, store *objects
 	work := assign.Unwatched{Reason: reason, Time: time.Now().Unix(), Files: map[string][]assign.Print{}}
 	runner := git.Runner{Dir: root, Env: git.Detached(ws.Env)}
 	status, err := runner.Output(ctx, "--no-optional-locks", "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+	read := 0
 	listedLines := 0
 	for entry := range strings.SplitSeq(string(status), "\x00") {
 		path, headBlob := changedPath(entry)
 		if path == "" {
 			continue
 		}
-		if len(work.Files) == mostListedFiles || listedLines > mostListedLines {
+		if read == mostListedFiles {
 			work.Overflow = true
 			break
 		}
+		read++
 		data, _ := ReadWorking(root, path, journal.MaxContent) // A file that is gone or too large has no lines.
 		if objects.IsBinary(data) {
 			continue
 		}
 		old, _ := store.Lines(ctx, headBlob)
-		if prints := assign.Prints(old, lines.Split(data)); len(prints) > 0 {
+		prints := assign.Prints(old, lines.Split(data))
+		if listedLines+len(prints) > mostListedLines {
+			work.Overflow = true
+		} else if len(prints) > 0 {
 			work.Files[path] = prints
 			listedLines += len(prints)
 		}

@@ -39,7 +39,7 @@ func readUnwatched(ws workspace.Workspace) unwatched {
 }
 
 func (u unwatched) write(ws workspace.Workspace) error {
-	u.Work = slices.DeleteFunc(u.Work, func(work assign.Unwatched) bool { return len(work.Files) == 0 })
+	u.Work = slices.DeleteFunc(u.Work, func(work assign.Unwatched) bool { return len(work.Files) == 0 && !work.Overflow })
 	if len(u.Work) > 0 {
 		return workspace.WriteJSON(statePath(ws, unwatchedFile), u)
 	}

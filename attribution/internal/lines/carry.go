@@ -78,16 +78,18 @@ func Carry(pairs []Pair) []Carried {
 		for j, origin := range c.Origins {
 			carried[f].Strict[j] = origin.File != None && !repetitive[f]
 		}
-		aligned[f].restyle(pairs[c.Base].Old, pairs[f].New)
+		aligned[f].refine(pairs[c.Base].Old, pairs[f].New)
 	}
-	// Restyled lines may have looked like moved ones, so moves are sought again.
+	// What is fresh and what is removed has changed, so moves are sought again.
 	for _, c := range carried {
 		clear(c.Kept)
 	}
 	for f := range carried {
 		take(carried, f, aligned[f])
 	}
+	regrow(pairs, carried)
 	Move(pairs, carried)
+	moveRestyled(pairs, carried)
 	dropChance(pairs, carried)
 	moveShort(pairs, carried)
 	return carried

@@ -111,3 +111,14 @@ func BenchmarkSplit(b *testing.B) {
 		Split(data)
 	}
 }
+
+func TestCommonLinesStayWithTheirFunction(t *testing.T) {
+	t.Parallel()
+	const tail = "|if (!row) {|return null|}|return row|}||"
+	swapped := Carry([]Pair{{Old: text("one()|a = 1" + tail + "two()|b = 2" + tail), New: text("two()|b = 2" + tail + "one()|a = 1" + tail)}})[0]
+	for j, origin := range swapped.Origins {
+		assert.Equal(t, (j+8)%16, origin.Line)
+	}
+	extended := Align(text("one()|a = 1"+tail), text("one()|a = 2"+tail+"two()"+tail))
+	assert.Equal(t, []int{1, 8, 9, 10, 11, 12, 13, 14}, extended.Mapping.Fresh())
+}

@@ -85,3 +85,31 @@ func shortRun(text Text, block []int) (key string, significant []int) {
 	}
 	return key, significant
 }
+
+// moveRestyled follows the blocks that were moved and restyled at once.
+func moveRestyled(pairs []Pair, carried []Carried) {
+	hasFresh := func(c Carried) bool { return slices.Contains(c.Origins, Origin{None, None}) }
+	hasRemoved := func(c Carried) bool { return slices.Contains(c.Kept, false) }
+	if !slices.ContainsFunc(carried, hasFresh) || !slices.ContainsFunc(carried, hasRemoved) {
+		return
+	}
+	bare := make([]Pair, len(pairs))
+	for f, p := range pairs {
+		bare[f] = Pair{Old: unstyledAt(p.Old, carried[f].Removed()), New: unstyledAt(p.New, carried[f].Fresh())}
+	}
+	Move(bare, carried)
+}
+
+// unstyledAt returns a text in which some lines have one kind of quote, and no semicolon at their end.
+func unstyledAt(text Text, indexes []int) Text {
+	if len(indexes) == 0 {
+		return text
+	}
+	text = slices.Clone(text)
+	for _, i := range indexes {
+		text[i] = unstyled(text[i])
+	}
+	return text
+}
+
+func unstyled(key string) string { return strings.Trim(strings.ReplaceAll(key, "'", `"`), ";") }

@@ -2,7 +2,6 @@ package lines
 
 import (
 	"slices"
-	"strings"
 )
 
 // restyler adds to an alignment the lines that a formatter changed in more than their spacing.
@@ -99,7 +98,7 @@ func bareOrBracket(key string) string {
 	if Significant(key) {
 		return Bare(key)
 	}
-	return strings.Trim(strings.ReplaceAll(key, "'", `"`), ";")
+	return unstyled(key)
 }
 
 func flattenBare(text Text, start, end int) []flat {

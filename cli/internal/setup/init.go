@@ -84,6 +84,10 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 		}
 	}
 
+	// What is uncommitted now has no owner, so this comes before our own files.
+	if err := attribution.Begin(ctx, before); err != nil {
+		return err
+	}
 	if err := errors.Join(plan.Apply(), saveClone(before, o, signKey)); err != nil {
 		return err
 	}
@@ -94,9 +98,6 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 	after, err := c.Workspace(ctx)
 	if err == nil {
 		err = install.MoveState(before, after)
-	}
-	if err == nil {
-		err = attribution.Begin(ctx, after)
 	}
 	if err == nil && o.local {
 		err = controlplane.Discard(after)

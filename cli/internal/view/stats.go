@@ -60,9 +60,10 @@ type counted struct {
 	Range string `json:"range"`
 	Tip   string `json:"tip"`
 	stats.Group
-	By      stats.Dimension  `json:"by,omitempty"`
-	Groups  []stats.Group    `json:"groups,omitzero"`
-	LeftOut []record.LeftOut `json:"left_out"`
+	By       stats.Dimension  `json:"by,omitempty"`
+	Groups   []stats.Group    `json:"groups,omitzero"`
+	LeftOut  []record.LeftOut `json:"left_out"`
+	Unknowns []stats.Unknown  `json:"unknown_reasons"`
 }
 
 func count(ctx context.Context, c console.Console, args []string, by stats.Dimension) (counted, error) {
@@ -82,6 +83,7 @@ func count(ctx context.Context, c console.Console, args []string, by stats.Dimen
 	SayWarnings(c, source)
 	HintIfUnrecorded(c, source, history)
 	result := counted{Range: r.Name, Tip: r.Tip, Group: history.Total(), By: by, LeftOut: append([]record.LeftOut{}, history.LeftOut...)}
+	result.Unknowns = history.Unknowns()
 	if by != "" {
 		result.Groups = append([]stats.Group{}, history.By(by)...)
 	}
@@ -112,6 +114,7 @@ func (p *page) stats(r counted) {
 		p.put(plain, "\n")
 		p.groups(r.By, r.Groups)
 	}
+	p.unknowns(r.Unknowns)
 	const mostListed = 20
 	if len(r.LeftOut) > 0 {
 		p.line(bold, "\nLeft out of every count")

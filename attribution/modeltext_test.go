@@ -1,0 +1,111 @@
+package attribution_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The model's files are a head and some functions, which are mostly the same few lines.
+// A line with a serial number names its author. Any other line is by the author
+// of the head or function that it stands in, so the truth needs no diff.
+
+// Authors beside the sessions X and Y and the person H.
+const (
+	// unproven is a person without Trace, one who saves during a command, or a program: never AI.
+	unproven = "h"
+	// unrecorded is an agent that nothing records: never human.
+	unrecorded = "a"
+)
+
+var serialNumber = regexp.MustCompile(`_(\d+)`)
+
+// authors knows who wrote what.
+type authors struct {
+	bySerial []string
+	// rivals holds, for a function, the authors of those that were deleted at its place.
+	// No observer can tell whether their common lines were kept or typed again.
+	rivals map[string]string
+}
+
+func (a *authors) next(who string) int {
+	a.bySerial = append(a.bySerial, who)
+	return len(a.bySerial) - 1
+}
+
+func (a *authors) head(who string) string {
+	return "// Copyright Acme Ltd\n// Licensed under the MIT licence\nimport fs from 'fs'\nimport path from 'path'\nimport { db, log } from './shared'\n\n" +
+		fmt.Sprintf("const table_%d = 'rows'\n\n", a.next(who))
+}
+
+func (a *authors) statement(who string) string {
+	return fmt.Sprintf("  const row = db.get('key_%d', id)\n", a.next(who))
+}
+
+func (a *authors) function(who string, shape int) string {
+	bodies := []string{
+		"  if (!row) {\n    return null\n  }\n  return row\n",
+		"  log.debug('loaded')\n\n  return row\n",
+		"  for (const item of row) {\n    log.debug(item)\n  }\n  return row\n",
+	}
+	return fmt.Sprintf("function load_%d(id) {\n", a.next(who)) + a.statement(who) + bodies[shape%len(bodies)] + "}\n\n"
+}
+
+// parts returns the head of a file, and then each function.
+func parts(text string) []string {
+	list := strings.Split(text, "function ")
+	for n := 1; n < len(list); n++ {
+		list[n] = "function " + list[n]
+	}
+	return list
+}
+
+func nameOf(part string) string { return serialNumber.FindString(part) }
+
+// of returns the author of the first serial number in a text, or "".
+func (a *authors) of(text string) string {
+	var serial int
+	if _, err := fmt.Sscanf(nameOf(text), "_%d", &serial); err != nil {
+		return ""
+	}
+	return a.bySerial[serial]
+}
+
+// noteRivals compares two versions of a file.
+func (a *authors) noteRivals(old, new []string) {
+	has := func(list []string, part string) bool {
+		return slices.ContainsFunc(list, func(other string) bool { return nameOf(other) == nameOf(part) })
+	}
+	for n, part := range old {
+		if has(new, part) {
+			continue
+		}
+		for _, step := range []int{-1, 1} {
+			for k := n + step; k >= 0 && k < len(old); k += step {
+				a.addRivals(old[k], a.of(part)+a.rivals[nameOf(part)])
+				if has(new, old[k]) {
+					break
+				}
+			}
+		}
+	}
+	for n := 1; n < len(new); n++ {
+		if !has(old, new[n]) {
+			a.addRivals(new[n], a.rivals[nameOf(new[n-1])])
+		}
+	}
+}
+
+func (a *authors) addRivals(part, rivals string) {
+	for _, rival := range rivals {
+		if !strings.ContainsRune(a.rivals[nameOf(part)], rival) {
+			a.rivals[nameOf(part)] += string(rival)
+		}
+	}
+}
+
+// allows reports whether blame's letter is true of a line by one of some authors.
+func allows(possible string, letter byte) bool {
+	return letter == 'u' || strings.IndexByte(possible, letter) >= 0 || (letter == 'H' && strings.Contains(possible, unproven))
+}
