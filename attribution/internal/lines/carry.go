@@ -87,8 +87,9 @@ func Carry(pairs []Pair) []Carried {
 	for f := range carried {
 		take(carried, f, aligned[f])
 	}
-	regrow(pairs, carried)
+	moved := movedLines(pairs, carried)
 	Move(pairs, carried)
+	regrow(pairs, carried, moved)
 	moveRestyled(pairs, carried)
 	dropChance(pairs, carried)
 	moveShort(pairs, carried)

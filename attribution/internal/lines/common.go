@@ -76,8 +76,7 @@ type regrowth struct {
 }
 
 // regrow follows the moved blocks that the diff has cut up.
-func regrow(pairs []Pair, carried []Carried) {
-	moved := movedLines(pairs, carried)
+func regrow(pairs []Pair, carried []Carried, moved []Origin) {
 	if len(moved) == 0 {
 		return
 	}
