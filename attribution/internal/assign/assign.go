@@ -29,6 +29,7 @@ func sources() []source {
 		fromOtherRecords,
 		fromUnwatchedWork,
 		unknownWhereUnseen,
+		unknownWhereRewritten,
 		unknownWhereDoubtful,
 		unknownWhereMoved,
 		remainingLines,
@@ -53,6 +54,8 @@ type Evidence struct {
 	// Unwatched is the work that nothing recorded. Modified gives a working file's time, in Unix seconds.
 	Unwatched []Unwatched
 	Modified  func(path string) int64
+	// Rewriters is nil unless git has just made the commit of a working tree, or made it unseen.
+	Rewriters Rewriters
 	// Remaining is the owner of the lines that no source knows.
 	Remaining record.Owner
 }

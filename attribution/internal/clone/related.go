@@ -41,6 +41,9 @@ func (c *Clone) evidenceFor(ctx context.Context, commit *objects.Commit, log ref
 		evidence.Remaining = record.ReasonFromGit.Owner() // Git wrote every line.
 	}
 	evidence.Unwatched = readUnwatched(c.ws).Work
+	if commit.ID != "" {
+		evidence.Rewriters = &rewriters{clone: c, began: commit.Committer.Time}
+	}
 	evidence.Modified = c.modified
 	c.addUnwatched(&evidence, c.ws.GitDir)
 	return evidence

@@ -57,12 +57,21 @@ func writeMarkdown(out *bytes.Buffer, r *report, links forge) {
 	for _, left := range r.LeftOut {
 		leftOut = append(leftOut, code(left.Path)+" "+code(left.Reason))
 	}
+	var unknowns []string
+	for _, unknown := range r.Unknowns {
+		text := count(unknown.Lines, "line") + ": " + unknown.Text
+		if unknown.Remedy != "" {
+			text += " (" + unknown.Remedy + ")"
+		}
+		unknowns = append(unknowns, text)
+	}
 	list(out, "Problems", problems, len(problems), mostItems, itemRoom, "trace verify")
 	list(out, fmt.Sprintf("AI-written lines at %.8s", r.Tip), files, r.AIFiles, mostFiles, fileRoom, "trace stats --by file")
 	list(out, "Sessions", sessions, t.Sessions, mostItems, itemRoom, "trace stats --by session")
 	if t.SessionsWithUsage > 0 {
 		fmt.Fprintf(out, "\nEstimated cost: %s (%s of %s).\n", cost(t), view.Number(t.SessionsWithUsage), count(t.Sessions, "session"))
 	}
+	list(out, "Why lines are unknown", unknowns, len(unknowns), mostItems, itemRoom, "trace stats")
 	list(out, "Left out of every count", leftOut, r.LeftOutFiles, mostItems, itemRoom, "trace stats --json")
 }
 

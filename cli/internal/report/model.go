@@ -29,6 +29,7 @@ type overview struct {
 	Agents, Models, Authors, Folders []stats.Group
 	Verification                     verification
 	LeftOut                          []record.LeftOut
+	Unknowns                         []stats.Unknown
 	// These count the files with live AI lines and those that count nowhere, listed or not.
 	AIFiles, LeftOutFiles int
 	// LacksRecords is set when the range has commits, and none with a record.

@@ -47,6 +47,7 @@ func (b *builder) summarise(history *stats.History) {
 	b.Models = b.groups(history, stats.Model)
 	b.Authors = b.groups(history, stats.Author)
 	b.Folders = b.groups(history, stats.Folder)
+	b.Unknowns = first(b, history.Unknowns(), mostReasons, "reasons for unknown lines are named")
 	b.LeftOutFiles = len(history.LeftOut)
 	for _, left := range first(b, history.LeftOut, b.limits.leftOut, "files that count nowhere are named") {
 		b.LeftOut = append(b.LeftOut, record.LeftOut{Path: b.clean.name(left.Path), Reason: b.clean.name(left.Reason)})
@@ -200,3 +201,6 @@ func (b *builder) addSource(read func(path string) ([]byte, error)) error {
 	}
 	return nil
 }
+
+// mostReasons is more than there are. A record may make up others.
+const mostReasons = 20
