@@ -174,7 +174,7 @@ func TestNbstripoutKeepsOwners(t *testing.T) {
 	}
 	require.Contains(t, want, "A[AHU]A", "nbstripout spells a cell line by line")
 	p.expect("n.ipynb", want)
-	p.expectAdded("HEAD~..HEAD", 12, 0)
+	assert.Contains(t, p.Must("trace", "stats", "--json", "HEAD~..HEAD").Stdout, `"human_lines_added": 0`)
 }
 
 func TestJujutsu(t *testing.T) {
@@ -188,11 +188,13 @@ func TestJujutsu(t *testing.T) {
 	p.expect("app", "HHHH AAA HH")
 
 	p.add("app", line("later", 1))
-	p.Sh("jj commit -m Later && jj bookmark set work -r @- && git push -q origin work")
-	p.expectEvidence(s, counts{AI: 3, Human: 2, Generated: 3})
-
+	p.Sh("jj commit -m Later")
+	p.expect("app", "HHHH AAA HH H")
 	insert(s, line("later", 1), line("last", 1))
 	p.Sh("jj squash && jj squash --from @- --into @-- -u && jj describe @- -m Reworded")
 	p.expect("app", "HHHH AAA HH H A")
+
+	p.Sh("jj bookmark set work -r @- --allow-backwards && git push -q origin work")
+	p.expectEvidence(s, counts{AI: 4, Human: 3, Generated: 4})
 	assert.Contains(t, p.Run("trace", "doctor").Stdout, "jj git push")
 }

@@ -147,6 +147,9 @@ func (d *Draft) matchFile(ctx context.Context, f *file, commit, path string, lin
 		f.dropCopies(mapping, lines.Diff(other, f.old))
 	}
 	matched := lines.Recognise(f.new, f.unassigned, mapping, len(other), identical || link == strong)
+	if !identical && link != strong {
+		matched = lines.WithoutIdioms(other, f.new, mapping, matched)
+	}
 	if !identical {
 		matched = f.withoutChance(other, mapping, matched, link)
 	}

@@ -2,6 +2,7 @@ package assign
 
 import (
 	"context"
+	"slices"
 
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/lines"
@@ -32,7 +33,10 @@ func unknownWhereMoved(ctx context.Context, d *Draft, e Evidence) error {
 		tracer.Ask(ctx, d.commit.Parents[0], at.source.Path, at.source.Blob, blame.Question{Line: at.line, Answer: answer})
 		return answer
 	}
-	removed := d.tellingRemovals()
+	var removed map[string]position
+	if slices.ContainsFunc(d.files, func(f *file) bool { return len(f.removed) > 0 }) {
+		removed = d.tellingRemovals()
+	}
 	var suspicions []suspicion
 	for _, f := range d.files {
 		suspicions = append(suspicions, f.maybeMoved(removed, ask)...)
@@ -65,13 +69,21 @@ func (s suspicion) settle(remaining record.Owner) {
 // tellingRemovals returns the removed lines that could be told from all others of their files, by key.
 func (d *Draft) tellingRemovals() map[string]position {
 	removed := map[string]position{}
+	added := map[string]bool{}
+	for _, f := range d.files {
+		for j, key := range f.new {
+			if !f.kept(j) && lines.Significant(key) {
+				added[key] = true
+			}
+		}
+	}
 	for _, f := range d.files {
 		if len(f.removed) == 0 {
 			continue
 		}
 		stock := lines.Stock(f.old)
 		for _, i := range f.removed {
-			if !stock[i] && len(f.old[i]) >= shortestTelling {
+			if !stock[i] && (len(f.old[i]) >= shortestTelling || f.inRun(i, added)) {
 				removed[f.old[i]] = position{record.Source{Path: f.Path, Blob: f.Old}, i}
 			}
 		}
@@ -87,6 +99,18 @@ func (d *Draft) tellingRemovals() map[string]position {
 		}
 	}
 	return removed
+}
+
+// inRun reports whether an old line is among as many neighbours, which the commit all adds, as make a block.
+func (f *file) inRun(i int, added map[string]bool) bool {
+	run := 0
+	for k := max(0, i-lines.MinMove+1); k < min(len(f.old), i+lines.MinMove) && run < lines.MinMove; k++ {
+		run++
+		if !added[f.old[k]] {
+			run = 0
+		}
+	}
+	return run == lines.MinMove
 }
 
 // maybeMoved finds the new lines that the commit removes elsewhere.

@@ -79,6 +79,9 @@ func (s *pathState) anyClaim() record.Owner {
 
 // take notes where a line was found. The first place decides its mark.
 func (f *Found) take(j int, from occurrence) {
+	if f.Seen[j] && Claimed(f.Marks[j]) && from.mark != f.Marks[j] {
+		return // Another call has written the same line there, and its claim must last.
+	}
 	f.occurrences[j] = append(f.occurrences[j], from)
 	if !f.Seen[j] {
 		f.Marks[j] = from.mark
@@ -171,7 +174,7 @@ func (l *Ledger) findEarlier(path string, text lines.Text, open []int, take take
 		}
 		old, marks := l.load(v)
 		mapping := lines.Align(old, text).Mapping
-		found := lines.Recognise(text, open, mapping, len(old), false)
+		found := lines.WithoutIdioms(old, text, mapping, lines.Recognise(text, open, mapping, len(old), false))
 		for _, j := range found {
 			take(j, occurrence{state, n, mapping[j], marks[mapping[j]]})
 		}

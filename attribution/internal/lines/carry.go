@@ -72,7 +72,7 @@ func Carry(pairs []Pair) []Carried {
 		aligned[f], repetitive[f] = alignStrict(pairs[base].Old, pairs[f].New)
 		take(carried, f, aligned[f])
 	}
-	Move(pairs, carried)
+	moveBlocks(pairs, carried, func(block) bool { return true })
 	for f, c := range carried {
 		carried[f].Strict = make([]bool, len(c.Origins))
 		for j, origin := range c.Origins {
@@ -176,8 +176,8 @@ func significantKeys(text Text) map[string]bool {
 	return keys
 }
 
-// Move gives fresh lines an origin where they repeat a block of removed lines.
-func Move(pairs []Pair, carried []Carried) {
+// moveBlocks gives fresh lines an origin where they repeat a block of removed lines that accept takes.
+func moveBlocks(pairs []Pair, carried []Carried, accept func(block) bool) {
 	removed := map[string][]Origin{}
 	for f, p := range pairs {
 		for _, i := range carried[f].Removed() {
@@ -198,21 +198,24 @@ func Move(pairs []Pair, carried []Carried) {
 				removed[p.New[j]] = places
 			}
 			for _, at := range places[:min(len(places), maxPlaces)] {
-				if b := growBlock(pairs, carried, at, Origin{f, j}); b.significant > best.significant {
+				b := growBlock(pairs, carried, at, Origin{f, j})
+				if b.significant > best.significant && b.significant >= MinMove && accept(b) {
 					best = b
 				}
 			}
-			for n := 0; best.significant >= MinMove && n < len(best.pairs); n++ {
-				carried[f].Origins[best.pairs[n].new] = Origin{best.file, best.pairs[n].old}
-				carried[best.file].Kept[best.pairs[n].old] = true
+			for _, moved := range best.pairs {
+				carried[f].Origins[moved.new] = Origin{best.from.File, moved.old}
+				carried[best.from.File].Kept[moved.old] = true
 			}
 		}
 	}
 }
 
 type block struct {
-	file, significant int
-	pairs             []pair
+	// from and to are its first line, before and after.
+	from, to    Origin
+	significant int
+	pairs       []pair
 }
 
 // growBlock steps over blank lines, and over brackets that the diff matched by chance.
@@ -220,7 +223,7 @@ func growBlock(pairs []Pair, carried []Carried, from, to Origin) block {
 	old := pairs[from.File].Old
 	new := pairs[to.File].New
 	free := func(i, j int) bool { return !carried[from.File].Kept[i] && carried[to.File].Origins[j].File == None }
-	b := block{file: from.File}
+	b := block{from: from, to: to}
 	var tail []pair
 	for i, j := from.Line, to.Line; i < len(old) && j < len(new); {
 		switch {

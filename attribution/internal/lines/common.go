@@ -21,7 +21,12 @@ func (a Alignment) slideUp(old, new Text) {
 				toOld = firstPlace(old, oldStart, i, run)
 			}
 			toNew := firstPlace(new, newStart, j, run)
-			if toOld < i || toNew < j {
+			if toOld == i && toNew == j {
+				length = a.closers(old, new, pair{i, j}, pair{oldStart, newStart})
+				toOld = oldStart
+				toNew = newStart
+			}
+			if length > 0 {
 				a.shift(pair{i, j}, pair{toOld, toNew}, length)
 				i = toOld + length - 1
 				j = toNew + length - 1
@@ -35,7 +40,7 @@ func (a Alignment) slideUp(old, new Text) {
 // commonRun returns the length of the matched run at a place, up to its first blank line after a significant one, or 0.
 func (a Alignment) commonRun(old, new Text, i, j int) int {
 	significant := false
-	for n := 0; j+n < len(new) && a.Mapping[j+n] == i+n && old[i+n] == new[j+n]; n++ {
+	for n := 0; j+n < len(new) && a.Mapping[j+n] == i+n && sameUnstyled(old[i+n], new[j+n]); n++ {
 		significant = significant || Significant(new[j+n])
 		if significant && (new[j+n] == "" || j+n == len(new)-1) {
 			return n + 1
@@ -44,10 +49,26 @@ func (a Alignment) commonRun(old, new Text, i, j int) int {
 	return 0
 }
 
+// closers returns how many closing brackets and blanks of a matched run also stand at the start of the change above it.
+func (a Alignment) closers(old, new Text, run, start pair) int {
+	if start.new == 0 || run.old < start.old || (run.old > start.old && a.Kept[start.old]) {
+		return 0
+	}
+	n := 0
+	for ; run.new+n < len(new) && a.Mapping[run.new+n] == run.old+n; n++ {
+		key := new[run.new+n]
+		closes := key == "" || (hasPrefix(key, "}", ")", "]") && !Significant(key))
+		if !closes || old[run.old+n] != key || old[start.old+n] != key || new[start.new+n] != key {
+			break
+		}
+	}
+	return n
+}
+
 // firstPlace returns where a run first stands in a text, wholly between two indexes, or else the second index.
 func firstPlace(text Text, from, to int, run Text) int {
 	for i := from; len(run) > 0 && i+len(run) <= to; i++ {
-		if slices.Equal(text[i:i+len(run)], run) {
+		if slices.EqualFunc(text[i:i+len(run)], run, sameUnstyled) {
 			return i
 		}
 	}
@@ -162,19 +183,22 @@ func (o Origin) plus(lines int) Origin { return Origin{o.File, o.Line + lines} }
 
 // isBlock reports whether a line has moved with enough of its neighbours.
 func (g regrowth) isBlock(from, to Origin) bool {
-	significant := 1
-	for _, step := range []int{1, -1} {
-		for n := step; significant < MinMove && g.equal(from.plus(n), to.plus(n)); n += step {
-			key := g.pairs[to.File].New[to.Line+n]
-			if key == "" && step < 0 {
-				break // Above a blank line stands the end of something else.
-			}
-			if Significant(key) {
-				significant++
-			}
+	text := g.pairs[to.File].New
+	// Above a blank line stands the end of something else.
+	for n := 0; n < longestCommon && g.equal(from.plus(-1), to.plus(-1)) && text[to.Line-1] != ""; n++ {
+		from = from.plus(-1)
+		to = to.plus(-1)
+	}
+	needed := MinMove
+	if cutOld, cutNew := startsMidway(g.pairs, g.carried, from, to); cutOld && cutNew {
+		needed = longestIdiom + 1
+	}
+	for n := 0; needed > 0 && g.equal(from.plus(n), to.plus(n)); n++ {
+		if Significant(text[to.Line+n]) {
+			needed--
 		}
 	}
-	return significant >= MinMove
+	return needed == 0
 }
 
 func (g regrowth) tie(from, to Origin) {

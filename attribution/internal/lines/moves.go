@@ -5,6 +5,57 @@ import (
 	"strings"
 )
 
+// A run that starts in the middle of other changed lines is a fragment, and may be an idiom that was typed again.
+const (
+	// longestIdiom is the most significant lines of a fragment on both sides that may be chance.
+	longestIdiom = 4
+	// longestCommon is the same for a fragment on either side, if its files repeat every line of it.
+	longestCommon = 12
+)
+
+// Move gives fresh lines an origin where they repeat a block of removed lines, and not by chance.
+func Move(pairs []Pair, carried []Carried) {
+	oldCounts := make([]map[string]int, len(pairs))
+	newCounts := make([]map[string]int, len(pairs))
+	moveBlocks(pairs, carried, func(b block) bool {
+		cutOld, cutNew := startsMidway(pairs, carried, b.from, b.to)
+		switch {
+		case b.significant > longestCommon || (!cutOld && !cutNew):
+			return true
+		case b.significant <= longestIdiom && cutOld && cutNew:
+			return false
+		}
+		new := pairs[b.to.File].New
+		if oldCounts[b.from.File] == nil {
+			oldCounts[b.from.File] = countKeys(pairs[b.from.File].Old)
+		}
+		if newCounts[b.to.File] == nil {
+			newCounts[b.to.File] = countKeys(new)
+		}
+		return slices.ContainsFunc(b.pairs, func(p pair) bool {
+			key := new[p.new]
+			return Significant(key) && oldCounts[b.from.File][key] == 1 && newCounts[b.to.File][key] == 1
+		})
+	})
+}
+
+// startsMidway reports, for each side, whether a changed significant line stands just above a run.
+func startsMidway(pairs []Pair, carried []Carried, from, to Origin) (old, new bool) {
+	i := from.Line - 1
+	j := to.Line - 1
+	old = i >= 0 && Significant(pairs[from.File].Old[i]) && !carried[from.File].Kept[i]
+	new = j >= 0 && Significant(pairs[to.File].New[j]) && carried[to.File].Origins[j].File == None
+	return old, new
+}
+
+func countKeys(text Text) map[string]int {
+	counts := make(map[string]int, len(text))
+	for _, key := range text {
+		counts[key]++
+	}
+	return counts
+}
+
 // dropChance forgets the renames and moves between two files that share only stock lines, unless those are all there is.
 func dropChance(pairs []Pair, carried []Carried) {
 	for f, p := range pairs {
@@ -113,3 +164,5 @@ func unstyledAt(text Text, indexes []int) Text {
 }
 
 func unstyled(key string) string { return strings.Trim(strings.ReplaceAll(key, "'", `"`), ";") }
+
+func sameUnstyled(a, b string) bool { return a == b || unstyled(a) == unstyled(b) }

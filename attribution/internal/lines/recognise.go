@@ -68,3 +68,28 @@ func Without(all, some []int) []int {
 	}
 	return rest
 }
+
+// WithoutIdioms drops, from the lines that [Recognise] found, the short runs that end
+// something else in each version: two functions may well end in the same few lines.
+func WithoutIdioms(old, new Text, mapping Mapping, found []int) []int {
+	const differing = 2
+	matched := make([]bool, len(old))
+	for _, i := range mapping {
+		if i != None {
+			matched[i] = true
+		}
+	}
+	var rest []int
+	for _, run := range Blocks(found) {
+		isIdiom := new.CountSignificant(run) <= longestIdiom
+		for n := 1; n <= differing && isIdiom; n++ {
+			i := mapping[run[0]] - n
+			j := run[0] - n
+			isIdiom = min(i, j) >= 0 && !matched[i] && mapping[j] == None && Significant(old[i]) && Significant(new[j])
+		}
+		if !isIdiom {
+			rest = append(rest, run...)
+		}
+	}
+	return rest
+}
