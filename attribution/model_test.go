@@ -87,7 +87,9 @@ func (m *model) files() []string {
 	return paths
 }
 
-func (m *model) log(format string, args ...any) { m.steps = append(m.steps, fmt.Sprintf(format, args...)) }
+func (m *model) log(format string, args ...any) {
+	m.steps = append(m.steps, fmt.Sprintf(format, args...))
+}
 
 // look lets the list of authors see each version of the files.
 func (m *model) look() {

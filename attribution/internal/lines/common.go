@@ -57,7 +57,7 @@ func (a Alignment) closers(old, new Text, run, start pair) int {
 	n := 0
 	for ; run.new+n < len(new) && a.Mapping[run.new+n] == run.old+n; n++ {
 		key := new[run.new+n]
-		closes := key == "" || (hasPrefix(key, "}", ")", "]") && !Significant(key))
+		closes := key == "" || isCloser(key)
 		if !closes || old[run.old+n] != key || old[start.old+n] != key || new[start.new+n] != key {
 			break
 		}

@@ -118,7 +118,7 @@ func mapKeys(text Text, change func(string) string) Text {
 }
 
 // attachFiller gives the blanks and brackets that a formatter added to the line above them.
-// Where someone also wrote new lines, it takes only the brackets that close a restyled line.
+// Where someone also wrote new lines, it takes only closing brackets, and blanks below a restyled line.
 func (s *restyler) attachFiller() {
 	fresh := s.Mapping.Fresh()
 	onlyLayout := s.new.CountSignificant(fresh) == 0
@@ -131,11 +131,16 @@ func (s *restyler) attachFiller() {
 		afterRestyled := s.old[i] != s.new[above]
 		onlyFiller := s.new.CountSignificant(block) == 0
 		for _, j := range block {
-			closes := afterRestyled && hasPrefix(s.new[j], ")", "]", "}") && !Significant(s.new[j])
-			if !closes && !(onlyFiller && (onlyLayout || afterRestyled)) {
+			isLayout := onlyFiller && (onlyLayout || afterRestyled)
+			if isCloser(s.new[j]) {
+				isLayout = onlyFiller || afterRestyled
+			}
+			if !isLayout {
 				break
 			}
 			s.Mapping[j] = i
 		}
 	}
 }
+
+func isCloser(key string) bool { return hasPrefix(key, ")", "]", "}") && !Significant(key) }
