@@ -3,7 +3,6 @@ package attribution
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/lines"
@@ -132,28 +131,22 @@ func (v *view) surviving(ctx context.Context, rev string, paths []string, among 
 	if err != nil {
 		return nil, err
 	}
-	tracer := &blame.Tracer{History: v.History, Inferred: v.inferred, Within: among}
-	answers := make([][]blame.Answer, len(paths))
-	for n, path := range paths {
-		blob := v.Objects.BlobAt(ctx, commit.ID, path)
-		text, excluded := v.Objects.Lines(ctx, blob)
-		if len(text) == 0 || excluded != "" || v.Objects.Excluded(ctx, commit.Tree, path) != "" {
-			continue
-		}
-		answers[n] = make([]blame.Answer, len(text))
-		tracer.Ask(ctx, commit.ID, path, blob, blame.Everything(answers[n])...)
-	}
-	if err := tracer.Run(ctx); err != nil {
-		return nil, err
-	}
+	alive, missing, err := blame.Surviving(ctx, blame.Tracer{History: v.History, Inferred: v.inferred}, commit, paths, among)
 	var blames []Blame
-	for n, path := range paths {
-		added := slices.DeleteFunc(v.withNames(ctx, ranges(answers[n])), func(r Range) bool { return r.Commit == "" })
+	for n, runs := range alive {
+		var added []Range
+		for k, run := range runs {
+			if k > 0 && run.Start == runs[k-1].End && run.Answer == runs[k-1].Answer {
+				added[len(added)-1].End = run.End
+			} else {
+				added = append(added, rangeOf(run.Start+1, run.End, run.Answer))
+			}
+		}
 		if len(added) > 0 {
-			blames = append(blames, Blame{Path: path, Commit: commit.ID, Ranges: added, Missing: tracer.Missing})
+			blames = append(blames, Blame{Path: paths[n], Commit: commit.ID, Ranges: v.withNames(ctx, added), Missing: missing})
 		}
 	}
-	return blames, nil
+	return blames, err
 }
 
 func ranges(answers []blame.Answer) []Range {
@@ -163,11 +156,15 @@ func ranges(answers []blame.Answer) []Range {
 			list[len(list)-1].End++
 			continue
 		}
-		owner := cmp.Or(a.Owner, record.ReasonExcluded.Owner())
-		if owner.Kind == Unknown {
-			owner.Reason = cmp.Or(owner.Reason, record.ReasonNotStated)
-		}
-		list = append(list, Range{Start: j + 1, End: j + 1, Owner: owner, Commit: a.Commit, Derived: a.Derived, Basis: Basis(a.Basis)})
+		list = append(list, rangeOf(j+1, j+1, a))
 	}
 	return list
+}
+
+func rangeOf(start, end int, a blame.Answer) Range {
+	owner := cmp.Or(a.Owner, record.ReasonExcluded.Owner())
+	if owner.Kind == Unknown {
+		owner.Reason = cmp.Or(owner.Reason, record.ReasonNotStated)
+	}
+	return Range{Start: start, End: end, Owner: owner, Commit: a.Commit, Derived: a.Derived, Basis: Basis(a.Basis)}
 }

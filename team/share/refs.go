@@ -115,9 +115,13 @@ func addLocally(ctx context.Context, runner git.Runner, ref string, contents map
 	if len(contents) == 0 {
 		return nil
 	}
-	return runner.AddFiles(ctx, ref, func(string) (git.FileCommit, error) {
+	err := runner.AddFiles(ctx, ref, func(string) (git.FileCommit, error) {
 		return git.FileCommit{Message: localMessage, Files: contents}, nil
 	})
+	if err == nil {
+		_ = runner.DropHistory(ctx, ref) // The next addition tries again.
+	}
+	return err
 }
 
 // outgoingCommit makes a commit that no ref names, with the user's identity,

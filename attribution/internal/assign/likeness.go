@@ -131,9 +131,24 @@ func countLines(spans []record.Span) int {
 // touches reports whether the draft adds any line that a record wrote, at whatever path. It reads nothing.
 func (l *likeness) touches(ctx context.Context, entry record.File, f *file) bool {
 	added := l.changeAt(ctx, f.Path).added
+	if !mentionsAny(entry, added) {
+		return false
+	}
 	for sum := range written(entry) {
 		if _, ok := added[sum]; ok {
 			return true
+		}
+	}
+	return false
+}
+
+// mentionsAny is a quick first test, which also counts neighbours.
+func mentionsAny(entry record.File, sums map[string]bool) bool {
+	for _, run := range entry.Sums {
+		for data := run.Data; len(sums) > 0 && len(data) > 0; data = data[lines.SumSize:] {
+			if _, ok := sums[string(data[:lines.SumSize])]; ok {
+				return true
+			}
 		}
 	}
 	return false

@@ -45,8 +45,8 @@ type survey struct {
 }
 
 // Surviving returns, for each path of a commit, the lines that were added by the commits that within accepts.
-func Surviving(ctx context.Context, history History, tip *objects.Commit, paths []string, within func(commit string) bool) ([][]Alive, []objects.MissingError, error) {
-	s := &survey{Tracer: Tracer{History: history}, open: map[string]runs{}, found: make([][]Alive, len(paths))}
+func Surviving(ctx context.Context, tracer Tracer, tip *objects.Commit, paths []string, within func(commit string) bool) ([][]Alive, []objects.MissingError, error) {
+	s := &survey{Tracer: tracer, open: map[string]runs{}, found: make([][]Alive, len(paths))}
 	start := s.at(ctx, tip.ID)
 	for n, path := range paths {
 		blob := s.Objects.BlobAt(ctx, tip.ID, path)
@@ -160,12 +160,12 @@ func (s *survey) passUnlisted(ctx context.Context, commit *objects.Commit, resol
 // mayEndAt reports whether lines that came from other files count as this commit's, as they do for [Tracer].
 func (s *survey) mayEndAt(ctx context.Context, commit *objects.Commit, file record.File) bool {
 	movedIn := slices.ContainsFunc(file.Kept, func(kept record.Kept) bool { return kept.Source.Path != file.Path })
-	return movedIn && file.Old != "" && len(commit.Parents) == 1 && !s.Notes.Has(ctx, commit.ID) && s.Notes.Predates(ctx, commit)
+	return movedIn && file.Old != "" && len(commit.Parents) == 1 && !s.Notes.Has(ctx, commit.ID) && s.predates(ctx, commit)
 }
 
 func (s *survey) followRun(ctx context.Context, commit *objects.Commit, resolved *Resolved, file record.File, r run, inPlaceOnly bool) {
 	for _, span := range overlapping(file.Added, r, func(span *record.Span) (int, int) { return span.Start, span.End }) {
-		s.answerRun(r.within(span.Start, span.End), resolved.answer(commit.ID, file, span.Start-1))
+		s.answerAdded(ctx, file.Path, r.within(span.Start, span.End), resolved.answer(commit.ID, file, span.Start-1))
 	}
 	for _, kept := range overlapping(file.Kept, r, func(kept *record.Kept) (int, int) { return kept.Start, kept.End }) {
 		part := r.within(kept.Start, kept.End)
@@ -200,6 +200,19 @@ func (r run) within(first, last int) run {
 	r.start = max(r.start, first-1)
 	r.end = min(r.end, last)
 	return r
+}
+
+// answerAdded goes line by line where an inferred record may know better.
+func (s *survey) answerAdded(ctx context.Context, path string, r run, answer Answer) {
+	if answer.Owner.Kind != record.Unknown || len(s.Inferred.Of(ctx, answer.Commit)) == 0 {
+		s.answerRun(r, answer)
+		return
+	}
+	for line := r.start; line < r.end; line++ {
+		better := answer
+		s.infer(ctx, answer.Commit, path, Question{Line: line, Answer: &better})
+		s.answerRun(r.within(line+1, line+1), better)
+	}
 }
 
 func (s *survey) answerRun(r run, answer Answer) {

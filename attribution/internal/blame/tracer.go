@@ -18,8 +18,6 @@ type Tracer struct {
 	MaxSteps int
 	// RecordedOnly gives up at commits that are older than every record.
 	RecordedOnly bool
-	// Within, if set, ends the search at the commits that it refuses. Lines from there get no answer.
-	Within func(commit string) bool
 	// Missing lists the objects that the answers would have needed.
 	Missing []objects.MissingError
 
@@ -70,9 +68,6 @@ func (t *Tracer) Run(ctx context.Context) error {
 	for step := 1; len(t.queue) > 0 && ctx.Err() == nil; step++ {
 		s := t.queue[len(t.queue)-1]
 		t.queue = t.queue[:len(t.queue)-1]
-		if t.Within != nil && (len(s.files) == 0 || !t.Within(s.commit.ID)) {
-			continue
-		}
 		tooFar := t.MaxSteps > 0 && step > t.MaxSteps
 		if tooFar || (t.RecordedOnly && t.predates(ctx, s.commit)) {
 			for _, v := range s.files {

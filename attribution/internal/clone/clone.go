@@ -180,7 +180,7 @@ func (c *Clone) writeNotes(ctx context.Context) error {
 		return err
 	}
 	if len(c.unwritten) == 1 && c.mode != Thorough {
-		err = notes.WriteOne(ctx, c.ws.Git(), latest, commit.Committer)
+		err = notes.WriteOne(ctx, c.ws, c.objects, latest, commit.Committer)
 	} else {
 		err = notes.Write(ctx, c.ws.Git(), c.unwritten, commit.Committer)
 	}

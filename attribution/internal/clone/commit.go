@@ -1,10 +1,12 @@
 package clone
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/crc32"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/trace/trace/attribution/internal/assign"
@@ -41,11 +43,11 @@ func takeHandover(ws workspace.Workspace, tree string) []string {
 
 // StagedSessions returns the sessions whose lines are in the index. Command is that of git commit, or nil.
 func (c *Clone) StagedSessions(ctx context.Context, command []string, message string) ([]string, error) {
-	tree, err := c.stagedTree(ctx)
+	head, err := c.objects.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	head, err := c.objects.Head(ctx)
+	tree, err := c.stagedTree(ctx, head)
 	if err != nil {
 		return nil, err
 	}
@@ -80,13 +82,16 @@ func (c *Clone) StagedSessions(ctx context.Context, command []string, message st
 	return append(sessions, draft.Record().Sessions()...), handoverErr
 }
 
-func (c *Clone) stagedTree(ctx context.Context) (string, error) {
-	runner := c.ws.Git()
-	if index := c.ws.Env.Get("GIT_INDEX_FILE"); index != "" {
-		runner = runner.With("GIT_INDEX_FILE=" + index)
+func (c *Clone) stagedTree(ctx context.Context, head *objects.Commit) (string, error) {
+	index := cmp.Or(c.ws.Env.Get("GIT_INDEX_FILE"), filepath.Join(c.ws.GitDir, "index"))
+	if !filepath.IsAbs(index) {
+		index = filepath.Join(c.ws.Root, index)
+	}
+	if tree := objects.IndexTree(index, len(head.ID)/2); c.objects.HasTree(ctx, tree) {
+		return tree, nil
 	}
 	// Git has just made this tree, so asking for it reads no file and adds no object.
-	return runner.Line(ctx, "write-tree", "--missing-ok")
+	return c.ws.Git().With("GIT_INDEX_FILE="+index).Line(ctx, "write-tree", "--missing-ok")
 }
 
 // RecordHead records HEAD, after any commits just before it that the hooks missed.

@@ -1,4 +1,4 @@
-// Package objects reads git's objects. One small interface serves the git
+// Package objects gives access to git's objects. One small interface serves the git
 // program and go-git alike.
 package objects
 
@@ -41,6 +41,7 @@ type Store struct {
 	diffs          map[treePair][]Change
 	texts          map[string]blobLines
 	held           map[string]presence
+	blobs          map[place]string
 	// expected are the commits that are being read in order. Compared is set once git has been asked for their diffs.
 	expected  []*Commit
 	compared  bool
@@ -54,7 +55,7 @@ func NewStore(source Source) *Store {
 	return &Store{
 		source: source, git: git,
 		commits: map[string]*Commit{}, trees: map[string][]byte{}, rules: map[string][]rule{}, texts: map[string]blobLines{},
-		sameAttributes: map[string]string{}, diffs: map[treePair][]Change{}, held: map[string]presence{},
+		sameAttributes: map[string]string{}, diffs: map[treePair][]Change{}, held: map[string]presence{}, blobs: map[place]string{},
 	}
 }
 

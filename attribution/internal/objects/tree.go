@@ -76,6 +76,23 @@ func (s *Store) child(ctx context.Context, tree, name string, dir bool) (string,
 
 // Blob returns the id of the file at a path, or "".
 func (s *Store) Blob(ctx context.Context, tree, path string) (string, error) {
+	const mostKept = 1 << 16
+	if blob, known := s.blobs[place{tree, path}]; known {
+		return blob, nil
+	}
+	blob, err := s.findBlob(ctx, tree, path)
+	if len(s.blobs) == mostKept {
+		clear(s.blobs)
+	}
+	if err == nil {
+		s.blobs[place{tree, path}] = blob
+	}
+	return blob, err
+}
+
+type place struct{ tree, path string }
+
+func (s *Store) findBlob(ctx context.Context, tree, path string) (string, error) {
 	for more := true; more && tree != ""; {
 		var name string
 		var err error
