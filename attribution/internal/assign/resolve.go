@@ -37,7 +37,8 @@ func (r *Resolver) Best(ctx context.Context, commit *objects.Commit, path string
 	}
 	own := r.history.Notes.Of(ctx, commit.ID)
 	if own.Describes(commit) && !slices.ContainsFunc(own.Record.Files, addsUnknown) {
-		return &blame.Resolved{Record: own.Record, Basis: blame.Recorded}, nil
+		r.resolved[commit.ID] = &blame.Resolved{Record: own.Record, Basis: blame.Recorded}
+		return r.resolved[commit.ID], nil
 	}
 	if own == nil && path != "" {
 		if resolved, ok := r.deriveFile(ctx, commit, path); ok {

@@ -24,7 +24,7 @@ func KeepOriginals(ctx context.Context, ws workspace.Workspace) error {
 	batch := objects.NewBatch(ws.Git(), objects.Loose{GitDir: ws.GitDir, CommonDir: ws.CommonDir})
 	defer batch.Close()
 	store := objects.NewStore(batch)
-	originals := githook.OperationSources(ctx, store, ws.GitDir)
+	originals := append(githook.OperationSources(ctx, store, ws.GitDir), githook.FixupSource(ws.GitDir)...)
 	if len(originals) == 0 && !exists(handoverPath(ws)) {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/trace/trace/attribution/internal/githook/reflog"
+	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/tracecore/git"
 )
 
@@ -27,4 +28,14 @@ func RebaseGoesOn(ctx context.Context, runner git.Runner, gitDir string) bool {
 	}
 	log := reflog.Read(ctx, runner, gitDir, lastEntries)
 	return len(log) > 0 && log[len(log)-1].WasUnattended()
+}
+
+// FixupSource returns the commit that a rebase is folding into the one before it, if it is.
+func FixupSource(gitDir string) []string {
+	done := strings.TrimSpace(gitFile(gitDir, "rebase-merge/done"))
+	words := strings.Fields(done[strings.LastIndexByte(done, '\n')+1:])
+	if len(words) < 2 || !slices.Contains([]string{"fixup", "f", "squash", "s"}, words[0]) || !objects.IsID(words[1]) {
+		return nil
+	}
+	return words[1:2]
 }

@@ -21,8 +21,9 @@ import (
 
 const (
 	catalogFormat = "trace-catalog 2 "
-	// catalogSlack is how many notes may be read anew on each run before the cached catalog is rewritten.
+	// catalogSlack is how many notes, of slackBytes in all, may be read anew on each run before the cached catalog is rewritten.
 	catalogSlack = 8
+	slackBytes   = 32 << 10
 	batchSize    = 512
 	// ClockSlack is how much newer than a commit, in seconds, a record of its lines may be.
 	ClockSlack = 300
@@ -183,15 +184,18 @@ func (s *Store) index(ctx context.Context) *catalog {
 		}
 	}
 	found.Entries = slices.DeleteFunc(found.Entries, func(e catalogEntry) bool { return stale[e.Commit] })
+	bytesRead := 0
 	for commits := range slices.Chunk(slices.Sorted(maps.Keys(stale)), batchSize) {
 		s.Prefetch(ctx, commits)
 		for _, commit := range commits {
 			if note := s.Of(ctx, commit); note.Whole() {
 				found.add(note)
+				bytesRead += len(note.Data)
 			}
 		}
 	}
-	if s.cacheFile != "" && len(stale) > catalogSlack && s.objects.Err() == nil {
+	worthSaving := len(stale) > catalogSlack || bytesRead > slackBytes
+	if s.cacheFile != "" && worthSaving && s.objects.Err() == nil {
 		_ = files.WriteAtomic(s.cacheFile, found.encode(s.tree), files.PrivateFile) // It only saves time.
 	}
 	// Notes that were added to this value are in no tree yet.
