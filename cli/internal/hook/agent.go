@@ -119,7 +119,7 @@ func (h *handler) handle(ctx context.Context, args []string) error {
 		h.event.Kind = agent.Ignored
 		return err
 	}
-	return errors.Join(err, h.record(ctx))
+	return errors.Join(err, h.recordUnlessOff(ctx))
 }
 
 func readPayload(stdin io.Reader) ([]byte, error) {

@@ -44,7 +44,7 @@ func (p *Project) newSessionReader() *session.Reader {
 	w := p.Workspace
 	stores := []session.Store{session.RecordedIn(w, registry.Recorded), session.StoredIn(w), session.ImportedIn(w)}
 	if w.InGit() {
-		stores = append(stores, p.sharedSets())
+		stores = append(stores, p.sharedSets(), p.sharedTotals())
 	}
 	return session.NewReader(session.Options{
 		Stores: stores, Cache: w, Rules: rulesOf(w),
