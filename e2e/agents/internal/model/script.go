@@ -32,6 +32,8 @@ type Step struct {
 
 	// decide runs when the step is due, and gives the steps that take its place.
 	decide func(Request) []Step
+	// call is made as it is, without the dialect.
+	call *Call
 }
 
 // Write creates a file.
@@ -57,6 +59,9 @@ func Skill(name string) Step { return Step{Kind: SkillStep, Text: name} }
 
 // Subagent has a subagent play the steps, and waits for it.
 func Subagent(steps ...Step) Step { return Step{Kind: SubagentStep, Steps: steps} }
+
+// Tool makes one call in the agent's own terms, as for a tool of an MCP server.
+func Tool(name string, input map[string]any) Step { return Step{call: &Call{Name: name, Input: input}} }
 
 // Text ends the turn with words. A script without one ends with [Done].
 func Text(words string) Step { return Step{Kind: TextStep, Text: words} }

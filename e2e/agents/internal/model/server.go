@@ -223,6 +223,8 @@ func (s *Server) next(turn *script, request Request) (string, *Call) {
 		case step.decide != nil:
 			turn.steps = slices.Concat(step.decide(request), turn.steps)
 			continue
+		case step.call != nil:
+			return "", step.call
 		case step.Kind == SubagentStep:
 			step.Text = "Do your part. " + s.add(step.Steps, true)
 		}
