@@ -22,6 +22,10 @@ from_conda() {
 GOLANGCI_LINT=$(from_conda golangci-lint 2.12.2)
 TRACE_TEST_COSIGN=$(from_conda cosign 3.0.4)
 TRACE_TEST_NEW_GIT=$(from_conda git 2.56)
+TRACE_TEST_NVIM=$(from_conda nvim 0.12.2)
+TRACE_TEST_FISH=$(from_conda fish 4.6.0)
+TRACE_TEST_ZSH=$(from_conda zsh 5.9)
+export TRACE_TEST_NVIM TRACE_TEST_FISH TRACE_TEST_ZSH
 
 apidiff_version=v0.0.0-20260410095643-746e56fc9e2f
 APIDIFF=$tools/apidiff-$apidiff_version/apidiff
