@@ -35,7 +35,7 @@ func plainCommits(w tools.World) func() time.Duration {
 		text += code("more", 10)
 		w.Write("other.py", text)
 		w.Git("add", "other.py")
-		return measure(w, "git", "-c", "core.hooksPath=/dev/null", "commit", "-qm", "Change")
+		return measure(w, "git", "-c", hooksOff, "commit", "-qm", "Change")
 	}
 }
 
@@ -43,7 +43,7 @@ func BenchmarkCommit(b *testing.B) {
 	for _, size := range []struct {
 		files int
 		limit float64
-	}{{smallRepository, 6}, {largeRepository, 1.5}} {
+	}{{smallRepository, 4}, {largeRepository, 1.5}} {
 		b.Run(fmt.Sprint(size.files, "-files"), func(b *testing.B) {
 			// In one repository, each hook would also record the plain commit before it.
 			w, plain := repository(b, size.files), repository(b, size.files)

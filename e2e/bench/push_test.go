@@ -37,6 +37,10 @@ func turnAndPush(w tools.World, s *fakeclaude.Session, name string) usage {
 	s.Prompt("Add " + name)
 	s.Write(name, code(strings.TrimSuffix(name, ".py"), 20))
 	s.Say("Added.")
+	return commitAndPush(w, s, name)
+}
+
+func commitAndPush(w tools.World, s *fakeclaude.Session, name string) usage {
 	head := w.Commit("Add " + name)
 	used := use(w, "git", "push", "-q")
 	require.Contains(w.T, w.Read(".git/chainloop-trace/local-sessions/"+s.ID+"/statement.json"), head)
@@ -51,16 +55,25 @@ func longSession(b *testing.B, size int) (tools.World, *fakeclaude.Session) {
 }
 
 func BenchmarkPush(b *testing.B) {
-	b.Run("second-of-100MB", func(b *testing.B) {
-		w, s := longSession(b, 100*megabyte)
-		first := turnAndPush(w, s, "first.py").cpu
-		var later []time.Duration
-		for i := range 3 {
-			later = append(later, turnAndPush(w, s, fmt.Sprint("later", i, ".py")).cpu)
-		}
-		b.Logf("%v against %v", cost.Median(later), first)
-		cost.Report(b, float64(cost.Median(later))/float64(first), 1.0/3, "x-first-push")
-	})
+	for name, turnsEnd := range map[string]bool{"second-of-100MB": true, "second-of-100MB-in-one-turn": false} {
+		b.Run(name, func(b *testing.B) {
+			w, s := longSession(b, 100*megabyte)
+			push := func(file string) time.Duration {
+				if turnsEnd {
+					return turnAndPush(w, s, file).cpu
+				}
+				s.Write(file, code(strings.TrimSuffix(file, ".py"), 20))
+				return commitAndPush(w, s, file).cpu
+			}
+			first := push("first.py")
+			var later []time.Duration
+			for i := range 3 {
+				later = append(later, push(fmt.Sprint("later", i, ".py")))
+			}
+			b.Logf("%v against %v", later, first)
+			cost.Report(b, float64(max(later[0], cost.Median(later)))/float64(first), 0.25, "x-first-push")
+		})
+	}
 	b.Run("memory-at-300MB", func(b *testing.B) {
 		w, s := longSession(b, 300*megabyte)
 		cost.Report(b, turnAndPush(w, s, "first.py").megabytes, 200, "MB")

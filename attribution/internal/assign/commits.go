@@ -97,7 +97,7 @@ func (d *Draft) matchCommit(ctx context.Context, source *objects.Commit, link st
 			lookup.ask(ctx, &f.owners[j], source.ID, from)
 		}
 	})
-	d.adopt(ctx, lookup)
+	adopt(ctx, lookup, d.files...)
 }
 
 // mayBeCopy reports whether the file's old version also has a line with this text.
@@ -121,7 +121,7 @@ func (d *Draft) matchMoved(ctx context.Context, f *file, commit string) {
 			lookup.ask(ctx, &f.owners[j], commit, position{record.Source{Path: path, Blob: blob}, i})
 		}
 	}
-	d.adopt(ctx, lookup)
+	adopt(ctx, lookup, f)
 }
 
 // matchFile seeks a file's unassigned lines in one file of another commit.
@@ -157,7 +157,7 @@ func (d *Draft) matchFile(ctx context.Context, f *file, commit, path string, lin
 	for _, j := range matched {
 		lookup.ask(ctx, &f.owners[j], commit, position{record.Source{Path: path, Blob: blob}, mapping[j]})
 	}
-	d.adopt(ctx, lookup)
+	adopt(ctx, lookup, f)
 }
 
 // withoutChance returns the matched lines that come from another version, and are not merely equal to its lines.
@@ -229,8 +229,8 @@ func (l lookup) ask(ctx context.Context, owner *record.Owner, commit string, at 
 	l.tracer.Ask(ctx, commit, at.source.Path, at.source.Blob, blame.Question{Line: at.line, Answer: l.answers[owner]})
 }
 
-// adopt gives the lines the owners that a lookup finds.
-func (d *Draft) adopt(ctx context.Context, l lookup) {
+// adopt gives the lines of some files the owners that a lookup finds.
+func adopt(ctx context.Context, l lookup, files ...*file) {
 	if len(l.answers) == 0 {
 		return
 	}
@@ -241,7 +241,7 @@ func (d *Draft) adopt(ctx context.Context, l lookup) {
 			*owner = record.ReasonFromGit.Owner()
 		}
 	}
-	for _, f := range d.files {
+	for _, f := range files {
 		f.dropAssigned()
 	}
 }
