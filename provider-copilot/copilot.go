@@ -30,6 +30,7 @@ func (provider) Info() agent.Info {
 		ExportName:   "github-copilot",
 		TrustHint:    "Start copilot in the repository's root, and have it remember that you trust the folder. Until then, copilot -p runs no project hook.",
 		ContextLimit: 10_000,
+		LateEdits:    true,
 	}
 }
 

@@ -131,13 +131,27 @@ func fileEdit(input gjson.Result, cwd string) agent.FileEdit {
 	}
 	replacement := agent.Replacement{
 		Old: cmp.Or(input.Get("old_str").Str, input.Get("oldString").Str),
-		// The last two give new text without saying where it goes.
-		New: cmp.Or(input.Get("new_str").Str, input.Get("newString").Str, input.Get("code").Str, input.Get("newCode").Str),
+		// A notebook's cell comes without the text that it replaces.
+		New: cmp.Or(input.Get("new_str").Str, input.Get("newString").Str, input.Get("newCode").Str),
 	}
 	if replacement != (agent.Replacement{}) {
 		edit.Replacements = []agent.Replacement{replacement}
 	}
+	edit.Replacements = append(edit.Replacements, insertions(input.Get("code").Str)...)
 	return edit
+}
+
+// insertions splits the code of insert_edit_into_file at the comments that stand for unchanged lines.
+func insertions(code string) []agent.Replacement {
+	pieces := []agent.Replacement{{}}
+	for line := range strings.Lines(code) {
+		if strings.Contains(line, "...existing code...") {
+			pieces = append(pieces, agent.Replacement{})
+		} else {
+			pieces[len(pieces)-1].New += line
+		}
+	}
+	return slices.DeleteFunc(pieces, func(piece agent.Replacement) bool { return strings.TrimSpace(piece.New) == "" })
 }
 
 // addOutcome reads the status line that ends a command's output. A command that outlasts its wait goes on.

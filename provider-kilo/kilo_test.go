@@ -2,6 +2,7 @@ package kilo_test
 
 import (
 	"testing"
+	"time"
 
 	kilo "github.com/trace/trace/provider-kilo"
 	opencode "github.com/trace/trace/provider-opencode"
@@ -84,4 +85,12 @@ func TestABackgroundProcessIsAShellCall(t *testing.T) {
 		"call":{"id":"c","tool":"background_process","input":{"action":"start","command":"make","workdir":"d"}}}`), nil)
 	require.NoError(t, err)
 	assert.Equal(t, []any{agent.ShellCall, "make", "/p/d", true}, []any{event.Call.Kind, event.Call.Command, event.Call.Dir, event.Call.Background})
+}
+
+func TestAnExportListsItsCallsForImport(t *testing.T) {
+	t.Parallel()
+	calls, err := kilo.New().(agent.CallLister).Calls(recorded(), time.Time{})
+	require.NoError(t, err)
+	require.Len(t, calls, 8, "two writes, the two edits that worked and four commands")
+	assert.Equal(t, "/home/dev/project/greet.py", calls[0].Path)
 }

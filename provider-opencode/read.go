@@ -274,7 +274,7 @@ func (r *reader) usedSkill(skill, dir string, at time.Time, byUser bool) {
 func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Call, error) {
 	source, ok := native.Find(transcript.Sources, agent.KeptSource)
 	if !ok {
-		return nil, nil
+		return exportedCalls(transcript, since)
 	}
 	var calls []agent.Call
 	listed := map[[2]string]bool{}
@@ -285,7 +285,7 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 			if tool.status != "completed" || tool.ended.Before(since) || listed[key] {
 				continue
 			}
-			if call := tool.call(cmp.Or(m.head.Get("path.cwd").Str, transcript.Session.Home)); call.Kind == agent.FileCall || call.Kind == agent.ShellCall {
+			if call := tool.call(cmp.Or(m.head.Get("path.cwd").Str, transcript.Session.Home)); call.Writes() {
 				listed[key] = true
 				calls = append(calls, call)
 			}

@@ -67,6 +67,9 @@ func (r Recorder) Observe(ctx context.Context, home workspace.Workspace, info ag
 	o := r.observer(ctx, home)
 	o.info = info
 	o.event = event
+	if info.LateEdits && event.Kind == agent.BeforeTool && event.Call.Writes() {
+		o.flushLateEdits()
+	}
 	switch kind := event.Call.Kind; {
 	case event.Kind == agent.BeforeTool && kind == agent.FileCall:
 		o.beforeFileCall()

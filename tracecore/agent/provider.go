@@ -68,6 +68,8 @@ type Info struct {
 	LateContext bool
 	// EditsAsWrites is set when hooks report an edit as a Write of the whole new file.
 	EditsAsWrites bool
+	// LateEdits is set when an edit may reach the disk after its closing hook.
+	LateEdits bool
 	// SkipsGitHooks is set when the agent's shell switches git hooks off.
 	SkipsGitHooks bool
 }
