@@ -49,8 +49,12 @@ func doctor(ctx context.Context, c console.Console, args []string) error {
 		return err
 	}
 	checks := []check{{"config", problem("This repository has not opted in.", "Run trace init.")}}
+	if w.SetUp == workspace.Stopped || w.SetUp == workspace.LeftOut {
+		checks = []check{{"set-up", problem("Recording is "+describeSetUp(w)+".", "To record here, run trace init, or trace init --private.")}}
+	}
 	if w.Config.Enabled() {
 		checks = slices.Concat([]check{
+			{"set-up: " + describeSetUp(w), nil},
 			{"tools", slices.Concat(checkTools(c), checkGit(ctx, w), checkOff(w))},
 			{"trace directory", checkTraceDir(w)},
 			{"git hooks", checkGitHooks(ctx, w)},
@@ -108,6 +112,12 @@ func checkTraceDir(w workspace.Workspace) []agent.Problem {
 func checkGitHooks(ctx context.Context, w workspace.Workspace) []agent.Problem {
 	const fix = "Run trace init; the next recorded session does the same."
 	hooks, err := install.FindGitHooks(ctx, w)
+	if errors.Is(err, install.ErrSharedHooks) {
+		return note(err.Error()+", so Trace puts no git hooks there.", "Owners are worked out when you read them, and trace sync --resend RANGE stores the evidence of pushed commits.")
+	}
+	if w.SetUp == workspace.Global && !install.EverInstalled(w) {
+		return note("This repository has had no session yet.", "The first one installs them.")
+	}
 	if err != nil {
 		return problem(err.Error()+".", "Without git hooks, commits get no trailer and a push stores no evidence.")
 	}
@@ -131,8 +141,17 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 		one := []agent.Provider{provider}
 		info := provider.Info()
 		fix := "Run trace init --" + info.Flag + "."
+		if len(install.InstalledForUser(c.Env, one)) > 0 {
+			// The user's own hooks need no trust in the folder, and run in its subfolders.
+			checks = append(checks, check{info.Title, checkUserHooks(c, provider)})
+			continue
+		}
 		plan := install.NewPlan(w)
 		settings, former := install.Expected(w, provider)
+		if w.SetUp == workspace.Private {
+			// An agent that init would refuse has no hooks.
+			settings, _ = install.SettingsIn(ctx, w, provider, agent.Options{Lessons: w.Config.Lessons})
+		}
 		err := plan.AddSettings(settings)
 		// A file that is too large to read may well hold our hooks.
 		if len(install.Installed(w, one)) == 0 && !errors.Is(err, files.ErrTooLarge) {
@@ -158,7 +177,7 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 		}
 		checks = append(checks, check{info.Title, problems})
 	}
-	if len(install.Installed(w, registry.All())) == 0 {
+	if len(hooked(w)) == 0 && !hasNeutralSession(w) {
 		checks = append(checks, check{"agents", problem("No agent has hooks in this checkout.", "Run trace init here, or check out a branch that has the agents' settings.")})
 	}
 	return checks
@@ -166,14 +185,28 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 
 func checkReadable(w workspace.Workspace, providers ...agent.Provider) (problems []agent.Problem) {
 	for _, provider := range providers {
-		for _, path := range install.Unreadable(w, provider) {
-			problems = append(problems, agent.Problem{
-				Cause: fmt.Sprintf("%s cannot parse %s, so it runs none of its hooks.", provider.Info().Title, path),
-				Fix:   "Save it as plain JSON, with no comment, trailing comma or byte-order mark.",
-			})
-		}
+		problems = append(problems, unreadable(provider, install.Unreadable(w, provider))...)
 	}
 	return problems
+}
+
+func unreadable(provider agent.Provider, paths []string) (problems []agent.Problem) {
+	for _, path := range paths {
+		problems = append(problems, agent.Problem{
+			Cause: fmt.Sprintf("%s cannot parse %s, so it runs none of its hooks.", provider.Info().Title, path),
+			Fix:   "Save it as plain JSON, with no comment, trailing comma or byte-order mark.",
+		})
+	}
+	return problems
+}
+
+// hasNeutralSession reports whether an agent without hooks of ours has reported here.
+func hasNeutralSession(w workspace.Workspace) bool {
+	sessions, _ := w.Sessions() // Status names one that does not open.
+	return slices.ContainsFunc(sessions, func(session workspace.Session) bool {
+		_, err := registry.Find(session.Agent)
+		return err != nil
+	})
 }
 
 func checkPrices(c console.Console) []agent.Problem {

@@ -12,6 +12,7 @@ import (
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/install"
+	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/cli/internal/registry"
 	"github.com/trace/trace/evidence/controlplane"
 	"github.com/trace/trace/tracecore/agent"
@@ -25,7 +26,7 @@ func Init() console.Command {
 	return console.Command{
 		Name:    "init",
 		Summary: "Start recording agent sessions in this repository",
-		Usage:   "[agent flags] [--local | --project P] [flags]",
+		Usage:   "[agent flags] [--private | --global] [--local | --project P] [flags]",
 		Details: "With no agent flag, it sets up the agents that it finds. A later init keeps\nwhat it is not told to change.",
 		Example: "trace init --claude --share attribution",
 		Define: func(flags *pflag.FlagSet) console.Action {
@@ -35,6 +36,9 @@ func Init() console.Command {
 				if err := console.NoArguments(args); err != nil {
 					return err
 				}
+				if o.global {
+					return initGlobal(c, o, chosen())
+				}
 				return initialize(ctx, c, o, chosen())
 			}
 		},
@@ -43,7 +47,11 @@ func Init() console.Command {
 
 // initialize checks everything that can be refused before it writes anything.
 func initialize(ctx context.Context, c console.Console, o *options, chosen []agent.Provider) error {
-	before, err := c.Workspace(ctx)
+	inForce, err := c.Workspace(ctx)
+	if err != nil {
+		return err
+	}
+	before, wasPrivate, err := workspaceToSetUp(ctx, inForce, o)
 	if err != nil {
 		return err
 	}
@@ -51,7 +59,11 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 	if err != nil {
 		return err
 	}
-	agents, err := agentsToSetUp(before, chosen)
+	agents, err := agentsToSetUp(before, o, chosen, slices.Concat(install.Installed(before, registry.All()), wasPrivate))
+	if err != nil {
+		return err
+	}
+	agents, agentFiles, err := settingsToInstall(ctx, c, before, o, agents, chosen)
 	if err != nil {
 		return err
 	}
@@ -64,12 +76,15 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 		return err
 	}
 	plan := install.NewPlan(before)
-	lessons := o.lessons || (before.Config.Lessons && !o.given("lessons"))
-	if err := errors.Join(plan.SetConfig(settings), plan.AddSettings(install.SettingsOf(agents, agent.Options{Lessons: lessons}))); err != nil {
+	if err := errors.Join(plan.SetConfig(settings), plan.AddSettings(agentFiles)); err != nil {
 		return err
 	}
 	hooks, err := install.FindGitHooks(ctx, before)
-	if err == nil {
+	hookless := errors.Is(err, install.ErrSharedHooks)
+	if hookless {
+		err = nil // The report says what follows from that.
+	}
+	if err == nil && !before.SetUp.Personal() {
 		err = plan.KeepLineEnds(hooks)
 	}
 	if err != nil {
@@ -88,16 +103,22 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 	if err := attribution.Begin(ctx, before); err != nil {
 		return err
 	}
-	if err := errors.Join(plan.Apply(), saveClone(before, o, signKey)); err != nil {
+	if err := errors.Join(plan.Apply(), before.SetStopped(false), saveClone(before, o, signKey)); err != nil {
 		return err
 	}
-	changedHooks, err := hooks.Install(ctx, tool)
+	var changedHooks []string
+	if !hookless {
+		changedHooks, err = hooks.Install(ctx, tool)
+	}
 	if err != nil {
 		return err
 	}
 	after, err := c.Workspace(ctx)
 	if err == nil {
 		err = install.MoveState(before, after)
+	}
+	if err == nil && !inForce.Config.Enabled() {
+		err = recording.TakeUp(ctx, after, c.Now())
 	}
 	if err == nil && o.local {
 		err = controlplane.Discard(after)
@@ -113,21 +134,20 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 	return nil
 }
 
-func agentsToSetUp(w workspace.Workspace, chosen []agent.Provider) ([]agent.Provider, error) {
-	installed := install.Installed(w, registry.All())
+func agentsToSetUp(w workspace.Workspace, o *options, chosen, installed []agent.Provider) ([]agent.Provider, error) {
+	if o.event {
+		return inOrder(slices.Concat(chosen, installed)), nil
+	}
 	if len(chosen)+len(installed) == 0 {
 		chosen = install.Found(w, registry.All())
 	}
-	var agents []agent.Provider
+	agents := inOrder(slices.Concat(chosen, installed))
 	var flags []string
 	for _, provider := range registry.All() {
 		flags = append(flags, "--"+provider.Info().Flag)
-		if slices.ContainsFunc(slices.Concat(chosen, installed), func(p agent.Provider) bool { return p.Info().Name == provider.Info().Name }) {
-			agents = append(agents, provider)
-		}
 	}
 	if len(agents) == 0 {
-		return nil, errors.New("found no coding agent on this machine: name yours with " + strings.Join(flags, ", "))
+		return nil, errors.New("found no coding agent on this machine: name yours with " + strings.Join(flags, ", ") + ", or use --event for any other")
 	}
 	return agents, nil
 }
@@ -161,7 +181,11 @@ func saveClone(w workspace.Workspace, o *options, signKey string) error {
 }
 
 func reportInit(ctx context.Context, c console.Console, before, after workspace.Workspace, agents []agent.Provider, written, hooks []string) {
-	c.Say("Trace records %s in this repository.", install.Titles(agents))
+	c.Say("Trace records %s in this repository.", titles(agents))
+	if after.SetUp == workspace.Private {
+		c.Say("The set-up is private: git sees no file of it. trace init --private=false makes it the repository's.")
+		warn(c, checkGitHooks(ctx, after))
+	}
 	c.Say("%s", install.Destination(after))
 	if clone, err := after.Clone(); err == nil {
 		if clone.SignKey != "" {
@@ -180,7 +204,7 @@ func reportInit(ctx context.Context, c console.Console, before, after workspace.
 	if names := uncommitted(ctx, after, written, "--modified", "--others"); len(names) > 0 {
 		c.Say("Commit these, so that teammates are recorded too: %s", strings.Join(names, " "))
 	}
-	if names := uncommitted(ctx, after, sharedFiles(after, agents), "--ignored", "--others"); len(names) > 0 {
+	if names := uncommitted(ctx, after, sharedFiles(after, agents), "--ignored", "--others"); len(names) > 0 && !after.SetUp.Personal() {
 		c.Say("Git ignores these, so teammates are recorded only if you commit them with git add -f: %s", strings.Join(names, " "))
 	}
 	for _, provider := range agents {
@@ -188,9 +212,7 @@ func reportInit(ctx context.Context, c console.Console, before, after workspace.
 			c.Say("%s: %s", provider.Info().Title, hint)
 		}
 	}
-	for _, problem := range slices.Concat(checkTools(c), checkReadable(after, agents...), checkTraceDir(after), checkConsent(after), checkControlPlane(ctx, after)) {
-		c.Say("Warning: %s %s", problem.Cause, problem.Fix)
-	}
+	warn(c, slices.Concat(checkTools(c), checkReadable(after, agents...), checkTraceDir(after), checkConsent(after), checkControlPlane(ctx, after)))
 }
 
 func sharedFiles(w workspace.Workspace, agents []agent.Provider) []string {

@@ -9,6 +9,7 @@ import (
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/install"
 	"github.com/trace/trace/evidence/controlplane"
+	"github.com/trace/trace/tracecore/agent"
 	"github.com/trace/trace/tracecore/config"
 )
 
@@ -17,6 +18,8 @@ type options struct {
 	given func(flag string) bool
 
 	local, required, lessons, specs, trustAllowlists  bool
+	private, global, event, trailer                   bool
+	leaveOut                                          []string
 	project, organization, workflow, contract         string
 	share, shareRemote, shareRefs, signKey, tracePath string
 	retentionDays                                     int
@@ -24,6 +27,11 @@ type options struct {
 
 func defineOptions(flags *pflag.FlagSet) *options {
 	o := &options{given: flags.Changed}
+	flags.BoolVar(&o.private, "private", false, "record in this clone only, with nothing for git to see")
+	flags.BoolVar(&o.global, "global", false, "set up your own agent settings, to record every repository privately")
+	flags.StringArrayVar(&o.leaveOut, "leave-out", nil, "with --global: do not record the repositories in this `folder`")
+	flags.BoolVar(&o.trailer, "trailer", false, "with --private or --global: name the sessions in commit messages")
+	flags.BoolVar(&o.event, "event", false, "look for no agent: yours reports through trace-hook event")
 	flags.BoolVar(&o.lessons, "lessons", false, "show the agent lessons from past mistakes (--lessons=false stops it)")
 	flags.BoolVar(&o.specs, "specs", true, "ask the agent to capture its specs (--specs=false stops it)")
 	flags.BoolVar(&o.local, "local", false, "keep evidence on this machine (the default)")
@@ -80,6 +88,7 @@ func (o *options) settings(current config.Config) ([]install.Setting, error) {
 		{"share-refs", config.KeyShareRefs, o.shareRefs, ""},
 		{"require-trace", config.KeyRequired, o.required, false},
 		{"lessons", config.KeyLessons, o.lessons, false},
+		{"trailer", config.KeyTrailer, o.trailer, false},
 		{"specs", config.KeySpecs, o.specs, true},
 	} {
 		if flag.value == flag.unset {
@@ -93,6 +102,10 @@ func (o *options) settings(current config.Config) ([]install.Setting, error) {
 		settings = append(settings, install.Setting{Key: config.KeyOldRequired})
 	}
 	return settings, nil
+}
+
+func (o *options) agentOptions(current config.Config) agent.Options {
+	return agent.Options{Lessons: o.lessons || (current.Lessons && !o.given("lessons"))}
 }
 
 func (o *options) storage(current config.Config) (config.Storage, error) {

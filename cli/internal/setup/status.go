@@ -15,7 +15,6 @@ import (
 	"github.com/trace/trace/cli/internal/install"
 	"github.com/trace/trace/cli/internal/publish"
 	"github.com/trace/trace/cli/internal/recording"
-	"github.com/trace/trace/cli/internal/registry"
 	"github.com/trace/trace/evidence/controlplane"
 	"github.com/trace/trace/team/share"
 	"github.com/trace/trace/tracecore/agent"
@@ -45,13 +44,14 @@ func status(ctx context.Context, c console.Console, args []string) error {
 		return err
 	}
 	row := func(label, text string) { c.Print("%-16s %s", label, text) }
+	row("Set-up", describeSetUp(w))
 	if w.Config.Enabled() {
 		if cause, fix := whyOff(w); cause != "" {
 			row("Recording", cause+"; "+fix)
 		} else {
-			row("Recording", cmp.Or(install.Titles(install.Installed(w, registry.All())), "no agent has hooks in this checkout"))
+			row("Recording", cmp.Or(install.Titles(hooked(w)), "no agent has hooks in this checkout"))
 		}
-		row("Git hooks", summarize(checkGitHooks(ctx, w), "installed"))
+		row("Git hooks", describeGitHooks(ctx, w))
 		row("Evidence", install.Destination(w))
 		row("Sharing", sharing(w.Config, clone))
 		row("Signing", cmp.Or(clone.SignKey, "off"))
