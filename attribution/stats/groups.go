@@ -53,6 +53,9 @@ type Group struct {
 	HumanAlive     int `json:"human_lines_alive"`
 	UnknownAlive   int `json:"unknown_lines_alive"`
 	Generated      int `json:"ai_lines_generated"`
+	Unobserved
+	// CommitCostUSD is the cost of the work that led to these lines. That of Usage is for whole sessions.
+	CommitCostUSD float64 `json:"commit_cost_usd"`
 
 	Sessions          int `json:"sessions"`
 	SessionsWithUsage int `json:"sessions_with_usage"`
@@ -83,8 +86,10 @@ func (h *History) By(dimension Dimension) []Group {
 		if ofCommit != nil {
 			name = ofCommit[row.Commit]
 		}
-		t.group(name, row.Commit).addLines(row)
-		if session := row.Owner.Session; row.Owner.Kind == record.AI {
+		group := t.group(name, row.Commit)
+		group.addLines(row)
+		group.Partial = group.Partial || h.Usage[row.Owner.Session].Partial
+		if session := row.Owner.Session; row.Owner.Kind == record.AI && session != "" {
 			if shares[session] == nil {
 				shares[session] = map[string]int{}
 			}
@@ -99,6 +104,7 @@ func (h *History) By(dimension Dimension) []Group {
 	var groups []Group
 	for _, group := range t.groups {
 		group.CostUSD = math.Round(group.CostUSD*1e4) / 1e4
+		group.CommitCostUSD = math.Round(group.CommitCostUSD*1e4) / 1e4
 		groups = append(groups, *group)
 	}
 	slices.SortFunc(groups, func(a, b Group) int {
@@ -197,6 +203,8 @@ func (g *Group) addLines(row Row) {
 		removed = &g.HumanRemoved
 		alive = &g.HumanAlive
 	}
+	g.add(row.Unobserved)
+	g.CommitCostUSD += row.CostUSD
 	*added += row.Added
 	*removed += row.Removed
 	*alive += row.Alive
@@ -212,5 +220,6 @@ func (g *Group) addSession(h *History, session string) {
 		g.CacheRead += usage.CacheRead
 		g.CacheWrite += usage.CacheWrite
 		g.CostUSD += usage.CostUSD
+		g.Unpriced += usage.Unpriced
 	}
 }

@@ -34,6 +34,9 @@ type History struct {
 	Generated map[string]int
 	// Usage is for the caller to fill, by session, since commit records hold none.
 	Usage map[string]Usage
+
+	// work holds, by session, what its calls did in the range.
+	work map[string][]rowWork
 }
 
 // Commit is one commit of the range.
@@ -52,6 +55,9 @@ type Row struct {
 	// Owner names no call.
 	Owner                 record.Owner
 	Added, Removed, Alive int
+	Unobserved
+	// CostUSD is filled by [History.Charge].
+	CostUSD float64
 }
 
 // Usage holds disjoint token counts, and their estimated cost.
@@ -61,6 +67,9 @@ type Usage struct {
 	CacheRead  int64   `json:"cache_read_tokens"`
 	CacheWrite int64   `json:"cache_write_tokens"`
 	CostUSD    float64 `json:"cost_usd"`
+	// Partial means that the cost leaves something out. Unpriced counts the tokens of models without a price, as far as that is known.
+	Partial  bool  `json:"cost_is_partial"`
+	Unpriced int64 `json:"unpriced_tokens"`
 }
 
 type rowKey struct {
@@ -82,7 +91,7 @@ type collector struct {
 // the number of commits read so far.
 func Collect(ctx context.Context, source Source, revs []string, tip string, progress func(commits int)) (*History, error) {
 	c := collector{
-		History: History{Generated: map[string]int{}, Usage: map[string]Usage{}},
+		History: History{Generated: map[string]int{}, Usage: map[string]Usage{}, work: map[string][]rowWork{}},
 		commits: map[string]int{}, rows: map[rowKey]int{}, leftOut: map[string]record.LeftOut{}, paths: map[string]bool{},
 	}
 	err := source.Walk(ctx, revs, func(commit attribution.Commit) error {
@@ -119,14 +128,16 @@ func Collect(ctx context.Context, source Source, revs []string, tip string, prog
 func (c *collector) addCommit(commit attribution.Commit) {
 	index := len(c.Commits)
 	c.commits[commit.ID] = index
-	c.Commits = append(c.Commits, Commit{commit.ID, commit.Author, commit.Email, commit.Subject, commit.Time, commit.Basis})
+	c.Commits = append(c.Commits, Commit{commit.ID, commit.Author, commit.Email, commit.Subject, commit.Time, basisOf(commit)})
 	for _, file := range commit.Record.Files {
 		c.paths[file.Path] = true
-		for _, span := range file.Added {
-			c.row(index, file.Path, span.Owner).Added += span.Len()
+		for _, span := range addedSpans(commit, file) {
+			row := c.rowOfWork(commit, file.Path, span.Span)
+			row.Added += span.Len()
+			row.countBasis(commit, span)
 		}
 		for _, span := range file.Removed {
-			c.row(index, file.Path, span.Owner).Removed += span.Len()
+			c.rowOfWork(commit, file.Path, span).Removed += span.Len()
 		}
 	}
 	for _, file := range commit.Record.LeftOut {
@@ -138,18 +149,33 @@ func (c *collector) addCommit(commit attribution.Commit) {
 }
 
 // countDerivedAsGenerated gives a lower bound for the sessions of commits that
-// a server rewrote, which do not say what was generated.
+// a server rewrote or that were imported, which do not say what was generated.
 func (c *collector) countDerivedAsGenerated() {
 	derived := map[string]int{}
 	for _, row := range c.Rows {
-		if session := row.Owner.Session; row.Owner.Kind == record.AI && c.Commits[row.Commit].Basis == attribution.Derived {
+		if session := row.Owner.Session; row.Owner.Kind == record.AI && (c.Commits[row.Commit].Basis == attribution.Derived || row.Replayed+row.Imported > 0) {
 			derived[session] += row.Added
 			c.Generated[session] = max(c.Generated[session], derived[session])
 		}
 	}
 }
 
+// rowOfWork is the row of a span, whose call it notes.
+func (c *collector) rowOfWork(commit attribution.Commit, path string, span record.Span) *Row {
+	n := c.rowIndex(c.commits[commit.ID], path, span.Owner)
+	if span.Kind == record.AI {
+		work := attribution.Work{Commit: commit.ID, Time: commit.Record.Time, Path: path, Call: span.Call, Lines: span.Len()}
+		c.work[span.Session] = append(c.work[span.Session], rowWork{work, n})
+	}
+	return &c.Rows[n]
+}
+
 func (c *collector) row(commit int, path string, owner record.Owner) *Row {
+	n := c.rowIndex(commit, path, owner)
+	return &c.Rows[n]
+}
+
+func (c *collector) rowIndex(commit int, path string, owner record.Owner) int {
 	owner.Call = ""
 	owner.Suspect.Call = ""
 	key := rowKey{commit, path, owner}
@@ -159,14 +185,14 @@ func (c *collector) row(commit int, path string, owner record.Owner) *Row {
 		c.rows[key] = len(c.Rows)
 		c.Rows = append(c.Rows, Row{Commit: commit, Path: path, Owner: owner})
 	}
-	return &c.Rows[i]
+	return i
 }
 
 // Sessions returns the sorted ids of the sessions that added or removed lines.
 func (h *History) Sessions() []string {
 	seen := map[string]bool{}
 	for _, row := range h.Rows {
-		if row.Owner.Kind == record.AI {
+		if row.Owner.Kind == record.AI && row.Owner.Session != "" {
 			seen[row.Owner.Session] = true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/trace/trace/cli/internal/completion"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/hook"
+	"github.com/trace/trace/cli/internal/importcmd"
 	"github.com/trace/trace/cli/internal/lessonscmd"
 	"github.com/trace/trace/cli/internal/lsp"
 	"github.com/trace/trace/cli/internal/mcp"
@@ -28,11 +29,13 @@ const tool = "trace"
 func commands() []console.Command {
 	return []console.Command{
 		setup.Init(),
+		importcmd.Command(),
 		wrap.Run(),
 		view.Blame(),
 		view.Why(),
 		view.Diff(),
 		view.Stats(),
+		view.Usage(),
 		view.Sessions(),
 		view.Show(),
 		view.Search(),

@@ -10,6 +10,7 @@ import (
 	"github.com/trace/trace/attribution/stats"
 	"github.com/trace/trace/evidence/sign"
 	"github.com/trace/trace/team"
+	"github.com/trace/trace/tracecore/prices"
 	"github.com/trace/trace/tracecore/workspace"
 )
 
@@ -18,6 +19,10 @@ type History struct {
 	*stats.History
 	// CutShort means that it ends only because the clone does.
 	CutShort bool
+	// NoCommitUSD was spent on this machine in the range's time, and led to no commit.
+	NoCommitUSD float64
+	// Gap is what the costs leave out.
+	Gap prices.Total
 }
 
 // Unrecorded reports whether the history has commits, and none with a record.
@@ -28,9 +33,12 @@ func (h History) Unrecorded() bool {
 
 // History counts the lines of a range.
 func (p *Project) History(ctx context.Context, r Range) (History, error) {
-	repository := p.owners(ctx)
+	source, err := p.selectFrom(ctx, p.owners(ctx), r)
+	if err != nil {
+		return History{}, err
+	}
 	progress := p.start("Reading commits")
-	counted, err := stats.Collect(ctx, repository, r.Revs, r.Tip, progress.Set)
+	counted, err := stats.Collect(ctx, source, r.Revs, r.Tip, progress.Set)
 	progress.Done()
 	if err != nil {
 		return History{}, err
@@ -41,10 +49,8 @@ func (p *Project) History(ctx context.Context, r Range) (History, error) {
 		history.CutShort = true
 		p.warn(Shallow)
 	}
-	for id, summary := range p.Summaries(ctx, counted.Sessions()) {
-		if u := summary.Usage; u != nil {
-			counted.Usage[id] = stats.Usage{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite, CostUSD: u.CostUSD}
-		}
+	if err := p.addCosts(ctx, r, &history); err != nil {
+		return History{}, err
 	}
 	applyMailmap(ctx, p.Workspace, counted.Commits)
 	return history, ctx.Err()

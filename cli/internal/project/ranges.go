@@ -18,6 +18,8 @@ type Range struct {
 	Revs []string
 	// Tip is the revision at which lines are alive: the B of A..B and A...B.
 	Tip string
+	// Selection narrows what [Project.History] counts.
+	Selection
 }
 
 // ParseRange reads revisions and ranges, such as main..HEAD and ^v1. None means HEAD.

@@ -24,6 +24,7 @@ import (
 
 type request struct {
 	revisions     []string
+	selection     project.Selection
 	keys          []sign.Key
 	html          bool
 	conversations bool
@@ -35,7 +36,7 @@ func Command() console.Command {
 	return console.Command{
 		Name:    "report",
 		Summary: "Write a report of a range, as one HTML file or a Markdown summary",
-		Usage:   "[--format html|markdown] [--out FILE] [--no-conversations | --all-turns] [--key FILE]... [RANGE]",
+		Usage:   "[--format html|markdown] [--out FILE] [--no-conversations | --all-turns] [--key FILE]... [--since WHEN] [RANGE] [-- PATH...]",
 		Details: "RANGE is revisions, such as main..HEAD. Without it, all of HEAD's history counts.\n" +
 			"The format is HTML, unless FILE ends in .md or the output is a terminal.",
 		Example: "trace report --out /tmp/report.html main..HEAD",
@@ -44,10 +45,15 @@ func Command() console.Command {
 			out := flags.String("out", "", "write to this `file` in place of stdout")
 			private := flags.Bool("no-conversations", false, "leave out all prompts, conversations, specs and images")
 			allTurns := flags.Bool("all-turns", false, "also show the turns of the range's sessions that changed none of its lines")
+			selected := view.SelectionFlags(flags)
 			trustedKeys := verify.KeyFlags(flags)
 			return func(ctx context.Context, c console.Console, args []string) (err error) {
-				r := request{revisions: args, conversations: !*private, allTurns: *allTurns}
+				r := request{conversations: !*private, allTurns: *allTurns}
 				r.html, err = wantsHTML(*format, *out, console.IsTerminal(c.Stdout))
+				if err != nil {
+					return err
+				}
+				r.revisions, r.selection, err = selected(ctx, c, args)
 				if err != nil {
 					return err
 				}
@@ -112,6 +118,7 @@ func read(ctx context.Context, c console.Console, r request) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
+	commits.Selection = r.selection
 	history, err := source.History(ctx, commits)
 	if err != nil {
 		return nil, err
@@ -119,11 +126,15 @@ func read(ctx context.Context, c console.Console, r request) (*report, error) {
 	root := source.Workspace.Root
 	b := builder{clean: newCleaner(redactor), limits: defaultLimits()}
 	b.Project = b.clean.name(filepath.Base(root))
-	b.Range = b.clean.name(commits.Name)
+	b.Range = b.clean.name(r.selection.Describe(commits.Name))
 	b.Tip = commits.Tip
 	b.Made = c.Now()
 	b.Conversations = r.conversations
 	b.summarise(history.History)
+	for n, model := range history.Gap.UnpricedModels {
+		history.Gap.UnpricedModels[n] = plainName(b.clean.name(model))
+	}
+	b.Spent = view.Spent(b.Total, history.NoCommitUSD, history.Gap)
 	b.LacksRecords = history.Unrecorded()
 	if history.CutShort {
 		b.Caveat = project.Shallow

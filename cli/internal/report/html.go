@@ -33,6 +33,7 @@ type barChart struct {
 func writeHTML(out io.Writer, r *report) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"number": view.Number[int], "tokens": view.Number[int64], "percent": view.Percent, "count": count, "cost": cost,
+		"headline": view.Headline, "grounds": view.Grounds,
 		"stack":  stack,
 		"sum":    func(a, b int64) int64 { return a + b },
 		"pc":     func(value float64) string { return fmt.Sprintf("%.2f%%", value) },

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"unicode"
 
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/attribution/stats"
@@ -21,11 +22,8 @@ const (
 func writeMarkdown(out *bytes.Buffer, r *report, links forge) {
 	t := r.Total
 	fmt.Fprintf(out, "## AI authorship of %s\n\n", code(r.Range))
-	fmt.Fprintf(out, "AI wrote **%s of %s** (%s)", view.Number(t.AIAdded), count(t.Added(), "added line"), view.Percent(t.AIAdded, max(1, t.Added())))
-	if t.UnknownAdded > 0 {
-		fmt.Fprintf(out, ", and the owner of %s is unknown", view.Number(t.UnknownAdded))
-	}
-	fmt.Fprintf(out, ". Recorded: %s of %s", view.Number(t.Recorded), count(t.Commits, "commit"))
+	fmt.Fprintf(out, "**%s** %s\n\n", view.Headline(t), view.Grounds(t))
+	fmt.Fprintf(out, "Recorded: %s of %s", view.Number(t.Recorded), count(t.Commits, "commit"))
 	if t.Derived > 0 {
 		fmt.Fprintf(out, ", and %s recognised from other records", view.Number(t.Derived))
 	}
@@ -68,8 +66,8 @@ func writeMarkdown(out *bytes.Buffer, r *report, links forge) {
 	list(out, "Problems", problems, len(problems), mostItems, itemRoom, "trace verify")
 	list(out, fmt.Sprintf("AI-written lines at %.8s", r.Tip), files, r.AIFiles, mostFiles, fileRoom, "trace stats --by file")
 	list(out, "Sessions", sessions, t.Sessions, mostItems, itemRoom, "trace stats --by session")
-	if t.SessionsWithUsage > 0 {
-		fmt.Fprintf(out, "\nEstimated cost: %s (%s of %s).\n", cost(t), view.Number(t.SessionsWithUsage), count(t.Sessions, "session"))
+	if r.Spent != "" {
+		fmt.Fprintf(out, "\nEstimated cost (%s of %s): %s\n", view.Number(t.SessionsWithUsage), count(t.Sessions, "session"), r.Spent)
 	}
 	list(out, "Why lines are unknown", unknowns, len(unknowns), mostItems, itemRoom, "trace stats")
 	list(out, "Left out of every count", leftOut, r.LeftOutFiles, mostItems, itemRoom, "trace stats --json")
@@ -108,10 +106,20 @@ func describe(s shownSession) string {
 }
 
 func cost(g stats.Group) string {
-	if g.CostUSD == 0 {
+	if g.CommitCostUSD == 0 && !g.Partial {
 		return "unknown"
 	}
-	return view.Dollars(g.CostUSD)
+	return view.Cost(g.CommitCostUSD, g.Partial)
+}
+
+// plainName keeps a model's name from being read as markup inside a sentence.
+func plainName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' {
+			return r
+		}
+		return '-'
+	}, name)
 }
 
 // aiRanges names a file's AI lines, with neighbours joined.

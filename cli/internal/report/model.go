@@ -34,6 +34,8 @@ type overview struct {
 	AIFiles, LeftOutFiles int
 	// LacksRecords is set when the range has commits, and none with a record.
 	LacksRecords bool
+	// Spent says what the commits cost, and what that leaves out.
+	Spent string
 	// Caveat says why the range may hold less than was asked for.
 	Caveat string
 	// Cuts says what the size limits left out.

@@ -68,7 +68,8 @@ func (b *builder) groups(history *stats.History, by stats.Dimension) []stats.Gro
 			rest.AIAdded += g.AIAdded
 			rest.HumanAdded += g.HumanAdded
 			rest.UnknownAdded += g.UnknownAdded
-			rest.CostUSD += g.CostUSD
+			rest.CommitCostUSD += g.CommitCostUSD
+			rest.Partial = rest.Partial || g.Partial
 		}
 		groups = append(groups[:most-1], rest)
 	}
@@ -97,7 +98,7 @@ func (b *builder) listCommits(history *stats.History) {
 	for _, row := range history.Rows {
 		addRow(&counts[row.Commit], row)
 	}
-	basis := map[attribution.Basis]string{attribution.Recorded: "recorded", attribution.Derived: "derived"}
+	basis := map[attribution.Basis]string{attribution.Recorded: "recorded", attribution.Derived: "derived", attribution.Replayed: "replayed", attribution.Imported: "imported", attribution.Vouched: "vouched"}
 	newest := slices.Clone(history.Commits)
 	slices.Reverse(newest)
 	b.Commits = []commit{}

@@ -77,14 +77,6 @@ func listSessions(ctx context.Context, c console.Console, asJSON bool) error {
 	return p.show(ctx, c)
 }
 
-// knownCost does not show a model without a price as free.
-func knownCost(usd float64) string {
-	if usd == 0 {
-		return "-"
-	}
-	return Dollars(usd)
-}
-
 func (p *page) summary(s *session.Session) {
 	p.field("Session", bold, s.Session.ID)
 	p.field("Source", plain, string(s.Source))

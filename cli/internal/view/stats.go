@@ -14,6 +14,7 @@ import (
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/attribution/stats"
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/tracecore/prices"
 )
 
 const dimensionNames = "author, agent, model, folder, week, file or session"
@@ -23,11 +24,13 @@ func Stats() console.Command {
 	return console.Command{
 		Name:    "stats",
 		Summary: "Count AI, human and unknown lines, tokens and cost",
-		Usage:   "[--by GROUP] [--json | --csv] [RANGE]",
+		Usage:   "[--by GROUP] [--since WHEN] [--repo DIR]... [--json | --csv] [RANGE] [-- PATH...]",
 		Details: "RANGE is revisions, such as main..HEAD. Without it, all of HEAD's history counts.",
 		Example: "trace stats --by author v1.0..HEAD",
 		Define: func(flags *pflag.FlagSet) console.Action {
 			by := flags.String("by", "", "one row for each `GROUP`: "+dimensionNames)
+			selected := SelectionFlags(flags)
+			folders := flags.StringArray("repo", nil, "count the repository in `DIR`; repeat it to add up several")
 			asJSON := flags.Bool("json", false, "print JSON")
 			asCSV := flags.Bool("csv", false, "print CSV that is safe in a spreadsheet")
 			return func(ctx context.Context, c console.Console, args []string) error {
@@ -38,7 +41,11 @@ func Stats() console.Command {
 				if *asJSON && *asCSV {
 					return console.Usagef("choose one of --json and --csv")
 				}
-				result, err := count(ctx, c, args, dimension)
+				revisions, selection, err := selected(ctx, c, args)
+				if err != nil {
+					return err
+				}
+				result, err := statsQuery{revisions, selection, dimension, *folders}.count(ctx, c)
 				switch {
 				case err != nil:
 					return err
@@ -64,30 +71,12 @@ type counted struct {
 	Groups   []stats.Group    `json:"groups,omitzero"`
 	LeftOut  []record.LeftOut `json:"left_out"`
 	Unknowns []stats.Unknown  `json:"unknown_reasons"`
-}
 
-func count(ctx context.Context, c console.Console, args []string, by stats.Dimension) (counted, error) {
-	source, err := Open(ctx, c)
-	if err != nil {
-		return counted{}, err
-	}
-	defer Close(c, source)
-	r, err := source.ParseRange(ctx, args)
-	if err != nil {
-		return counted{}, err
-	}
-	history, err := source.History(ctx, r)
-	if err != nil {
-		return counted{}, err
-	}
-	SayWarnings(c, source)
-	HintIfUnrecorded(c, source, history)
-	result := counted{Range: r.Name, Tip: r.Tip, Group: history.Total(), By: by, LeftOut: append([]record.LeftOut{}, history.LeftOut...)}
-	result.Unknowns = history.Unknowns()
-	if by != "" {
-		result.Groups = append([]stats.Group{}, history.By(by)...)
-	}
-	return result, nil
+	NoCommitUSD    float64  `json:"no_commit_cost_usd"`
+	UnpricedModels []string `json:"unpriced_models,omitempty"`
+	// Repositories has the total of each, if there are several.
+	Repositories []stats.Group `json:"repositories,omitempty"`
+	gap          prices.Total
 }
 
 func (p *page) stats(r counted) {
@@ -97,19 +86,30 @@ func (p *page) stats(r counted) {
 		commits += fmt.Sprintf(" and %s recognised from other records", Number(r.Derived))
 	}
 	p.field("Commits", plain, commits)
+	p.line(bold, "\n%s", Headline(r.Group))
+	if grounds := Grounds(r.Group); grounds != "" {
+		p.line(plain, "%s", grounds)
+	}
 	p.put(plain, "\n")
 	row := func(name string, ai, human, unknown int) []string {
-		return []string{name, Number(ai), Number(human), Number(unknown), Percent(ai, ai+human+unknown)}
+		return []string{name, Number(ai), Number(human), Number(unknown), Percent(ai, ai+human), Percent(ai+human, ai+human+unknown)}
 	}
-	p.table("lrrrr", [][]string{
-		{"LINES", "AI", "HUMAN", "UNKNOWN", "AI SHARE"},
-		{"generated", Number(r.Generated), "", "", ""},
+	p.table("lrrrrr", [][]string{
+		{"LINES", "AI", "HUMAN", "UNKNOWN", "AI OF KNOWN", "COVERAGE"},
+		{"generated", Number(r.Generated), "", "", "", ""},
 		row("committed", r.AIAdded, r.HumanAdded, r.UnknownAdded),
 		row("still alive", r.AIAlive, r.HumanAlive, r.UnknownAlive),
 		row("removed by", r.AIRemoved, r.HumanRemoved, r.UnknownRemoved),
 	})
 	p.put(plain, "\n")
 	p.usage(r.Group)
+	if spent := Spent(r.Group, r.NoCommitUSD, r.gap); spent != "" {
+		p.field("Cost", plain, spent)
+	}
+	if len(r.Repositories) > 0 {
+		p.put(plain, "\n")
+		p.groups("repository", r.Repositories)
+	}
 	if len(r.Groups) > 0 {
 		p.put(plain, "\n")
 		p.groups(r.By, r.Groups)
@@ -133,15 +133,17 @@ func (p *page) usage(g stats.Group) {
 	if g.SessionsWithUsage < g.Sessions {
 		text += fmt.Sprintf(", of which this clone knows the tokens of %s", Number(g.SessionsWithUsage))
 	}
+	if g.SessionsWithUsage > 0 {
+		text += " (in all " + Cost(g.CostUSD, g.Partial) + ")"
+	}
 	p.field("Sessions", plain, text)
 	if g.SessionsWithUsage > 0 {
 		p.field("Tokens", plain, describeTokens(g.Input, g.Output, g.CacheRead, g.CacheWrite))
-		p.field("Cost", plain, knownCost(g.CostUSD))
 	}
 }
 
 func (p *page) groups(by stats.Dimension, groups []stats.Group) {
-	rows := [][]string{{strings.ToUpper(string(by)), "COMMITS", "AI", "HUMAN", "UNKNOWN", "AI SHARE", "GENERATED", "AI ALIVE", "TOKENS", "COST"}}
+	rows := [][]string{{strings.ToUpper(string(by)), "COMMITS", "AI", "HUMAN", "UNKNOWN", "AI OF KNOWN", "GENERATED", "AI ALIVE", "TOKENS", "COST"}}
 	for _, g := range groups {
 		generated, tokens := "-", "-"
 		if g.Sessions > 0 {
@@ -152,12 +154,12 @@ func (p *page) groups(by stats.Dimension, groups []stats.Group) {
 		}
 		rows = append(rows, []string{
 			g.Name, Number(g.Commits), Number(g.AIAdded), Number(g.HumanAdded), Number(g.UnknownAdded),
-			Percent(g.AIAdded, g.Added()), generated, Number(g.AIAlive), tokens, knownCost(g.CostUSD),
+			Percent(g.AIAdded, g.Known()), generated, Number(g.AIAlive), tokens, Cost(g.CommitCostUSD, g.Partial),
 		})
 	}
 	p.table("lrrrrrrrrr", rows)
 	if by != stats.Session && slices.ContainsFunc(groups, func(g stats.Group) bool { return g.Sessions > 0 }) && len(groups) > 1 {
-		p.line(dim, "A session's generated lines, tokens and cost count for the %s with most of its lines.", by)
+		p.line(dim, "A session's generated lines and tokens count for the %s with most of its lines.", by)
 	}
 }
 
@@ -175,6 +177,7 @@ func (r counted) writeCSV(out io.Writer) error {
 		"ai_lines_added", "human_lines_added", "unknown_lines_added", "ai_lines_removed", "human_lines_removed", "unknown_lines_removed",
 		"ai_lines_alive", "human_lines_alive", "unknown_lines_alive", "ai_lines_generated", "sessions", "sessions_with_usage",
 		"input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost_usd",
+		"commit_cost_usd", "cost_is_partial", "unpriced_tokens", "replayed_lines_added", "imported_lines_added", "vouched_lines_added", "declared_lines_added",
 	}}
 	for _, g := range groups {
 		row := []string{inertCell(g.Name)}
@@ -186,7 +189,11 @@ func (r counted) writeCSV(out io.Writer) error {
 		} {
 			row = append(row, fmt.Sprint(n))
 		}
-		rows = append(rows, append(row, strconv.FormatFloat(g.CostUSD, 'f', 4, 64)))
+		row = append(row, strconv.FormatFloat(g.CostUSD, 'f', 4, 64), strconv.FormatFloat(g.CommitCostUSD, 'f', 4, 64))
+		for _, n := range []any{g.Partial, g.Unpriced, g.Replayed, g.Imported, g.Vouched, g.Declared} {
+			row = append(row, fmt.Sprint(n))
+		}
+		rows = append(rows, row)
 	}
 	return csv.NewWriter(out).WriteAll(rows)
 }
