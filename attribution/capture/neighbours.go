@@ -15,11 +15,14 @@ const maxNeighbours = 8
 // neighbours returns the other checkouts that a call which may write anything shows a sign of reaching.
 func (o *observer) neighbours(s *site, m material) []*site {
 	roots := slices.Clone(m.mentioned)
+	// The path of a linked worktree often holds the name of the main one.
+	text := strings.ReplaceAll(m.text, s.Root, ".")
 	wanders := slices.ContainsFunc([]string{`cd "$`, "cd $", `-C "$`, "-C $", "chdir(", "worktree", "submodule"}, func(sign string) bool {
-		return strings.Contains(m.text, sign)
+		return strings.Contains(text, sign)
 	})
+	names := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("/ \t\n\"'=;,()", r) })
 	for _, root := range slices.Concat(s.worktrees(), s.submodules()) {
-		if wanders || strings.Contains(m.text, filepath.Base(root)) {
+		if wanders || slices.Contains(names, filepath.Base(root)) {
 			roots = append(roots, root)
 		}
 	}

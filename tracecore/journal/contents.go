@@ -115,15 +115,15 @@ func (j Journal) readWhole(name Content) ([]byte, error) {
 
 func (j Journal) readPieces(name Content) ([]byte, error) {
 	names, err := j.pieceNames(name)
-	var data []byte
+	var all [][]byte
 	for _, pieceName := range names {
 		piece, err := j.readWhole(pieceName)
 		if err != nil {
 			return nil, err
 		}
-		data = append(data, piece...)
+		all = append(all, piece)
 	}
-	return data, err
+	return bytes.Join(all, nil), err
 }
 
 func (j Journal) pieceNames(name Content) ([]Content, error) {

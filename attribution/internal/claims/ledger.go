@@ -30,7 +30,8 @@ import (
 
 const (
 	cacheVersion = 1
-	maxTexts     = 256
+	// maxTextBytes bounds the texts that are held in memory.
+	maxTextBytes = 16 << 20
 )
 
 // Git is what a ledger needs from the repository.
@@ -61,6 +62,7 @@ type Ledger struct {
 	waiting   *waitingLines
 	openCalls []opencall.State
 	texts     map[journal.Content]lines.Text
+	textBytes int
 	// excluded holds the paths of the facts being replayed that add to no total.
 	excluded map[string]bool
 	// Damaged counts the facts and contents that could not be read. A lost fact counts until [Ledger.Reported].
@@ -221,8 +223,10 @@ func (l *Ledger) text(content journal.Content) (lines.Text, bool) {
 	if err != nil || objects.IsBinary(data) {
 		return nil, false
 	}
-	if len(l.texts) >= maxTexts {
+	l.textBytes += len(data)
+	if l.textBytes > maxTextBytes {
 		clear(l.texts)
+		l.textBytes = len(data)
 	}
 	l.texts[content] = lines.Split(data)
 	return l.texts[content], true

@@ -17,6 +17,9 @@ import (
 // maxCandidates is how many removed lines on each side are tried as the one that a new line replaces.
 const maxCandidates = 8
 
+// maxMisses is how many lines at the top of a file may be foreign to a draft that it was made from.
+const maxMisses = 24
+
 // Call is the model's text for one call.
 type Call struct {
 	own    *text
@@ -34,6 +37,9 @@ func (c *Call) AddScript(script string) { c.own.addScript(script) }
 
 // AddDraft adds a file that the session wrote, and that the call may have read.
 func (c *Call) AddDraft(draft string) {
+	if draft == "" {
+		return
+	}
 	t := newText()
 	t.addData(draft)
 	c.drafts = append(c.drafts, t)
@@ -153,9 +159,13 @@ func replaceable(change Change, j int) []int {
 // addDraftProofs takes lines from a draft only if the file was evidently made from it, and reports whether it was.
 // A few imports that both share prove nothing.
 func addDraftProofs(proofs []proof, draft *text, change Change, significant []int) bool {
+	isPatch := strings.Contains(draft.raw, "@@") && mentions(draft.raw, path.Base(change.Path))
 	var found []int
 	covered := 0
 	for n, j := range significant {
+		if n-covered > maxMisses && len(found) == 0 && !isPatch && !change.Target {
+			return false
+		}
 		if draft.spells(change.New[j]) != none {
 			found = append(found, n)
 			covered++
@@ -165,7 +175,6 @@ func addDraftProofs(proofs []proof, draft *text, change Change, significant []in
 	}
 	nearlyAll := 5*covered >= 4*len(significant)
 	enough := len(found) >= lines.MinMove || 2*len(found) >= len(draft.dataLines)
-	isPatch := strings.Contains(draft.raw, "@@") && mentions(draft.raw, path.Base(change.Path))
 	madeFromIt := isPatch || (nearlyAll && enough) || (change.Target && 2*len(found) >= len(draft.dataLines))
 	if len(found) == 0 || !madeFromIt {
 		return false

@@ -53,6 +53,7 @@ func TestTrace(t *testing.T) {
 		"a string":              {script: `printf 'x = 1\ny = 2\n' > $OUT`, new: "x = 1\ny = 2\n", want: "AA"},
 		"a long string":         {script: generator, new: "def total(items):\n    return sum(items)\n\n", want: "AAA"},
 		"escapes":               {script: `printf 'caf\303\251 = "\u00e9"\n' > $F`, new: "café = \"é\"\n", want: "A"},
+		"a script in a string":  {script: `$SHELL -c 'echo own >> app.py'`, new: "mine = 1\nown\n", want: "?A"},
 		"a bare echo":           {script: `echo own >> app.py`, new: "own\nmine = 1\n", want: "A?"},
 		"an inline script":      {script: "python3 - <<'E'\nopen(p, 'w').write('one = 1\\nnew = 2\\n')\nE\nnpm test", new: "one = 1\nnew = 2\n", want: "AA"},
 		"python -c":             {script: `python3 -c "import os; print(\"a = 1\")" > $F`, new: "a = 1\n", want: "A"},

@@ -53,8 +53,25 @@ func (t *text) addData(data string) {
 func (t *text) addScript(script string) {
 	t.writes = t.writes || showsWriting(script)
 	t.substitutes = t.substitutes || substitutes(script)
-	t.add(scan(script))
+	segments := scan(script)
+	t.add(segments)
+	// The data may be a script that the command writes and then runs.
+	for _, part := range segments {
+		if part.data && containsAny(part.text, ">", "write") {
+			t.addDataLines(scan(part.text))
+		}
+	}
 	t.templates = append(t.templates, templatesOf(script, 1)...)
+}
+
+func (t *text) addDataLines(segments []segment) {
+	for _, part := range segments {
+		for line := range strings.Lines(unescape(part.text)) {
+			if part.data {
+				t.dataLines[joined(words(line))] = true
+			}
+		}
+	}
 }
 
 func (t *text) add(segments []segment) {
