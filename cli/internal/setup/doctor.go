@@ -57,7 +57,7 @@ func doctor(ctx context.Context, c console.Console, args []string) error {
 			{"set-up: " + describeSetUp(w), nil},
 			{"tools", slices.Concat(checkTools(c), checkGit(ctx, w), checkOff(w))},
 			{"trace directory", checkTraceDir(w)},
-			{"git hooks", checkGitHooks(ctx, w)},
+			{"git hooks", slices.Concat(checkGitHooks(ctx, w), checkJujutsu(w))},
 		}, checkAgents(ctx, c, w), []check{
 			{"evidence", slices.Concat(checkPrices(c), checkRedaction(w), checkSigning(c, w), checkConsent(w), checkRefusal(ctx, w), checkControlPlane(ctx, w))},
 			{"gate", slices.Concat(checkGate(ctx, w, c.Now()), checkSigners(w))},
