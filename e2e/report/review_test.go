@@ -31,6 +31,7 @@ func numbered(tag string, lines int) string {
 }
 
 // newBranch records one session, whose first turn is from before the tag "base".
+// That turn's prompt is captured as a spec, so the evidence has only a pointer in its place.
 func newBranch(t *testing.T) history {
 	h := history{World: tools.NewWorld(t)}
 	h.Must("trace", "init", "--claude", "--share", "evidence")
@@ -145,8 +146,8 @@ func TestAReviewerFindsTheWay(t *testing.T) {
 		assert.NotContains(t, h.Read(page), "chainloop.replaced")
 		for _, name := range []string{"range.html", "range.md"} {
 			assert.NotContains(t, h.Read(h.report(name)), privatePrompt)
-			assert.Contains(t, h.Read(h.report(name, "--all-turns")), privatePrompt)
 		}
+		assert.Contains(t, h.Read(h.report("all.html", "--all-turns")), `"kind":"prompt","text":"`+privatePrompt)
 	})
 	part("code has colour, and Markdown is rendered but stays text", page, "#long.py:1", wide, func(t *testing.T) {
 		colour := func(selector string) any { return b.eval("getComputedStyle(" + find(selector) + ").color") }

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+
+	"github.com/trace/trace/tracecore/agent"
 )
 
 // NamePointers puts the title of a spec in place of each pointer to it in a call's input.
@@ -33,4 +35,21 @@ func (s *Session) NamePointers(input json.RawMessage) (named json.RawMessage, sp
 		named = slices.Concat(named, input[:start], quoted)
 		input = input[start+int(decoder.InputOffset()):]
 	}
+}
+
+// restoreWords puts back a prompt or a reply that was captured as a spec, as a pasted
+// ticket is. With only a pointer in its place, its turn would pass for part of the next.
+func (s *Session) restoreWords() {
+	for _, m := range s.Messages {
+		for i, block := range m.Body.Content {
+			if m.IsMeta || block.Digest == "" {
+				continue
+			}
+			if spec, found := s.Spec(block.Digest); found && spec.Text && spec.Skill == nil {
+				m.Body.Content[i].Type = agent.TextBlock
+				m.Body.Content[i].Text = spec.Body()
+			}
+		}
+	}
+	s.FirstPrompt = headline(firstPrompt(s.Messages, s.Session.StartedAt))
 }

@@ -151,6 +151,7 @@ func (r *Reader) Load(ctx context.Context, id string) (*Session, error) {
 			r.warnOfPrices()
 			r.noteUnpriced(ctx, &session.Summary, place)
 			session.Messages = messages
+			session.restoreWords()
 			return session, nil
 		}
 		failure = cmp.Or(failure, err)

@@ -207,6 +207,9 @@ func reportInit(ctx context.Context, c console.Console, before, after workspace.
 	if names := uncommitted(ctx, after, sharedFiles(after, agents), "--ignored", "--others"); len(names) > 0 && !after.SetUp.Personal() {
 		c.Say("Git ignores these, so teammates are recorded only if you commit them with git add -f: %s", strings.Join(names, " "))
 	}
+	if !before.Config.Enabled() {
+		c.Say("To let an agent ask why code is as it is, add trace mcp to its MCP servers: see trace mcp --help.")
+	}
 	for _, provider := range agents {
 		if hint := provider.Info().TrustHint; hint != "" {
 			c.Say("%s: %s", provider.Info().Title, hint)
