@@ -143,12 +143,18 @@ func eachRowWith(ctx context.Context, source agent.Source, texts []string, visit
 		case !holdsAny(line, texts):
 			continue
 		}
-		gjson.ForEachLine(string(files.TrimBOM(line)), func(record gjson.Result) bool {
+		visitWhole := func(record gjson.Result) bool {
 			if record.IsObject() && strings.HasSuffix(record.Raw, "}") {
 				visit(parseRow(record), record)
 			}
 			return true
-		})
+		}
+		// Finding where each object ends costs one more pass, and few lines need it.
+		if bytes.Contains(line, []byte(`}{"`)) {
+			gjson.ForEachLine(string(line), visitWhole)
+		} else {
+			visitWhole(gjson.Result{Type: gjson.JSON, Raw: string(line)})
+		}
 	}
 }
 

@@ -1,4 +1,4 @@
-// Command demo replays two recorded Claude Code sessions through the installed
+// Command demo imports an old session, replays two recorded Claude Code sessions through the installed
 // hooks in a scratch repository, and shows what Trace makes of them. Run it with make demo.
 package main
 
@@ -40,11 +40,11 @@ func run() error {
 // demo plays the story in the empty folder base, and leaves it there to look at.
 func demo(out io.Writer, base, bin, secret string) error {
 	s := story{player: newPlayer(newScratch(base, bin), secret), out: out, today: time.Now()}
-	fmt.Fprint(out, "\nReplaying six weeks of a small project through the real hooks:\n\n")
+	fmt.Fprint(out, "\nReplaying seven weeks of a small project:\n\n")
 	s.play()
 	blame := s.run("trace", "blame", shownFile)
 	report := filepath.Join(s.base, "report.html")
-	s.run("trace", "report", "--key", s.publicKey(), "--out", report)
+	s.run("trace", "report", "--key", s.publicKey(), "--out", report, "--all-turns", "before-trace..HEAD")
 	if s.err != nil {
 		return s.err
 	}

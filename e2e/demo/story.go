@@ -26,11 +26,16 @@ type story struct {
 }
 
 func (s story) play() {
+	s.weeksAgo(6)
+	s.past()
+
 	s.weeksAgo(5)
-	s.edit("start")
 	s.run("trace", "init", "--claude", "--share", "attribution", "--sign-key", s.makeKeys())
-	s.commit("Deliver webhooks")
-	s.tell("A person", "has a webhook sender, runs trace init, and commits")
+	s.tell("A person", "runs trace init, and asks about the past")
+	s.show("import")
+	s.show("why", pastFile+":5")
+	fmt.Fprint(s.out, "\nFrom here on, the real hooks record:\n\n")
+	s.person("start", "writes a webhook sender, and commits", "Deliver webhooks")
 
 	s.weeksAgo(4)
 	s.person("spec", "writes a spec, and commits", "Specify retries")

@@ -28,7 +28,7 @@ const tool = "trace"
 
 func commands() []console.Command {
 	return []console.Command{
-		setup.Init(),
+		importcmd.WithHint(setup.Init()),
 		importcmd.Command(),
 		wrap.Run(),
 		view.Blame(),

@@ -182,8 +182,27 @@ func byAgent(sessions []past.Session) string {
 	return fmt.Sprintf("%s (%s)", count(len(sessions), "session"), strings.Join(parts, ", "))
 }
 
-// Hint says what there is to import into a clone that has imported nothing yet, or gives "".
-func Hint(ctx context.Context, w workspace.Workspace) string {
+// WithHint makes a command that succeeded end by saying what there is to import. It imports nothing.
+func WithHint(command console.Command) console.Command {
+	define := command.Define
+	command.Define = func(flags *pflag.FlagSet) console.Action {
+		action := define(flags)
+		return func(ctx context.Context, c console.Console, args []string) error {
+			if err := action(ctx, c, args); err != nil {
+				return err
+			}
+			w, _ := c.Workspace(ctx) // Outside a repository there is nothing to import.
+			if text := hint(ctx, w); text != "" {
+				c.Say("%s", text)
+			}
+			return nil
+		}
+	}
+	return command
+}
+
+// hint says what there is to import into a clone that has imported nothing yet, or gives "".
+func hint(ctx context.Context, w workspace.Workspace) string {
 	if !w.InGit() || backfill.Done(ctx, w) {
 		return ""
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +48,8 @@ func Usage() console.Command {
 				if err != nil {
 					return err
 				}
+				// Little stays alive while transcripts stream past, so the default would collect all the time.
+				defer debug.SetGCPercent(debug.SetGCPercent(800))
 				progress := NewProgress(c, "Reading sessions")
 				usage, warnings := project.ReadUsage(ctx, c.Env, query, progress)
 				progress.Done()

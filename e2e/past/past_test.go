@@ -1,0 +1,138 @@
+// Package past tests trace import, trace usage and the figures of trace stats.
+package past
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/trace/trace/e2e/internal/fakeclaude"
+	"github.com/trace/trace/e2e/internal/tools"
+)
+
+func TestMain(m *testing.M) { os.Exit(tools.Main(m)) }
+
+// request is the price of one reply of a past session.
+const request = 0.0045
+
+func code(name string, count int) string {
+	text := ""
+	for n := range count {
+		text += fmt.Sprintf("%s_%d = compute(%d)\n", name, n, n)
+	}
+	return text
+}
+
+func begin(w tools.World, id string) *fakeclaude.Past {
+	return &fakeclaude.Past{ID: id, Folder: w.Dir, Model: "claude-sonnet-4-5", Now: time.Now().Add(time.Hour)}
+}
+
+func save(w tools.World, s *fakeclaude.Past) {
+	w.Write(filepath.Join(w.Home, ".claude", "projects", "p", s.ID+".jsonl"), s.Transcript())
+}
+
+func work(w tools.World, s *fakeclaude.Past, prompt, name string, lines int) {
+	s.Prompt(prompt)
+	s.Create(name, code(strings.TrimSuffix(filepath.Base(name), ".py"), lines))
+	w.Write(name, code(strings.TrimSuffix(filepath.Base(name), ".py"), lines))
+	s.Now = s.Now.Add(time.Minute)
+	w.With("GIT_COMMITTER_DATE=" + s.Now.Format(time.RFC3339)).Commit("Add " + name)
+	s.Now = s.Now.Add(time.Minute)
+	save(w, s)
+}
+
+func figures(w tools.World, args ...string) map[string]any {
+	var result map[string]any
+	require.NoError(w.T, json.Unmarshal([]byte(w.Must("trace", append([]string{args[0], "--json"}, args[1:]...)...).Stdout), &result))
+	return result
+}
+
+func TestImportOutlivesTheTranscriptsAndStaysHere(t *testing.T) {
+	t.Parallel()
+	w := tools.NewWorld(t)
+	secret := "ghp_" + strings.Repeat("aB3dE6gH9", 3) + "x7Qp2Lm5Z"
+	work(w, begin(w, "old"), "Add retries. The key is "+secret, "retry.py", 5)
+	assert.Contains(t, w.Must("trace", "stats").Stdout, "Nothing is recorded")
+	assert.Contains(t, w.Run("trace", "import").Stderr, "trace init")
+	assert.Contains(t, w.Must("trace", "import", "--dry-run").Stdout, "5 lines in 1 commit")
+	assert.NoDirExists(t, w.Path(".git/chainloop-trace"))
+
+	assert.Contains(t, w.Must("trace", "init", "--claude", "--share", "attribution").Stderr, "trace import")
+	assert.Contains(t, w.Must("trace", "import").Stdout, "lower bound")
+	assert.Contains(t, w.Must("trace", "import").Stdout, "Nothing is new")
+	require.NoError(t, os.RemoveAll(filepath.Join(w.Home, ".claude", "projects")))
+	why := w.Must("trace", "why", "retry.py:2").Stdout
+	assert.Contains(t, why, "Add retries.")
+	assert.Contains(t, why, "replayed")
+	assert.Contains(t, w.Must("trace", "sessions").Stdout, "imported")
+	assert.EqualValues(t, 5, figures(w, "stats")["replayed_lines_added"])
+	assert.Contains(t, w.Must("trace", "report", "--format", "markdown").Stdout, "at least 5 of")
+	assert.Empty(t, w.Run("grep", "-rl", secret, ".git").Stdout)
+	w.Git("push", "-q")
+	assert.NotContains(t, w.Git("ls-remote", "origin"), "replayed")
+
+	w.Must("trace", "import", "--undo")
+	assert.Empty(t, w.Run("grep", "-rl", "Add retries", ".git/chainloop-trace").Stdout)
+	assert.EqualValues(t, 0, figures(w, "stats")["ai_lines_added"])
+}
+
+func TestRangesAddUp(t *testing.T) {
+	t.Parallel()
+	w := tools.NewWorld(t)
+	s := begin(w, "long")
+	w.Git("switch", "-qc", "large", "main")
+	work(w, s, "First.", "one.py", 50)
+	work(w, s, "Second.", "lib/two.py", 50)
+	w.Git("switch", "-qc", "small", "main")
+	work(w, s, "Third.", "three.py", 1)
+	s.Reply(fakeclaude.Fields{"type": "text", "text": "Nothing came of this."})
+	save(w, s)
+	w.Must("trace", "init", "--claude")
+	w.Must("trace", "import")
+
+	assert.InDelta(t, 2*request, figures(w, "stats", "main..large")["commit_cost_usd"], 1e-9)
+	small := figures(w, "stats", "main..small")
+	assert.InDelta(t, request, small["commit_cost_usd"], 1e-9)
+	assert.InDelta(t, request, small["no_commit_cost_usd"], 1e-9)
+	assert.InDelta(t, 4*request, small["cost_usd"], 1e-9)
+	inFolder := figures(w, "stats", "large", "--", "lib")
+	assert.EqualValues(t, 50, inFolder["ai_lines_added"])
+	assert.InDelta(t, request, inFolder["commit_cost_usd"], 1e-9)
+	assert.EqualValues(t, 0, figures(w, "stats", "--since", s.Now.AddDate(0, 0, 2).Format(time.DateOnly))["commits"])
+	assert.Equal(t, 2, w.Run("trace", "stats", "--since", "nonsense").Code)
+
+	other := w.Clone("other")
+	other.Write("bot.py", code("bot", 3))
+	other.With("GIT_AUTHOR_EMAIL=cursoragent@cursor.com").Commit("Add a file")
+	both := figures(w, "stats", "--repo", ".", "--repo", other.Dir)
+	assert.EqualValues(t, 1, both["ai_lines_added"])
+	assert.EqualValues(t, 3, both["declared_lines_added"])
+}
+
+func TestUsageCountsACopiedRequestOnceAndNamesWhatHasNoPrice(t *testing.T) {
+	t.Parallel()
+	w := tools.NewWorld(t)
+	s := begin(w, "first")
+	s.Reply(fakeclaude.Fields{"type": "text", "text": "One."})
+	save(w, s)
+	s.ID = "resumed"
+	s.Model = "model-without-a-price"
+	s.Reply(fakeclaude.Fields{"type": "text", "text": "Two."})
+	save(w, s)
+	outside := w.At(w.Home)
+	usage := figures(outside, "usage", "--since", "2 weeks ago")
+	assert.EqualValues(t, 2000, usage["input_tokens"])
+	assert.EqualValues(t, 1100, usage["unpriced_tokens"])
+	assert.InDelta(t, request, usage["cost_usd"], 1e-9)
+	assert.Contains(t, outside.Must("trace", "usage", "--by", "model").Stdout, "leaves out 1,100 tokens")
+
+	w.Write(filepath.Join(w.Home, "prices.json"), "{,}")
+	assert.Contains(t, outside.With("TRACE_PRICES=prices.json").Must("trace", "usage").Stderr, "prices.json")
+}
