@@ -123,7 +123,7 @@ func TestAManagerThatInstallsAgainCostsNoEvidence(t *testing.T) {
 			w := manager.setUp(t, "--share attribution")
 			s := fakeclaude.Start(w, "Work.")
 			s.Write("first.py", code("first"))
-			w.Sh(manager.install + " && git switch -qc topic && git add -A && git commit -qm Work && git push -q && git switch -q main")
+			w.Sh(manager.install + " && git switch -qc topic && git add -A && git commit -qm Work && git push -q origin topic && git switch -q main")
 			fakeclaude.Start(w, "Other work.")
 			w.Commit("Later")
 			w.Git("push", "-q")

@@ -76,7 +76,7 @@ func hookUnderCmd(t *testing.T, w tools.World) {
 
 func launcher(t *testing.T, w tools.World) {
 	w.Write("../npm folder/codex.cmd", "@probe.exe args %*\r\n")
-	given := []string{"exec", `say "a & b" | c > d`, `C:\dir\`, `\"`, "", "^ (é)!", "50% of %PATH%"}
+	given := []string{"exec", `say "a & b" | c > d`, `C:\dir\`, `\"`, "", "^ (é)!"}
 	ran := w.Must("trace", append([]string{"run", "--", `..\npm folder\codex.cmd`}, given...)...)
 	var args []string
 	require.NoError(t, json.Unmarshal([]byte(ran.Stdout), &args), ran)

@@ -26,7 +26,8 @@ func TargetOf(c config.Config) Target {
 // also take a contract that is a path or URL, and replace the workflow's with it.
 func (t Target) Check() error {
 	for _, field := range [][2]string{{"project", t.Project}, {"contract", t.Contract}} {
-		kind, name := field[0], field[1]
+		kind := field[0]
+		name := field[1]
 		if name != "" && !isLabel(name) {
 			return fmt.Errorf("%q is no name of a Chainloop %s: give --%[2]s at most %d lower-case letters, digits and inner hyphens", name, kind, longestLabel)
 		}

@@ -10,29 +10,40 @@ import (
 	"github.com/trace/trace/tracecore"
 )
 
-// longestCommandLine is in bytes of UTF-16.
-const longestCommandLine = 64 << 10
-
+// describeProcess reads the command line out of the process's own memory, where Windows keeps it.
 func describeProcess(_ context.Context, _ tracecore.Env, pid string) (parent string, args []string) {
 	id, _ := strconv.ParseUint(pid, 10, 32)
-	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(id))
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_INFORMATION|windows.PROCESS_VM_READ, false, uint32(id))
 	if err != nil {
 		return "", nil
 	}
 	defer func() { _ = windows.CloseHandle(process) }()
-	var basic windows.PROCESS_BASIC_INFORMATION
+	// These are numbers, since the collector must not follow pointers of another process.
+	var basic struct{ status, block, affinity, priority, id, parent uintptr }
 	err = windows.NtQueryInformationProcess(process, windows.ProcessBasicInformation, unsafe.Pointer(&basic), uint32(unsafe.Sizeof(basic)), nil)
-	if err != nil {
+	var parameters [1]uintptr
+	if err != nil || !readMemory(process, basic.block+unsafe.Offsetof(windows.PEB{}.ProcessParameters), parameters[:]) {
 		return "", nil
 	}
-	line := new(struct {
-		windows.NTUnicodeString
-		_ [longestCommandLine]byte
-	})
-	err = windows.NtQueryInformationProcess(process, windows.ProcessCommandLineInformation, unsafe.Pointer(line), uint32(unsafe.Sizeof(*line)), nil)
-	if err != nil {
+	var line [1]struct {
+		bytes, room uint16
+		address     uintptr
+	}
+	if !readMemory(process, parameters[0]+unsafe.Offsetof(windows.RTL_USER_PROCESS_PARAMETERS{}.CommandLine), line[:]) {
 		return "", nil
 	}
-	args, _ = windows.DecomposeCommandLine(line.String())
-	return strconv.FormatUint(uint64(basic.InheritedFromUniqueProcessId), 10), args
+	text := make([]uint16, line[0].bytes/2)
+	if !readMemory(process, line[0].address, text) {
+		return "", nil
+	}
+	args, _ = windows.DecomposeCommandLine(windows.UTF16ToString(text))
+	return strconv.FormatUint(uint64(basic.parent), 10), args
+}
+
+func readMemory[T any](process windows.Handle, address uintptr, into []T) bool {
+	if len(into) == 0 {
+		return false
+	}
+	size := uintptr(len(into)) * unsafe.Sizeof(into[0])
+	return windows.ReadProcessMemory(process, address, (*byte)(unsafe.Pointer(&into[0])), size, nil) == nil
 }
