@@ -106,7 +106,7 @@ func importedDir(w workspace.Workspace, id string) string {
 
 // dropCaches removes what is built from sessions, and is built again at need.
 func dropCaches(w workspace.Workspace) error {
-	return errors.Join(session.DropCache(w), os.RemoveAll(w.Private("cache")))
+	return errors.Join(session.DropSummaries(w), os.RemoveAll(w.Private("cache")))
 }
 
 // notices are made even if the key fails: a leak does not wait for a passphrase.

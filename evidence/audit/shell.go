@@ -41,11 +41,8 @@ func shellActions(line, dir string) (actions []action) {
 		}
 		add(Host, false, hostsIn(command.Unparsed)...)
 		for _, redirect := range command.Redirects {
-			if parts := redirection.FindStringSubmatch(redirect); parts != nil && parts[1] == "<" {
-				add(Read, false, parts[2])
-			} else if parts != nil {
-				add(Written, false, parts[2])
-			}
+			kind, name := redirected(redirect)
+			add(kind, false, name)
 		}
 		if _, wraps := shellcmd.Unwrap(command.Words); wraps || len(command.Words) == 0 {
 			continue
@@ -80,6 +77,18 @@ func shellActions(line, dir string) (actions []action) {
 		}
 	}
 	return actions
+}
+
+// redirected gives no name for a here-document, or for the copy of a descriptor.
+func redirected(redirect string) (Kind, string) {
+	parts := redirection.FindStringSubmatch(redirect)
+	switch {
+	case parts == nil:
+		return Read, ""
+	case parts[1] == "<":
+		return Read, parts[2]
+	}
+	return Written, parts[2]
 }
 
 func isDevice(name string) bool {

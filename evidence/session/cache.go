@@ -80,9 +80,6 @@ func (c *cache) save() {
 	}
 }
 
-// DropCache deletes the summaries that a workspace keeps between runs, which hold the start of each first prompt.
-func DropCache(w workspace.Workspace) error { return os.RemoveAll(w.Private(cacheFile)) }
-
 func (r *Reader) warnOfPrices() {
 	if err := r.cache().badPrices; err != nil {
 		r.warn("%v: the built-in prices are used", err)
