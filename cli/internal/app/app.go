@@ -47,6 +47,8 @@ func commands() []console.Command {
 		verify.Vouch(),
 		audit.Command(),
 		takeback.Forget(),
+		takeback.Pause(),
+		takeback.Resume(),
 		setup.Status(),
 		setup.Doctor(),
 		setup.Uninstall(),
