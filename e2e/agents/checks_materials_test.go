@@ -112,14 +112,18 @@ func checkPastedImages(t *testing.T, s *stage) {
 	pasted := slices.DeleteFunc(slices.Clone(at.Specs), func(spec stored.Spec) bool { return !strings.HasPrefix(spec.Title, "Pasted image") })
 	require.Len(t, pasted, 1, "one image was pasted twice")
 	assert.Equal(t, []string{"image", "Pasted image 1"}, []string{pasted[0].Kind, pasted[0].Title})
-	assert.Equal(t, picture(10), at.material("Pasted image 1"))
+	if !s.ConvertsImages {
+		assert.Equal(t, picture(10), at.material("Pasted image 1"))
+	}
 	holds(t, at.Transcript(), pasted[0].Digest, "the pointers")
-	lacks(t, at.Transcript(), base64.StdEncoding.EncodeToString([]byte(picture(10))), "the transcript")
+	lacks(t, at.Transcript(), base64.StdEncoding.EncodeToString([]byte(at.material("Pasted image 1"))), "the transcript")
 }
 
 func checkRedaction(t *testing.T, s *stage) {
 	n := s.work(t)
-	holds(t, n.first.Told(), secrets["command output"], "what the model was told")
+	if !s.MasksTokens {
+		holds(t, n.first.Told(), secrets["command output"], "what the model was told")
+	}
 	for _, set := range []stored.Set{n.agentPush.Set, n.personPush.Set, n.revised.Set, n.piped} {
 		everything := set.Everything()
 		for way, secret := range secrets {

@@ -55,9 +55,11 @@ func restart() (int, error) {
 func chosen(t *testing.T) []driver.Agent {
 	var agents []driver.Agent
 	for _, id := range strings.Fields(strings.ReplaceAll(os.Getenv("TRACE_AGENTS"), ",", " ")) {
-		agents = append(agents, agentNamed(t, id))
+		if id != driver.Cline().ID { // It has a test of its own.
+			agents = append(agents, agentNamed(t, id))
+		}
 	}
-	if agents == nil {
+	if os.Getenv("TRACE_AGENTS") == "" {
 		return driver.All()
 	}
 	return agents

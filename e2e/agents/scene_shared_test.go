@@ -108,5 +108,5 @@ func addOwnHook(w tools.World, agent driver.Agent) func() bool {
 // fingerprint lists the git hooks and the agents' project settings with their checksums.
 // It leaves out the ignore file that OpenCode 1.x writes by itself.
 func fingerprint(w tools.World) string {
-	return w.Sh(`find .git/hooks .claude .codex .cursor .gemini .opencode .pi -type f ! -name .gitignore 2>/dev/null | sort | xargs cksum`)
+	return w.Sh(`find .git/hooks .claude .codex .cursor .gemini .github .kilo .opencode .pi .qwen -type f ! -name .gitignore 2>/dev/null | sort | xargs cksum`)
 }

@@ -49,7 +49,7 @@ func playTerminal(w tools.World, agent driver.Agent) terminal {
 		model.Shell(push),
 	}})
 	n.screen, n.uploads = outcome.Shown, plane.attested()
-	if agent.Replayed {
+	if agent.Replayed || agent.Relays {
 		// The model is asked to pass messages on.
 		n.screen = outcome.Told()
 	}

@@ -32,7 +32,7 @@ func checkWrappedRun(t *testing.T, s *stage) {
 
 	assert.Equal(t, project, fingerprint(w), "the project's settings and git hooks")
 	assert.Equal(t, user, w.Read(userSettings), "the user's settings")
-	assert.Equal(t, "?? once.txt", w.Git("status", "--porcelain", "--", ":!.opencode/.gitignore"))
+	assert.Equal(t, "?? once.txt", w.Git("status", "--porcelain", "--", ":!.opencode/.gitignore", ":!.kilo/.gitignore"))
 	assert.True(t, ownHookRan(), "the user's own hook must still run")
 
 	assert.Equal(t, []string{outcome.Session}, storedSessions(w))

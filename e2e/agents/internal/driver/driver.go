@@ -41,6 +41,12 @@ type Agent struct {
 	QuotesWrites bool
 	// SubagentsApart is set where a subagent's hooks name no parent and report no tokens.
 	SubagentsApart bool
+	// MasksTokens is set where the agent hides GitHub tokens in a command's output.
+	MasksTokens bool
+	// ConvertsImages is set where the agent stores an image in another format.
+	ConvertsImages bool
+	// Relays is set where no hook can show a message at once, so that the model is asked to.
+	Relays bool
 	// Replayed marks a stand-in for the agent.
 	Replayed bool
 	// OwnHook is a settings file with a hook of the user's, which touches the file named by %s.
@@ -64,7 +70,7 @@ type Agent struct {
 
 // All returns the agents in the order of the feature table.
 func All() []Agent {
-	return []Agent{claude(), codex(), openCode1(), openCode2(), gemini(), pi(), cursor()}
+	return []Agent{claude(), codex(), openCode1(), openCode2(), gemini(), pi(), cursor(), copilot(), kilo(), qwen()}
 }
 
 // Turn is one prompt and the model's answer to it.

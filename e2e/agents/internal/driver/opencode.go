@@ -11,6 +11,7 @@ import (
 
 // openCodeVersion holds the names that differ between OpenCode 1.x and 2.
 type openCodeVersion struct {
+	program                  string
 	flags                    []string
 	path, shell, patch       string
 	skillKey, task, agentKey string
@@ -21,27 +22,36 @@ const touch = (): void => writeFileSync("%s", "")
 export default { id: "own", server: async (): Promise<object> => (touch(), {}), setup: touch }
 `
 
+func firstVersion(program string) openCodeVersion {
+	return openCodeVersion{program: program, path: "filePath", shell: "bash", patch: "apply_patch", skillKey: "name", task: "task", agentKey: "subagent_type"}
+}
+
 func openCode1() Agent {
-	return openCodeVersion{path: "filePath", shell: "bash", patch: "apply_patch", skillKey: "name", task: "task", agentKey: "subagent_type"}.
-		agent("opencode", "OpenCode 1.x", "opencode-linux-*/bin/opencode")
+	return firstVersion("opencode").agent("opencode", "OpenCode 1.x", "opencode-linux-*/bin/opencode")
+}
+
+func kilo() Agent {
+	a := firstVersion("kilo").agent("kilo", "Kilo", "@kilocode/cli-linux-*/bin/kilo")
+	a.QuotesWrites = true
+	return a
 }
 
 func openCode2() Agent {
 	// Without the flag it would share a background service between turns.
-	return openCodeVersion{flags: []string{"--standalone"}, path: "path", shell: "shell", patch: "patch", skillKey: "id", task: "subagent", agentKey: "agent"}.
+	return openCodeVersion{program: "opencode", flags: []string{"--standalone"}, path: "path", shell: "shell", patch: "patch", skillKey: "id", task: "subagent", agentKey: "agent"}.
 		agent("opencode2", "OpenCode 2", "@opencode/cli-linux-*/bin/opencode")
 }
 
 func (v openCodeVersion) agent(id, title, binary string) Agent {
 	a := Agent{
-		ID: id, Title: title, Name: "opencode", Flag: "--opencode", Program: "opencode",
+		ID: id, Title: title, Name: v.program, Flag: "--" + v.program, Program: v.program,
 		// The second gets a patch tool in place of write and edit.
 		Models: [2]string{"claude-sonnet-4-5", "gpt-5"},
-		Skills: ".agents/skills", Settings: ".config/opencode/opencode.json",
+		Skills: ".agents/skills", Settings: v.settings(),
 		Subagents: true, Images: true,
 
 		binary:    binary,
-		configure: configureOpenCode,
+		configure: v.configure,
 		headless:  v.headless,
 		interactive: func(turn Turn) []string {
 			return slices.Concat(v.flags, []string{"--auto", "--prompt", turn.Prompt})
@@ -54,16 +64,19 @@ func (v openCodeVersion) agent(id, title, binary string) Agent {
 			return withoutPatches(v.calls)(step, request)
 		},
 	}
-	a.OwnHook.Path = ".opencode/plugins/own.ts"
+	a.OwnHook.Path = "." + v.program + "/plugins/own.ts"
 	a.OwnHook.Content = openCodeOwnPlugin
 	return a
 }
 
-func configureOpenCode(w tools.World, url string) []string {
+func (v openCodeVersion) settings() string { return ".config/" + v.program + "/" + v.program + ".json" }
+
+func (v openCodeVersion) configure(w tools.World, url string) []string {
 	options := object{"baseURL": url + "/v1", "apiKey": "dummy"}
-	w.Write(filepath.Join(w.Home, ".config/opencode/opencode.json"), encode(object{
+	w.Write(filepath.Join(w.Home, v.settings()), encode(object{
 		"$schema": "https://opencode.ai/config.json",
 		"model":   "anthropic/claude-sonnet-4-5", "small_model": "anthropic/claude-haiku-4-5",
+		"permission": object{"bash": "allow"}, // Kilo would add this itself.
 		"provider": object{
 			"anthropic": object{"options": options},
 			"scripted":  object{"npm": "@ai-sdk/openai-compatible", "options": options, "models": object{"gpt-5": object{}}},
@@ -75,6 +88,7 @@ func configureOpenCode(w tools.World, url string) []string {
 	// Offline, 1.x would otherwise wait over a minute for its plugin SDK.
 	return []string{
 		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true",
+		"KILO_DISABLE_MODELS_FETCH=1", "KILO_DISABLE_AUTOUPDATE=1", "KILO_TELEMETRY_LEVEL=off", "KILO_NO_DAEMON=1",
 		"PATH=" + w.Getenv("PATH") + ":" + filepath.Dir(ripgrep[0]),
 	}
 }
