@@ -45,6 +45,7 @@ replace github.com/trace/trace/provider-opencode => ../provider-opencode
 require (
 	github.com/bluekeyes/go-gitdiff v0.9.0
 	github.com/modelcontextprotocol/go-sdk v1.9.1
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/trace/trace/provider-pi v0.1.0
 	github.com/spf13/pflag v1.1.0
 	github.com/stretchr/testify v1.12.1
@@ -132,7 +133,7 @@ require (
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f // indirect
 	github.com/tetratelabs/wazero v1.9.0 // indirect
 	github.com/therootcompany/xz v1.0.1 // indirect
-	github.com/tidwall/gjson v1.21.0 // indirect
+	github.com/tidwall/gjson v1.21.0
 	github.com/tidwall/match v1.1.1 // indirect
 	github.com/tidwall/pretty v1.3.0 // indirect
 	github.com/ulikunitz/xz v0.5.12 // indirect
