@@ -44,7 +44,7 @@ func TestDemo(t *testing.T) {
 
 	report, err := os.ReadFile(filepath.Join(base, "report.html"))
 	require.NoError(t, err)
-	for _, text := range []string{"6 commits passed, 6 signed", "Lines added per week", "data:image/png;base64,", "Add jitter", `"delegations":[`, `"subagent":"Test the backoff"`} {
+	for _, text := range []string{"6 commits passed, 6 signed", "Lines added per week", "data:image/png;base64,", "Add jitter", `"asked":[`, `"subagent":"Test the backoff"`} {
 		assert.Contains(t, string(report), text)
 	}
 	assert.NotContains(t, string(report), secret)
