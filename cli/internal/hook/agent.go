@@ -144,7 +144,7 @@ func (h *handler) findHome(ctx context.Context, dirs ...string) (err error) {
 		h.home, err = h.run.Workspace(ctx, h.console.Env)
 		return err
 	}
-	for _, dir := range dirs {
+	for _, dir := range slices.Compact(dirs) {
 		if dir == "" {
 			continue
 		}

@@ -23,6 +23,9 @@ func (h *handler) isEcho(ctx context.Context, payload []byte, fromUser bool) (bo
 		return false, nil
 	}
 	path := h.home.Private("unpaired")
+	if _, err := os.Stat(path); err != nil && fromUser && h.home.SetUp == workspace.Global {
+		return false, nil // A repository without a config rarely has hooks, and their first run makes the list.
+	}
 	unlock, err := files.Lock(ctx, path+".lock")
 	if err != nil {
 		return false, err
