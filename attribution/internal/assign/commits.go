@@ -144,7 +144,7 @@ func (d *Draft) matchFile(ctx context.Context, f *file, commit, path string, lin
 	}
 	identical := blob == f.New
 	if !identical {
-		f.dropCopies(mapping, lines.Diff(other, f.old))
+		f.dropCopies(mapping, lines.Align(other, f.old).Mapping)
 	}
 	matched := lines.Recognise(f.new, f.unassigned, mapping, len(other), identical || link == strong)
 	if !identical && link != strong {

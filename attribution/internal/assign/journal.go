@@ -71,15 +71,23 @@ func unknownWhereUnseen(_ context.Context, d *Draft, _ Evidence) error {
 
 // keepMoved ties committed lines to their old place when they moved in one block with uncommitted ones.
 func (d *Draft) keepMoved(f *file) {
+	var counts map[string]int
 	for _, j := range f.unassigned {
 		path := f.journal.MovedFrom(j)
 		if path == "" || f.assigned(j) {
 			continue
 		}
+		if counts == nil {
+			counts = lines.Counts(f.new)
+		}
+		if counts[lines.Unstyled(f.new[j])] > 1 || !lines.Significant(f.new[j]) {
+			d.keepWithLineAbove(f, j)
+			continue
+		}
 		removesIt := func(other *file) bool { return other.removalOf(f.new[j]) >= 0 }
 		source := slices.IndexFunc(d.files, func(other *file) bool { return other.Path == path && removesIt(other) })
 		// The journal names the first file that a line left, but a commit may have caught it on its way.
-		if source < 0 && lines.Significant(f.new[j]) {
+		if source < 0 {
 			source = slices.IndexFunc(d.files, removesIt)
 		}
 		if source < 0 {
@@ -88,6 +96,23 @@ func (d *Draft) keepMoved(f *file) {
 		other := d.files[source]
 		n := other.removalOf(f.new[j])
 		f.from[j] = position{record.Source{Path: other.Path, Blob: other.Old}, other.removed[n]}
+		other.removed = slices.Delete(other.removed, n, n+1)
+	}
+}
+
+// keepWithLineAbove ties a common line only to the removed one that followed its neighbour.
+func (d *Draft) keepWithLineAbove(f *file, j int) {
+	if j == 0 || !f.kept(j-1) {
+		return
+	}
+	above := f.from[j-1]
+	other := d.fileAt(above.source.Path)
+	if other == nil || other.Old != above.source.Blob {
+		return
+	}
+	n := slices.Index(other.removed, above.line+1)
+	if n >= 0 && other.old[above.line+1] == f.new[j] {
+		f.from[j] = position{above.source, above.line + 1}
 		other.removed = slices.Delete(other.removed, n, n+1)
 	}
 }

@@ -19,11 +19,12 @@ func (f *file) reconcile(ledger *claims.Ledger) {
 	removed := map[string][]int{}
 	for j, key := range f.new {
 		if f.kept(j) && f.from[j].source.Blob == f.Old && claims.Claimed(f.journal.Marks[j]) {
-			rewritten[key] = append(rewritten[key], j)
+			rewritten[lines.Unstyled(key)] = append(rewritten[lines.Unstyled(key)], j)
 		}
 	}
 	for _, i := range f.removed {
-		removed[f.old[i]] = append(removed[f.old[i]], i)
+		key := lines.Unstyled(f.old[i])
+		removed[key] = append(removed[key], i)
 	}
 	if len(rewritten)+len(removed) == 0 {
 		return
@@ -32,7 +33,7 @@ func (f *file) reconcile(ledger *claims.Ledger) {
 	var back []int
 	for _, j := range unchanged {
 		// After a reset or a pick, lines whose marks are consumed are new again, and so are the brackets among them.
-		key := f.new[j]
+		key := lines.Unstyled(f.new[j])
 		first := f.journal.Marks[j].Kind == "" && !f.besideNew(j, record.Owner{})
 		if n := slices.IndexFunc(rewritten[key], func(k int) bool { return (watched && first) || f.slides(j, k) }); n >= 0 {
 			k := rewritten[key][n]

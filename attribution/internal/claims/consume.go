@@ -40,6 +40,33 @@ func (f Found) Consume(indexes []int) {
 		at.state.touch()
 	}
 	f.consumeEarlier(indexes)
+	f.consumeLater(indexes)
+}
+
+// consumeLater serves a commit that is recorded late, when later versions have inherited its marks. It clears
+// those of the calls that it holds whole. A call that makes a commit may write more afterwards, so its marks stay.
+func (f Found) consumeLater(indexes []int) {
+	if len(f.Made) > 0 {
+		return
+	}
+	done := map[record.Owner]bool{}
+	for _, j := range indexes {
+		if len(f.occurrences[j]) == 0 {
+			continue
+		}
+		s := f.occurrences[j][0]
+		if s.state != f.state || s.mark.Kind != record.AI || done[s.mark] {
+			continue
+		}
+		done[s.mark] = true
+		isTheCalls := func(span record.Span) bool { return span.Owner == s.mark }
+		if slices.ContainsFunc(f.state.Versions[s.version].Marks, isTheCalls) {
+			continue
+		}
+		for n := s.version + 1; n < len(f.state.Versions); n++ {
+			f.state.Versions[n].Marks = slices.DeleteFunc(f.state.Versions[n].Marks, isTheCalls)
+		}
+	}
 }
 
 // consumeEarlier clears the same lines in the versions before, which an equal text could be read against.

@@ -27,13 +27,13 @@ func Move(pairs []Pair, carried []Carried) {
 		}
 		new := pairs[b.to.File].New
 		if oldCounts[b.from.File] == nil {
-			oldCounts[b.from.File] = countKeys(pairs[b.from.File].Old)
+			oldCounts[b.from.File] = Counts(pairs[b.from.File].Old)
 		}
 		if newCounts[b.to.File] == nil {
-			newCounts[b.to.File] = countKeys(new)
+			newCounts[b.to.File] = Counts(new)
 		}
 		return slices.ContainsFunc(b.pairs, func(p pair) bool {
-			key := new[p.new]
+			key := Unstyled(new[p.new])
 			return Significant(key) && oldCounts[b.from.File][key] == 1 && newCounts[b.to.File][key] == 1
 		})
 	})
@@ -48,10 +48,11 @@ func startsMidway(pairs []Pair, carried []Carried, from, to Origin) (old, new bo
 	return old, new
 }
 
-func countKeys(text Text) map[string]int {
+// Counts says how often a text has each line, by its [Unstyled] key.
+func Counts(text Text) map[string]int {
 	counts := make(map[string]int, len(text))
 	for _, key := range text {
-		counts[key]++
+		counts[Unstyled(key)]++
 	}
 	return counts
 }
@@ -158,11 +159,12 @@ func unstyledAt(text Text, indexes []int) Text {
 	}
 	text = slices.Clone(text)
 	for _, i := range indexes {
-		text[i] = unstyled(text[i])
+		text[i] = Unstyled(text[i])
 	}
 	return text
 }
 
-func unstyled(key string) string { return strings.Trim(strings.ReplaceAll(key, "'", `"`), ";") }
+// Unstyled returns a key with one kind of quote, and no semicolon at its ends.
+func Unstyled(key string) string { return strings.Trim(strings.ReplaceAll(key, "'", `"`), ";") }
 
-func sameUnstyled(a, b string) bool { return a == b || unstyled(a) == unstyled(b) }
+func sameUnstyled(a, b string) bool { return a == b || Unstyled(a) == Unstyled(b) }

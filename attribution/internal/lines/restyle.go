@@ -98,7 +98,7 @@ func bareOrBracket(key string) string {
 	if Significant(key) {
 		return Bare(key)
 	}
-	return unstyled(key)
+	return Unstyled(key)
 }
 
 func flattenBare(text Text, start, end int) []flat {
