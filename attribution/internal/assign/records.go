@@ -158,7 +158,14 @@ func (s *search) match(c candidate, known *digested) {
 	identical := c.Blob == f.New
 	mapping := lines.Diff(known.sums, s.new)
 	if !identical {
-		f.dropCopies(mapping, lines.Diff(known.sums, s.old))
+		toOld := lines.Diff(known.sums, s.old)
+		for n, i := range toOld {
+			// What the commit itself wrote can only equal an older line by chance.
+			if _, wrote := c.OwnerAt(i + 1); wrote && c.proven {
+				toOld[n] = lines.None
+			}
+		}
+		f.dropCopies(mapping, toOld)
 	}
 	found := lines.Recognise(f.new, s.sought, mapping, len(known.sums), identical)
 	// Stock lines count only where they are all that is left of the file's change.
