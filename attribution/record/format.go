@@ -166,9 +166,6 @@ func (w wireRecord) unpack() (Record, error) {
 	}
 	for _, f := range w.Files {
 		for _, s := range f.Sources {
-			if !s.isRemark() {
-				continue
-			}
 			if err := s.applyTo(w.Owners); err != nil {
 				return r, err
 			}

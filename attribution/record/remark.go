@@ -25,7 +25,7 @@ func remarkOn(index int, owner Owner) (wireSource, bool) {
 
 // applyTo ignores the keys that it does not know, which leaves room for later releases.
 func (s wireSource) applyTo(owners []Owner) error {
-	if s.Parent < 0 {
+	if !s.isRemark() || s.Parent < 0 {
 		return nil
 	}
 	query, err := url.ParseQuery(s.Path)

@@ -27,7 +27,8 @@ func TestReplayOfASmallHistory(t *testing.T) {
 	}
 	var out strings.Builder
 	require.NoError(t, run(options{repository: w.Dir, rev: "HEAD", commits: 8, seed: 1}, t.TempDir(), &out), &out)
-	assert.Regexp(t, `after squashes: 0 wrong of 109 lines; found 100.0% of [1-9]\d* AI lines and 100.0% of [1-9]\d* human lines`, out.String())
+	assert.Regexp(t, `as recorded: 0 wrong of 109 lines; found 100.0% of [1-9]\d* AI lines and 100.0% of [1-9]\d* human lines`, out.String())
+	assert.Regexp(t, `after squashes: 0 wrong of 109 lines; found [1-9]`, out.String())
 }
 
 func TestScoreNoticesWrongOwners(t *testing.T) {

@@ -33,7 +33,8 @@ func unknownWhereRewritten(ctx context.Context, d *Draft, e Evidence) error {
 		stock := lines.Stock(f.new)
 		byHook := slices.DeleteFunc(unseen, func(j int) bool {
 			_, replaces := f.journal.Replaced[j]
-			return !replaces && !(stock[j] && lines.Significant(f.new[j]))
+			isNoticeOrImport := stock[j] && lines.Significant(f.new[j])
+			return !replaces && !isNoticeOrImport
 		})
 		if len(byHook) > 0 && e.Rewriters.ChangedByHook(ctx, f.Path) {
 			rewritten = append(rewritten, byHook...)
