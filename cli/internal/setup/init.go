@@ -79,14 +79,7 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 	if err := errors.Join(plan.SetConfig(settings), plan.AddSettings(agentFiles)); err != nil {
 		return err
 	}
-	hooks, err := install.FindGitHooks(ctx, before)
-	hookless := errors.Is(err, install.ErrSharedHooks)
-	if hookless {
-		err = nil // The report says what follows from that.
-	}
-	if err == nil && !before.SetUp.Personal() {
-		err = plan.KeepLineEnds(hooks)
-	}
+	hooks, hookless, err := planGitHooks(ctx, before, plan)
 	if err != nil {
 		return err
 	}
@@ -132,6 +125,18 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 	}
 	reportInit(ctx, c, before, after, agents, written, changedHooks)
 	return nil
+}
+
+// planGitHooks reports a personal set-up that has no folder for them as hookless.
+func planGitHooks(ctx context.Context, w workspace.Workspace, plan *install.Plan) (hooks install.GitHooks, hookless bool, err error) {
+	hooks, err = install.FindGitHooks(ctx, w)
+	if errors.Is(err, install.ErrSharedHooks) {
+		return hooks, true, nil
+	}
+	if err == nil && !w.SetUp.Personal() {
+		err = plan.KeepLineEnds(hooks)
+	}
+	return hooks, false, err
 }
 
 func agentsToSetUp(w workspace.Workspace, o *options, chosen, installed []agent.Provider) ([]agent.Provider, error) {
