@@ -73,7 +73,7 @@ func TestAllViewsAgree(t *testing.T) {
 	assert.Equal(t, want, shown)
 
 	summary := h.Read(h.report("report.md"))
-	for _, text := range []string{"**6 of 10 added lines** (60%)", "| Added | 6 | 4 | 0 |", "`parser.txt`, 4 lines: 1–4\n", "`" + hostileName + "`, 2 lines: 1–2\n", "`logo.bin` `binary`"} {
+	for _, text := range []string{"60% of the lines whose owner is known (6 of 10). Coverage: 100%", "| Added | 6 | 4 | 0 |", "`parser.txt`, 4 lines: 1–4\n", "`" + hostileName + "`, 2 lines: 1–2\n", "`logo.bin` `binary`"} {
 		assert.Contains(t, summary, text)
 	}
 
@@ -173,7 +173,7 @@ func TestBadInput(t *testing.T) {
 
 	result = w.Must("trace", "report", "--format", "markdown")
 	assert.Contains(t, result.Stderr, "Run trace init")
-	assert.Contains(t, result.Stdout, "the owner of 1 is unknown")
+	assert.Contains(t, result.Stdout, "Nothing is recorded about the 1 added line")
 	_, err := os.Stat(w.Path(".git/chainloop-trace"))
 	assert.ErrorIs(t, err, os.ErrNotExist, "a repository that has not opted in was written to")
 }

@@ -170,7 +170,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 		{"stats old.py", 1, "not a range"},
 		{"stats HEAD:old.py", 1, "not a range"},
 		{"stats " + strings.Repeat("1", 40), 1, "not a range"},
-		{"stats -- --all", 1, "not a range"},
+		{"export --format git-ai -- --all", 1, "not a range"},
 		{"stats --by colour", 2, "use author"},
 		{"stats --json --csv", 2, "one of"},
 		{"show nope", 1, "trace sessions lists"},
