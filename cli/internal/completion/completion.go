@@ -74,7 +74,7 @@ func complete(ctx context.Context, c console.Console, commands []console.Command
 
 func offerFor(commands []console.Command, before []string, current string) offer {
 	if len(before) == 0 || slices.Equal(before, []string{"help"}) {
-		names := []string{"lessons", "help"}
+		names := []string{"help"}
 		for _, command := range commands {
 			names = append(names, command.Name)
 		}
@@ -85,6 +85,13 @@ func offerFor(commands []console.Command, before []string, current string) offer
 		return offer{files: true}
 	}
 	usage := commands[at].Usage
+	if commands[at].Define == nil {
+		// It has commands of its own, which its usage lists.
+		if len(before) == 1 {
+			return offer{words: choices(usage)}
+		}
+		return offer{files: true}
+	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	commands[at].Define(flags)
 	if strings.HasPrefix(current, "-") {
