@@ -174,7 +174,7 @@ func TestNbstripoutKeepsOwners(t *testing.T) {
 	}
 	require.Contains(t, want, "A[AHU]A", "nbstripout spells a cell line by line")
 	p.expect("n.ipynb", want)
-	assert.Contains(t, p.Must("trace", "stats", "--json", "HEAD~..HEAD").Stdout, `"human_lines_added": 0`)
+	p.expectAdded("HEAD~..HEAD", 11, 0)
 }
 
 func TestJujutsu(t *testing.T) {
