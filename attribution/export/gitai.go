@@ -1,5 +1,5 @@
-// Package export writes the owners of a commit's lines in other tools' formats:
-// git-ai's authorship notes, and Agent Trace records.
+// Package export writes the owners of a commit's lines in other tools' formats.
+// It knows git-ai's authorship notes and Agent Trace records.
 //
 // Both are made from an [attribution.Commit] alone, so the same commit always
 // gives the same bytes. Neither holds code or prompts.

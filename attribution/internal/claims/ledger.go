@@ -1,5 +1,5 @@
 // Package claims replays the journal into known versions of each file, with a
-// mark on every line that a call wrote and no commit has taken yet.
+// mark on every line of a call that no commit has taken yet.
 //
 // [Open] replays each new fact: lines keep their marks where they stay or move,
 // and each new line is judged by the rules of proof. [Ledger.Find] then reads a

@@ -1,4 +1,4 @@
-// Package opencall is the stored state of a call that has begun and not yet ended.
+// Package opencall is the stored state of a call that is still running.
 package opencall
 
 import (

@@ -1,4 +1,4 @@
-// Command trace sets up recording in a repository and shows what was recorded.
+// Command trace is the one that people type.
 package main
 
 import (

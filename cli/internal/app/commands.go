@@ -2,6 +2,7 @@ package app
 
 import (
 	"github.com/trace/trace/cli/internal/audit"
+	"github.com/trace/trace/cli/internal/checkup"
 	"github.com/trace/trace/cli/internal/completion"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/importcmd"
@@ -36,7 +37,7 @@ func jobs() []job {
 		{"Count lines and cost", []console.Command{view.Stats(), view.Usage(), view.Export()}},
 		{"Work as a team", []console.Command{publish.Sync(), verify.Signer(), verify.Command(), verify.Vouch()}},
 		{"Choose what is recorded", []console.Command{wrap.Run(), takeback.Pause(), takeback.Resume(), takeback.Forget(), setup.Uninstall()}},
-		{"Check the set-up", []console.Command{setup.Status(), setup.Doctor()}},
+		{"Check the set-up", []console.Command{checkup.Status(), checkup.Doctor()}},
 		{"Connect an editor, an agent or a shell", []console.Command{lsp.Command(), mcp.Command(), completion.Command(commands)}},
 	}
 }

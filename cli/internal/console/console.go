@@ -1,5 +1,4 @@
-// Package console is what every command needs of its surroundings: the
-// streams, flags, exit codes and the workspace at the working directory.
+// Package console is what every command needs of its surroundings.
 package console
 
 import (

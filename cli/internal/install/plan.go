@@ -1,4 +1,4 @@
-// Package install puts our hooks into a checkout and takes them out again.
+// Package install edits the files that hold our hooks.
 //
 // Every edit is worked out before any is written, so a file that does not
 // parse leaves all files untouched. A ledger under .git keeps what each file

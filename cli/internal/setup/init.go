@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/cli/internal/checkup"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/install"
 	"github.com/trace/trace/cli/internal/recording"
@@ -71,7 +72,7 @@ func initialize(ctx context.Context, c console.Console, o *options, chosen []age
 	if err != nil {
 		return err
 	}
-	signKey, err := usableKey(c, o.signKey)
+	signKey, err := checkup.UsableKey(c, o.signKey)
 	if err != nil {
 		return err
 	}
@@ -141,12 +142,12 @@ func planGitHooks(ctx context.Context, w workspace.Workspace, plan *install.Plan
 
 func agentsToSetUp(w workspace.Workspace, o *options, chosen, installed []agent.Provider) ([]agent.Provider, error) {
 	if o.event {
-		return inOrder(slices.Concat(chosen, installed)), nil
+		return registry.InOrder(slices.Concat(chosen, installed)), nil
 	}
 	if len(chosen)+len(installed) == 0 {
 		chosen = install.Found(w, registry.All())
 	}
-	agents := inOrder(slices.Concat(chosen, installed))
+	agents := registry.InOrder(slices.Concat(chosen, installed))
 	var flags []string
 	for _, provider := range registry.All() {
 		flags = append(flags, "--"+provider.Info().Flag)
@@ -168,7 +169,7 @@ func saveClone(w workspace.Workspace, o *options, signKey string) error {
 	}
 	if o.given("share") {
 		clone.ShareEvidence = config.Share(o.share) == config.ShareEvidence
-		clone.ShareConversation = o.share == shareConversation
+		clone.ShareConversation = o.share == install.ShareConversation
 	}
 	if o.given("retention-days") {
 		clone.RetentionDays = o.retentionDays
@@ -189,7 +190,7 @@ func reportInit(ctx context.Context, c console.Console, before, after workspace.
 	c.Say("Trace records %s in this repository.", titles(agents))
 	if after.SetUp == workspace.Private {
 		c.Say("The set-up is private: git sees no file of it. trace init --private=false makes it the repository's.")
-		warn(c, checkGitHooks(ctx, after))
+		warn(c, checkup.GitHooks(ctx, after))
 	}
 	c.Say("%s", install.Destination(after))
 	if clone, err := after.Clone(); err == nil {
@@ -220,7 +221,7 @@ func reportInit(ctx context.Context, c console.Console, before, after workspace.
 			c.Say("%s: %s", provider.Info().Title, hint)
 		}
 	}
-	warn(c, slices.Concat(checkTools(c), checkReadable(after, agents...), checkTraceDir(after), checkConsent(after), checkControlPlane(ctx, after)))
+	warn(c, slices.Concat(checkup.Tools(c), checkup.Readable(after, agents...), checkup.TraceDir(after), checkup.Consent(after), checkup.ControlPlane(ctx, after)))
 }
 
 func sharedFiles(w workspace.Workspace, agents []agent.Provider) []string {

@@ -1,4 +1,4 @@
-// Package setup holds the commands that turn recording on and off and say how it is doing.
+// Package setup holds the commands that switch recording on or off.
 package setup
 
 import (

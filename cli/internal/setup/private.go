@@ -73,11 +73,3 @@ func settingsToInstall(ctx context.Context, c console.Console, w workspace.Works
 	}
 	return agents, settings, refusals
 }
-
-func describeGitHooks(ctx context.Context, w workspace.Workspace) string {
-	problems := checkGitHooks(ctx, w)
-	if w.SetUp.Personal() && len(problems) > 0 && !install.EverInstalled(w) {
-		return "none: " + problems[0].Cause
-	}
-	return summarize(problems, "installed")
-}

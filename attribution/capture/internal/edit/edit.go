@@ -1,5 +1,5 @@
-// Package edit replays the input of a file tool on a text, forwards and
-// backwards. That tells the call's lines from a person's without a diff.
+// Package edit replays the input of a file tool on a text, in either
+// direction. That tells the call's lines from a person's without a diff.
 package edit
 
 import (

@@ -1,6 +1,5 @@
-// Package plan works out, from the steps of a shell command and the files as
-// they are before it, which files the command names and where their text will
-// come from.
+// Package plan works out where the text of each file that a shell command
+// names will come from.
 package plan
 
 import (

@@ -1,4 +1,4 @@
-// Package scripts reads the scripts that a command runs, and those that they run in turn.
+// Package scripts reads the scripts that a command runs, directly or through others.
 package scripts
 
 import (

@@ -1,4 +1,4 @@
-// Package worktree asks git what differs in a checkout, and how it came there.
+// Package worktree asks git about the changes in a checkout.
 // None of its commands writes, so they work while the index is locked.
 package worktree
 

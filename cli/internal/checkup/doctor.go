@@ -1,4 +1,5 @@
-package setup
+// Package checkup tells how the recording in a repository is doing.
+package checkup
 
 import (
 	"context"
@@ -55,11 +56,11 @@ func doctor(ctx context.Context, c console.Console, args []string) error {
 	if w.Config.Enabled() {
 		checks = slices.Concat([]check{
 			{"set-up: " + describeSetUp(w), nil},
-			{"tools", slices.Concat(checkTools(c), checkGit(ctx, w), checkOff(w))},
-			{"trace directory", checkTraceDir(w)},
-			{"git hooks", slices.Concat(checkGitHooks(ctx, w), checkJujutsu(w))},
+			{"tools", slices.Concat(Tools(c), checkGit(ctx, w), checkOff(w))},
+			{"trace directory", TraceDir(w)},
+			{"git hooks", slices.Concat(GitHooks(ctx, w), checkJujutsu(w))},
 		}, checkAgents(ctx, c, w), []check{
-			{"evidence", slices.Concat(checkPrices(c), checkRedaction(w), checkSigning(c, w), checkConsent(w), checkRefusal(ctx, w), checkControlPlane(ctx, w))},
+			{"evidence", slices.Concat(checkPrices(c), checkRedaction(w), checkSigning(c, w), Consent(w), checkRefusal(ctx, w), ControlPlane(ctx, w))},
 			{"gate", slices.Concat(checkGate(ctx, w, c.Now()), checkSigners(w))},
 			{"hook failures", checkFaults(w, c.Now())},
 		})
@@ -90,14 +91,16 @@ func note(cause, fix string) []agent.Problem {
 	return []agent.Problem{{Cause: cause, Fix: fix, Advisory: true}}
 }
 
-func checkTools(c console.Console) []agent.Problem {
+// Tools finds what keeps the hooks from starting our programs.
+func Tools(c console.Console) []agent.Problem {
 	if _, err := c.Env.LookPath(console.HookTool); err != nil {
 		return problem("trace-hook is not on PATH, so the agents' hooks do nothing.", "Add the folder of the Trace tools to PATH, then restart the agent.")
 	}
 	return nil
 }
 
-func checkTraceDir(w workspace.Workspace) []agent.Problem {
+// TraceDir finds what keeps the hooks from writing what they record.
+func TraceDir(w workspace.Workspace) []agent.Problem {
 	if w.Refused != nil {
 		return note(w.Refused.Error()+".", "Until then Trace uses "+w.Dir+".")
 	}
@@ -109,7 +112,8 @@ func checkTraceDir(w workspace.Workspace) []agent.Problem {
 	return nil
 }
 
-func checkGitHooks(ctx context.Context, w workspace.Workspace) []agent.Problem {
+// GitHooks finds what keeps git from running our hooks.
+func GitHooks(ctx context.Context, w workspace.Workspace) []agent.Problem {
 	const fix = "Run trace init; the next recorded session does the same."
 	hooks, err := install.FindGitHooks(ctx, w)
 	if errors.Is(err, install.ErrSharedHooks) {
@@ -167,7 +171,7 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 			problems = problem("Trace's hooks are missing or out of date in "+strings.Join(stale, ", ")+".", fix)
 		}
 		if len(problems) == 0 {
-			problems = checkReadable(w, provider)
+			problems = Readable(w, provider)
 		}
 		if former {
 			problems = append(problems, formerHooks(fix))
@@ -183,7 +187,8 @@ func checkAgents(ctx context.Context, c console.Console, w workspace.Workspace) 
 	return checks
 }
 
-func checkReadable(w workspace.Workspace, providers ...agent.Provider) (problems []agent.Problem) {
+// Readable finds the agents' settings files that do not parse.
+func Readable(w workspace.Workspace, providers ...agent.Provider) (problems []agent.Problem) {
 	for _, provider := range providers {
 		problems = append(problems, unreadable(provider, install.Unreadable(w, provider))...)
 	}
@@ -216,7 +221,8 @@ func checkPrices(c console.Console) []agent.Problem {
 	return nil
 }
 
-func checkConsent(w workspace.Workspace) []agent.Problem {
+// Consent finds what the config asks for, but this clone has not agreed to.
+func Consent(w workspace.Workspace) []agent.Problem {
 	_, err := w.Clone()
 	switch {
 	case err != nil:

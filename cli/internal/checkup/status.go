@@ -1,4 +1,4 @@
-package setup
+package checkup
 
 import (
 	"cmp"
@@ -114,4 +114,12 @@ func size(dir string) string {
 		return fmt.Sprintf("%.0f kB", float64(total)/1e3)
 	}
 	return fmt.Sprintf("%.1f MB", float64(total)/1e6)
+}
+
+func describeGitHooks(ctx context.Context, w workspace.Workspace) string {
+	problems := GitHooks(ctx, w)
+	if w.SetUp.Personal() && len(problems) > 0 && !install.EverInstalled(w) {
+		return "none: " + problems[0].Cause
+	}
+	return summarize(problems, "installed")
 }

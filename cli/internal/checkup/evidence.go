@@ -1,4 +1,4 @@
-package setup
+package checkup
 
 import (
 	"context"
@@ -16,8 +16,8 @@ import (
 	"github.com/trace/trace/tracecore/workspace"
 )
 
-// usableKey returns the absolute path of a key that loads, or "" for "".
-func usableKey(c console.Console, file string) (string, error) {
+// UsableKey returns the absolute path of a key that loads, or "" for "".
+func UsableKey(c console.Console, file string) (string, error) {
 	if file == "" {
 		return "", nil
 	}
@@ -31,8 +31,8 @@ func usableKey(c console.Console, file string) (string, error) {
 }
 
 func checkSigning(c console.Console, w workspace.Workspace) []agent.Problem {
-	clone, _ := w.Clone() // checkConsent reports a file that does not open.
-	if _, err := usableKey(c, clone.SignKey); err != nil {
+	clone, _ := w.Clone() // Consent reports a file that does not open.
+	if _, err := UsableKey(c, clone.SignKey); err != nil {
 		return problem(err.Error()+".", "Make the key available, or choose another with trace init --sign-key.")
 	}
 	return nil
@@ -45,7 +45,8 @@ func checkRedaction(w workspace.Workspace) []agent.Problem {
 	return nil
 }
 
-func checkControlPlane(ctx context.Context, w workspace.Workspace) []agent.Problem {
+// ControlPlane finds what would keep evidence from being uploaded.
+func ControlPlane(ctx context.Context, w workspace.Workspace) []agent.Problem {
 	if w.Config.Storage != config.ControlPlane {
 		return nil
 	}
