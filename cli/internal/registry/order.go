@@ -12,4 +12,3 @@ func InOrder(providers []agent.Provider) []agent.Provider {
 		return !slices.ContainsFunc(providers, func(p agent.Provider) bool { return p.Info().Name == known.Info().Name })
 	})
 }
-
