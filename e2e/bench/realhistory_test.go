@@ -137,7 +137,7 @@ func (a *author) rename() {
 
 func (a *author) write() {
 	tip := a.begin("main")
-	a.script.WriteString("from refs/heads/main^0\n")
+	fmt.Fprintln(a.script, "from refs/heads/main^0")
 	for range realFiles {
 		a.create()
 	}
