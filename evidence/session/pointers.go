@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/conversation"
 )
 
 // NamePointers puts the title of a spec in place of each pointer to it in a call's input.
@@ -41,15 +42,21 @@ func (s *Session) NamePointers(input json.RawMessage) (named json.RawMessage, sp
 // ticket is. With only a pointer in its place, its turn would pass for part of the next.
 func (s *Session) restoreWords() {
 	for _, m := range s.Messages {
-		for i, block := range m.Body.Content {
-			if m.IsMeta || block.Digest == "" {
-				continue
-			}
-			if spec, found := s.Spec(block.Digest); found && spec.Text && spec.Skill == nil {
-				m.Body.Content[i].Type = agent.TextBlock
-				m.Body.Content[i].Text = spec.Body()
-			}
-		}
+		restoreWordsOf(m, s.Spec)
 	}
 	s.FirstPrompt = headline(firstPrompt(s.Messages, s.Session.StartedAt))
+}
+
+// restoreWordsOf changes the blocks of one message in place.
+func restoreWordsOf(m conversation.Message, find func(digest string) (Spec, bool)) {
+	for i, block := range m.Body.Content {
+		if m.IsMeta || block.Digest == "" {
+			continue
+		}
+		spec, found := find(block.Digest)
+		if found && spec.Text && spec.Skill == nil {
+			m.Body.Content[i].Type = agent.TextBlock
+			m.Body.Content[i].Text = spec.Body()
+		}
+	}
 }

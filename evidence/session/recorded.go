@@ -51,8 +51,11 @@ func (r recorded) summary(ctx context.Context, redactor Redactor) (Summary, erro
 func summarize(in io.Reader, source Source, redactor Redactor) (Summary, error) {
 	summary := Summary{Source: source}
 	var prompts []conversation.Message
+	captured := streamReading{seen: map[string]string{}}
 	err := eachRecord(in, func(record stream.Record) error {
 		switch record.Type {
+		case stream.MaterialType:
+			return captured.add(record)
 		case stream.SummaryType:
 			return record.Decode(&summary.Summary)
 		case stream.EntryType:
@@ -61,7 +64,9 @@ func summarize(in io.Reader, source Source, redactor Redactor) (Summary, error) 
 			if entry.Stream != agent.MainStream || bytes.Contains(entry.Entry, []byte(`"tool_use_id":`)) {
 				return err
 			}
-			if m, _ := conversation.Decode(entry.Stream, entry.Entry); m.Prompt() != "" {
+			m, _ := conversation.Decode(entry.Stream, captured.resolvePointers(entry.Entry))
+			restoreWordsOf(m, captured.Spec)
+			if m.Prompt() != "" {
 				prompts = append(prompts, m)
 			}
 			return err

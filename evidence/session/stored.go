@@ -33,7 +33,9 @@ func (s stored) summary(_ context.Context, redactor Redactor) (Summary, error) {
 	summary := Summary{Summary: set.Document.Summary, Source: s.source}
 	var prompts []conversation.Message
 	err = set.Entries(func(entry stream.Entry) error {
-		if m, _ := conversation.Decode(entry.Stream, entry.Entry); m.Prompt() != "" {
+		m, _ := conversation.Decode(entry.Stream, entry.Entry)
+		restoreWordsOf(m, func(digest string) (Spec, bool) { return findSpec(set, digest) })
+		if m.Prompt() != "" {
 			prompts = append(prompts, m)
 			if !isBefore(m, summary.Session.StartedAt) {
 				return errEnough
@@ -88,6 +90,16 @@ func (s stored) read(ctx context.Context, redactor Redactor, visit func(conversa
 		}
 		return visit(m)
 	})
+}
+
+// findSpec passes over a spec that cannot be read. Reading the whole session reports it.
+func findSpec(set *evidence.Set, digest string) (Spec, bool) {
+	i := slices.IndexFunc(set.Document.Specs, func(spec evidence.Spec) bool { return spec.Digest == digest })
+	if i < 0 {
+		return Spec{}, false
+	}
+	spec, err := readSpec(set, set.Document.Specs[i])
+	return spec, err == nil
 }
 
 func readSpec(set *evidence.Set, described evidence.Spec) (Spec, error) {

@@ -35,9 +35,8 @@ func entriesOf(whole *session.Session, relative func(string) string) (entries []
 				if e.Text == "" && len(e.Specs) == 0 && e.Kind != callEntry {
 					continue
 				}
-				if e.Kind != promptEntry {
-					e.Text = relative(e.Text)
-				} else if !m.Timestamp.IsZero() {
+				e.Text = relative(e.Text)
+				if e.Kind == promptEntry && !m.Timestamp.IsZero() {
 					e.Time = m.Timestamp.UTC().Format(momentLayout)
 				}
 				if m.Stream != agent.MainStream {

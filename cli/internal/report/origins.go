@@ -58,6 +58,7 @@ func (b *builder) addConversations(load func(id string) (*session.Session, error
 			continue
 		}
 		relative := whole.Relative(b.pathsOf(i)...)
+		s.FirstPrompt = relative(s.FirstPrompt)
 		s.Entries = entriesOf(whole, relative)
 		s.origins = b.findOrigins(i, whole)
 		hidden := map[int]bool{}
@@ -69,6 +70,7 @@ func (b *builder) addConversations(load func(id string) (*session.Session, error
 			if !hidden[n] {
 				one.URI = relative(strings.TrimPrefix(one.URI, "file://"))
 				shown = b.specOf(one, &specRoom)
+				shown.Text = relative(shown.Text)
 			}
 			s.Specs = append(s.Specs, shown)
 		}
