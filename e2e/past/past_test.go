@@ -72,6 +72,8 @@ func TestImportOutlivesTheTranscriptsAndStaysHere(t *testing.T) {
 	assert.Contains(t, why, "Add retries.")
 	assert.Contains(t, why, "replayed")
 	assert.Contains(t, w.Must("trace", "sessions").Stdout, "imported")
+	assert.Contains(t, w.Must("trace", "show", "HEAD").Stdout, "Add retries.")
+	assert.Contains(t, w.Run("trace", "stats", "retry.py").Stderr, "as in -- retry.py")
 	assert.EqualValues(t, 5, figures(w, "stats")["replayed_lines_added"])
 	assert.Contains(t, w.Must("trace", "report", "--format", "markdown").Stdout, "at least 5 of")
 	assert.Empty(t, w.Run("grep", "-rl", secret, ".git").Stdout)
@@ -81,6 +83,24 @@ func TestImportOutlivesTheTranscriptsAndStaysHere(t *testing.T) {
 	w.Must("trace", "import", "--undo")
 	assert.Empty(t, w.Run("grep", "-rl", "Add retries", ".git/chainloop-trace").Stdout)
 	assert.EqualValues(t, 0, figures(w, "stats")["ai_lines_added"])
+}
+
+func TestAnImportThatStoppedHalfwayIsFinishedByTheNext(t *testing.T) {
+	t.Parallel()
+	w := tools.NewWorld(t)
+	work(w, begin(w, "old"), "Add retries.", "retry.py", 5)
+	w.Must("trace", "init", "--claude")
+	w.Must("trace", "import")
+	whole := figures(w, "stats")
+
+	// The owners are stored, and the session's copy was being written.
+	kept := w.Path(".git/chainloop-trace/private/imported/sessions/old")
+	require.DirExists(t, kept)
+	require.NoError(t, os.RemoveAll(kept))
+	w.Write(filepath.Join(kept, "scratch", "stream.jsonl"), `{"type":`)
+	w.Must("trace", "import")
+	assert.Equal(t, whole, figures(w, "stats"))
+	assert.Contains(t, w.Must("trace", "why", "retry.py:2").Stdout, "Add retries.")
 }
 
 func TestRangesAddUp(t *testing.T) {
@@ -135,4 +155,8 @@ func TestUsageCountsACopiedRequestOnceAndNamesWhatHasNoPrice(t *testing.T) {
 
 	w.Write(filepath.Join(w.Home, "prices.json"), "{,}")
 	assert.Contains(t, outside.With("TRACE_PRICES=prices.json").Must("trace", "usage").Stderr, "prices.json")
+	for content, cause := range map[string]string{"": "it is empty", "{\r\n\"version\": 1,\r\n// mine\r\n}": "line 3 is not plain JSON"} {
+		w.Write(filepath.Join(w.Home, "prices.json"), content)
+		assert.Contains(t, outside.With("TRACE_PRICES=prices.json").Must("trace", "usage").Stderr, cause)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -80,10 +81,11 @@ func (t Table) add(data []byte) error {
 		Source  string           `json:"source"`
 		Models  map[string]model `json:"models"`
 	}
-	decoder := json.NewDecoder(bytes.NewReader(files.TrimBOM(data)))
+	data = files.TrimBOM(data)
+	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&file); err != nil {
-		return err
+		return explain(err, data)
 	}
 	if file.Version > formatVersion {
 		return fmt.Errorf("it has version %d, and this release reads up to %d: upgrade Trace", file.Version, formatVersion)
@@ -104,6 +106,18 @@ func (t Table) add(data []byte) error {
 		t.models[normalize(name)] = file.Models[name]
 	}
 	return nil
+}
+
+// explain says where a file stops being JSON, which the decoder's errors do not.
+func explain(err error, data []byte) error {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		before := data[:min(syntax.Offset, int64(len(data)))]
+		return fmt.Errorf("line %d is not plain JSON: %w", bytes.Count(before, []byte("\n"))+1, err)
+	}
+	if errors.Is(err, io.EOF) {
+		return errors.New("it is empty: write prices into it, or delete it")
+	}
+	return err
 }
 
 // Cost returns the price of one request in US dollars. A model that the table

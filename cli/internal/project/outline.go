@@ -83,6 +83,11 @@ func (p *Project) SessionsNamed(ctx context.Context, name string) ([]string, err
 	var ids []string
 	err = p.owners(ctx).Walk(ctx, commit.Revs, func(c attribution.Commit) error {
 		ids = c.Record.Sessions()
+		for _, inference := range c.Inferred {
+			if inference.Session != "" && !slices.Contains(ids, inference.Session) {
+				ids = append(ids, inference.Session)
+			}
+		}
 		return nil
 	})
 	if err != nil {

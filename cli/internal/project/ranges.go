@@ -41,6 +41,10 @@ func (p *Project) ParseRange(ctx context.Context, args []string) (Range, error) 
 		if arg == "" || strings.HasPrefix(arg, "-") {
 			return r, unknown
 		}
+		_, err := os.Lstat(filepath.Join(w.Root, arg))
+		if err == nil {
+			unknown = fmt.Errorf("%q %w: where a command takes paths, they come after two dashes, as in -- %s", r.Name, errNoRange, arg)
+		}
 	}
 	out, err := w.Git().Line(ctx, append(append([]string{"rev-parse"}, args...), "--")...)
 	if failed, ok := errors.AsType[*git.Error](err); ok && failed.Code > 0 {
