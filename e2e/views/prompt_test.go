@@ -3,6 +3,7 @@ package views
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -35,4 +36,24 @@ func TestAPromptThatWasCapturedAsASpecStillNamesItsSession(t *testing.T) {
 		assert.False(t, strings.Contains(page, w.Dir), "the page names the author's folder")
 		assert.False(t, strings.Contains(page, secret), "the page holds the secret")
 	}
+}
+
+func TestAReportOfSomePathsOrDaysSharesNoOtherPrompt(t *testing.T) {
+	t.Parallel()
+	w := recording(t)
+	s := fakeclaude.Start(w, "Draft my letter")
+	s.Write("letter.txt", code("letter", 3))
+	w.Commit("Add a letter")
+	s.Prompt("Write the cache")
+	s.Write("cache.py", code("cache", 3))
+	later := time.Now().AddDate(0, 0, 4)
+	w.With("GIT_COMMITTER_DATE=" + later.Format(time.RFC3339)).Commit("Add a cache")
+
+	since := later.AddDate(0, 0, -2).Format(time.DateOnly)
+	for _, part := range [][]string{{"--since", since}, {"--", "cache.py"}, {"start..HEAD", "--", "cache.py"}} {
+		page := w.Must("trace", append([]string{"report", "--format", "html"}, part...)...).Stdout
+		assert.True(t, strings.Contains(page, "Write the cache"), "%v lacks its own prompt", part)
+		assert.False(t, strings.Contains(page, "Draft my letter"), "%v shares another prompt", part)
+	}
+	assert.True(t, strings.Contains(w.Must("trace", "report", "--format", "html", "--all-turns", "--", "cache.py").Stdout, "Draft my letter"))
 }

@@ -73,6 +73,23 @@ func (p *Project) RecordedCommits(ctx context.Context, r Range) (recorded []attr
 	return recorded, len(all), err
 }
 
+// SelectedCommits is [Project.RecordedCommits] with only the commits and files of the range's selection.
+func (p *Project) SelectedCommits(ctx context.Context, r Range) (commits []attribution.Commit, err error) {
+	if r.Since.IsZero() && len(r.Paths) == 0 {
+		commits, _, err = p.RecordedCommits(ctx, r)
+		return commits, err
+	}
+	source, err := p.selectFrom(ctx, p.owners(ctx), r)
+	if err != nil {
+		return nil, err
+	}
+	err = source.Walk(ctx, r.Revs, func(commit attribution.Commit) error {
+		commits = append(commits, commit)
+		return nil
+	})
+	return commits, err
+}
+
 // Rewrites lists the places where a person replaced agents' lines in a range.
 func (p *Project) Rewrites(ctx context.Context, revs []string) ([]attribution.Rewrite, error) {
 	return p.owners(ctx).Rewrites(ctx, revs)

@@ -139,8 +139,9 @@ func read(ctx context.Context, c console.Console, r request) (*report, error) {
 	if history.CutShort {
 		b.Caveat = project.Shallow
 	}
-	if r.conversations && !r.allTurns && commits.Base() != "" {
-		recorded, _, err := source.RecordedCommits(ctx, commits)
+	isPart := commits.Base() != "" || !r.selection.Since.IsZero() || len(r.selection.Paths) > 0
+	if r.conversations && !r.allTurns && isPart {
+		recorded, err := source.SelectedCommits(ctx, commits)
 		if err != nil {
 			return nil, err
 		}
