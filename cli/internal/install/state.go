@@ -55,16 +55,34 @@ func MoveState(from, to workspace.Workspace) error {
 }
 
 // RemoveState deletes our private state from trace directories of one clone. Stored evidence and the commit records stay.
+// So do the marks of withheld sessions, without which an import would bring their text back.
 func RemoveState(places []workspace.Workspace) error {
 	for _, w := range places {
 		clone := filepath.Dir(filepath.Clean(w.ClonePath("")))
-		if err := errors.Join(os.RemoveAll(w.Private()), os.RemoveAll(clone)); err != nil {
+		marks := w.ClonePath("withheld")
+		if err := errors.Join(removeExcept(w.Private(), marks), removeExcept(clone, marks)); err != nil {
 			return err
 		}
 		removeIfEmpty(w)
 		_ = os.Remove(filepath.Dir(clone))
 	}
 	return nil
+}
+
+// removeExcept deletes a path, but for one below it and the folders that lead there.
+func removeExcept(path, kept string) error {
+	_, holds := files.Within(path, kept)
+	if _, err := os.Lstat(kept); err != nil || !holds {
+		return os.RemoveAll(path)
+	}
+	if path == kept {
+		return nil
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		err = errors.Join(err, removeExcept(filepath.Join(path, entry.Name()), kept))
+	}
+	return err
 }
 
 // removeIfEmpty deletes a trace directory, unless it still holds something, such as evidence.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/lessonscmd"
 	"github.com/trace/trace/cli/internal/project"
 	"github.com/trace/trace/team"
 	"github.com/trace/trace/team/share"
@@ -47,6 +48,8 @@ func (j *Job) takeBack(ctx context.Context) {
 	expired, err := team.Expire(ctx, w, sessions, j.Console.Now())
 	j.Warn(err)
 	if len(expired) > 0 {
+		_, err = lessonscmd.Forget(ctx, w, expired)
+		j.Warn(err)
 		j.done("forgot " + console.Count(len(expired), "session") + " older than " + console.Count(clone.RetentionDays, "day"))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trace/trace/cli/internal/console"
+	"github.com/trace/trace/cli/internal/lessonscmd"
 	"github.com/trace/trace/cli/internal/project"
 	"github.com/trace/trace/evidence/session"
 	"github.com/trace/trace/team"
@@ -71,8 +72,13 @@ func forget(ctx context.Context, c console.Console, names []string, days int, ye
 			err = errors.Join(err, fmt.Errorf("%s may still hold the text: run trace forget again when this is mended: %w", plan.Outbox.Remote, sendErr))
 		}
 	}
+	lessons, lessonsErr := lessonscmd.Forget(ctx, w, ids)
+	err = errors.Join(err, lessonsErr)
 	if err == nil {
 		c.Say("Forgot %s.", console.Count(len(ids), "session"))
+	}
+	for _, file := range lessons {
+		c.Say("A lesson that you kept may quote it, and stays: %s", file)
 	}
 	sayLeft(c, plan, left)
 	return err
@@ -125,6 +131,7 @@ func sayPlan(c console.Console, plan team.Forgetting) {
 			c.Say("  - %s", folder)
 		}
 		c.Say("  - its text in the journal, the caches and this clone's git objects")
+		c.Say("  - the mistakes, candidates and archived lessons that trace lessons scan took from it")
 		if plan.Tells(trail) {
 			c.Say("  - any evidence of it on the remote %s, and in teammates' clones at their next trace sync", plan.Outbox.Remote)
 		}
@@ -149,7 +156,7 @@ func sayLeft(c console.Console, plan team.Forgetting, left team.Forgotten) {
 		c.Say("The journal keeps its copies of these uncommitted files until the push or sync after you commit or discard them: %s", strings.Join(left.Waiting, ", "))
 	}
 	c.Say("Trace cannot reach:")
-	c.Say("  - the agent's own transcript, forks of the session, and lessons that were mined from it")
+	c.Say("  - the agent's own transcript, and forks of the session")
 	for _, trail := range plan.Trails {
 		if trail.Transcript != "" {
 			c.Say("    %s", trail.Transcript)

@@ -43,6 +43,17 @@ func Open(root, session, subagent string) State {
 	return State{dir: settings.Under(root, sessionsDir, name)}
 }
 
+// Forget removes the state of a session and of its subagents, with any handoff.
+func Forget(root, session string) (err error) {
+	entries, _ := os.ReadDir(settings.Under(root, sessionsDir)) // It is absent until a lesson is served.
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), digest(session)) {
+			err = errors.Join(err, os.RemoveAll(settings.Under(root, sessionsDir, entry.Name())))
+		}
+	}
+	return err
+}
+
 func digest(id string) string {
 	sum := sha256.Sum256([]byte(id))
 	return hex.EncodeToString(sum[:8])
