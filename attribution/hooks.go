@@ -21,7 +21,15 @@ import (
 // Begin notes that recording is on in this clone, unless that is known already.
 // From then on, a commit or push that the hooks miss can be served later.
 func Begin(ctx context.Context, ws workspace.Workspace) error {
-	return errors.Join(clone.Begin(ctx, ws), pushed.Begin(ws))
+	var err error
+	if clone.HadGap(ws) {
+		err = clone.MarkGap(ws)
+		if err != nil {
+			return err
+		}
+		err = errors.Join(ws.JoinTerm(), RecordMissed(ctx, ws))
+	}
+	return errors.Join(err, ws.JoinTerm(), clone.Begin(ctx, ws), pushed.Begin(ws))
 }
 
 // CommitMsg is the commit-msg hook. It names, in the message's trailer, the

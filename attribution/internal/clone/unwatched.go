@@ -59,6 +59,21 @@ func MarkUnwatched(ws workspace.Workspace, reason record.Reason, at time.Time) e
 	return files.WriteAtomic(markPath(ws, ws.GitDir), fmt.Appendf(nil, "%s %d\n", reason, at.UnixNano()), files.PrivateFile)
 }
 
+// HadGap reports whether the global set-up has been off for this clone since it last recorded it.
+func HadGap(ws workspace.Workspace) bool {
+	return ws.SetUp == workspace.Global && ws.InGit() && !ws.InTerm() && exists(statePath(ws, beginningFile))
+}
+
+// MarkGap marks every working tree of the clone.
+func MarkGap(ws workspace.Workspace) (err error) {
+	for _, gitDir := range gitDirs(ws) {
+		tree := ws
+		tree.GitDir = gitDir
+		err = errors.Join(err, MarkUnwatched(tree, record.ReasonDisabled, time.Now()))
+	}
+	return err
+}
+
 // readMark returns a mark's reason and its whole text, or "".
 func readMark(ws workspace.Workspace, gitDir string) (reason record.Reason, text string) {
 	data, _ := os.ReadFile(markPath(ws, gitDir)) // Most clones have none.
@@ -67,7 +82,11 @@ func readMark(ws workspace.Workspace, gitDir string) (reason record.Reason, text
 }
 
 func (c *Clone) addUnwatched(e *assign.Evidence, gitDir string) {
-	if reason, _ := readMark(c.ws, gitDir); reason != "" && e.Remaining.Kind == record.Human {
+	reason, _ := readMark(c.ws, gitDir)
+	if reason == "" && HadGap(c.ws) {
+		reason = record.ReasonDisabled
+	}
+	if reason != "" && e.Remaining.Kind == record.Human {
 		e.Remaining = reason.Owner()
 	}
 }

@@ -160,6 +160,9 @@ func (h *handler) findHome(ctx context.Context, dirs ...string) (err error) {
 			h.home = w
 			break
 		}
+		if w.SetUp == workspace.LeftOut {
+			_ = w.LeaveTerm() // Such a clone has no log.
+		}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trace/trace/tracecore"
 	"github.com/trace/trace/tracecore/agent"
@@ -94,6 +95,16 @@ func (p *Plan) LeaveOut(dirs []string) error {
 	})
 }
 
+// BeginTerm plans to tell a new global set-up from any earlier one, so that each clone sees the gap between them.
+func (p *Plan) BeginTerm(now time.Time) error {
+	env := p.workspace.Env
+	if workspace.HasGlobal(env) {
+		return nil
+	}
+	path := files.Resolve(workspace.TermFile(env))
+	return p.add(filepath.Dir(path), filepath.Base(path), func([]byte) ([]byte, error) { return []byte(now.UTC().Format(time.RFC3339Nano) + "\n"), nil })
+}
+
 // PlanUserRemoval plans to take out all that a global set-up has written.
 func PlanUserRemoval(user workspace.Workspace, providers []agent.Provider) (*Plan, error) {
 	plan := NewPlan(user)
@@ -103,6 +114,7 @@ func PlanUserRemoval(user workspace.Workspace, providers []agent.Provider) (*Pla
 		err = errors.Join(err, plan.remove(file.dir, file.name, hookMarker, file.Remove))
 	}
 	plan.delete(user.ConfigFile())
+	plan.delete(workspace.TermFile(user.Env))
 	plan.delete(workspace.LeftOutFile(user.Env))
 	for i := range plan.edits {
 		plan.edits[i].keep = files.Resolve(user.Root)

@@ -39,7 +39,7 @@ func initGlobal(c console.Console, o *options, chosen []agent.Provider) error {
 		leftOut = append(leftOut, files.Resolve(c.Path(dir)))
 	}
 	plan := install.NewPlan(user)
-	err = errors.Join(plan.LeaveOut(leftOut), plan.SetConfig(settings), plan.AddUserSettings(agents, o.agentOptions(user.Config)))
+	err = errors.Join(plan.BeginTerm(c.Now()), plan.LeaveOut(leftOut), plan.SetConfig(settings), plan.AddUserSettings(agents, o.agentOptions(user.Config)))
 	if err == nil {
 		err = plan.Apply()
 	}
