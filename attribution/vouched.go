@@ -41,14 +41,14 @@ func (f *vouchFollower) load(ctx context.Context) {
 	}
 }
 
-// notesOf returns a note for each vouch whose lines a commit without a record has taken over.
+// notesOf returns a note for each vouch whose lines a commit has taken over, unless its record gives them owners.
 func (f *vouchFollower) notesOf(ctx context.Context, id string) []inferred.Note {
 	if f.vouches == nil {
 		f.load(ctx)
 	}
 	v := f.view
 	commit, err := v.Objects.Commit(ctx, id)
-	if err != nil || len(f.vouches) == 0 || len(commit.Parents) == 0 || v.inferred.Predates(commit) || v.Notes.Has(ctx, id) {
+	if err != nil || len(f.vouches) == 0 || len(commit.Parents) == 0 || v.inferred.Predates(commit) || !f.mayTakeOver(ctx, id) {
 		return nil
 	}
 	sources := f.sources(ctx, commit)
@@ -78,6 +78,15 @@ func (f *vouchFollower) notesOf(ctx context.Context, id string) []inferred.Note 
 	return slices.Collect(maps.Values(found)) // No two have a line in common, so their order is free.
 }
 
+// mayTakeOver also holds after a rebase in a clone with Trace, which writes a record that knows nothing of the lines.
+func (f *vouchFollower) mayTakeOver(ctx context.Context, id string) bool {
+	if !f.view.Notes.Has(ctx, id) {
+		return true
+	}
+	note := f.view.Notes.Of(ctx, id)
+	return note.Whole() && note.Record.HasUnrecorded()
+}
+
 // sources lists the vouched records of the paths that a commit changes, after the observed ones that they may build on.
 func (f *vouchFollower) sources(ctx context.Context, commit *objects.Commit) []notes.Note {
 	const mostObserved = 256
@@ -94,7 +103,7 @@ func (f *vouchFollower) sources(ctx context.Context, commit *objects.Commit) []n
 		}
 		vouched = append(vouched, f.originals[change.Path]...)
 		for _, other := range v.Notes.OfPath(ctx, change.Path, commit.Committer.Time+notes.ClockSlack, mostObserved) {
-			if note := v.Notes.Of(ctx, other); note.Whole() {
+			if note := v.Notes.Of(ctx, other); note.Whole() && !note.Record.HasUnrecorded() {
 				observed = append(observed, *note)
 			}
 		}

@@ -30,7 +30,9 @@ type gate struct {
 	notes, trusted *attribution.Repository
 	// covered has the signed and the vouched records, with no unknown line. Ask trusted first: a line
 	// that one record leaves unknown, as after a rebase before a sync, may be AI in another.
-	covered  *attribution.Repository
+	covered *attribution.Repository
+	// rebased is covered without the records that took over lines from a commit with none, so that its vouch shows through.
+	rebased  *attribution.Repository
 	standIns standIns
 	// attributesChanged means that the range may itself mark files as generated, which hides their lines.
 	attributesChanged bool

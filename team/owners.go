@@ -84,6 +84,19 @@ func (s standIns) cover(signed [][]byte, vouches map[string]vouch) (covering [][
 	return covering
 }
 
+// trustRebased fills g.rebased, which only vouches need.
+func (g *gate) trustRebased(signed [][]byte) error {
+	if len(g.vouches) == 0 {
+		return nil
+	}
+	firstHand := slices.DeleteFunc(slices.Clone(signed), func(note []byte) bool {
+		parsed, _ := record.Parse(note) // It parsed when its signature was checked.
+		_, vouched := g.vouches[parsed.Commit]
+		return !vouched && parsed.HasUnrecorded()
+	})
+	return g.rebased.Trust(g.standIns.cover(firstHand, g.vouches))
+}
+
 // recordIn returns a commit as a repository sees it.
 func recordIn(ctx context.Context, repo *attribution.Repository, id string) (found attribution.Commit, err error) {
 	err = repo.Walk(ctx, []string{id + "^!"}, func(commit attribution.Commit) error {
@@ -95,12 +108,15 @@ func recordIn(ctx context.Context, repo *attribution.Repository, id string) (fou
 
 // addedLines says whose word stands for each line that a commit adds. What was observed and signed comes first.
 func (g *gate) addedLines(ctx context.Context, commit attribution.Commit) ([]run, error) {
-	var covered, local attribution.Commit
+	var covered, rebased, local attribution.Commit
 	if hasUnknown(commit.Record) {
 		var err error
 		covered, err = recordIn(ctx, g.covered, commit.ID)
 		if err == nil && len(g.vouches) > 0 {
 			local, err = recordIn(ctx, g.notes, commit.ID)
+		}
+		if err == nil && len(g.vouches) > 0 {
+			rebased, err = recordIn(ctx, g.rebased, commit.ID)
 		}
 		if err != nil {
 			return nil, err
@@ -112,6 +128,7 @@ func (g *gate) addedLines(ctx context.Context, commit attribution.Commit) ([]run
 	var runs []run
 	for _, file := range commit.Record.Files {
 		coveredFile, _ := covered.Record.File(file.Path)
+		rebasedFile, _ := rebased.Record.File(file.Path)
 		localFile, _ := local.Record.File(file.Path)
 		for _, span := range file.Added {
 			for line := span.Start; line <= span.End; line++ {
@@ -119,6 +136,7 @@ func (g *gate) addedLines(ctx context.Context, commit attribution.Commit) ([]run
 				if span.Kind == record.Unknown {
 					said = g.wordOn(coveredFile, localFile, line)
 				}
+				said = g.orEarlierVouch(said, rebasedFile, localFile, line)
 				if line == span.Start || runs[len(runs)-1].word != said {
 					runs = append(runs, run{path: file.Path, start: line, word: said})
 				}
@@ -140,6 +158,18 @@ func (g *gate) wordOn(covered, local record.File, line int) word {
 		said.owner = seen
 	}
 	return said
+}
+
+// orEarlierVouch gives a line that a record took over from a commit with none the vouch for that commit, if there is one.
+func (g *gate) orEarlierVouch(said word, rebased, local record.File, line int) word {
+	if said.voucher != "" || !said.owner.Unrecorded() {
+		return said
+	}
+	earlier := g.wordOn(rebased, local, line)
+	if earlier.voucher == "" {
+		return said
+	}
+	return earlier
 }
 
 // hiddenFiles lists the excluded files that may hide lines from the gate.

@@ -112,5 +112,5 @@ func (g *gate) trustSignedOf(ctx context.Context, wanted map[string]bool) (warni
 	}
 	g.signatures = checkEnvelopes(envelopes, g.verifier, g.now)
 	signed := g.signatures.signedRecords(ctx, g.notes)
-	return warnings, errors.Join(g.trusted.Trust(signed), g.covered.Trust(g.standIns.cover(signed, g.vouches)))
+	return warnings, errors.Join(g.trusted.Trust(signed), g.covered.Trust(g.standIns.cover(signed, g.vouches)), g.trustRebased(signed))
 }

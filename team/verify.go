@@ -110,9 +110,10 @@ func (v *Verifier) Verify(ctx context.Context, w workspace.Workspace, r Range, p
 	}
 	g := &gate{
 		workspace: w, now: now, policy: policy, verifier: v.keys, evidenceChecked: map[string]evidenceState{}, standIns: standIns{},
-		notes: attribution.Open(w), trusted: attribution.Open(w), covered: attribution.Open(w),
+		notes: attribution.Open(w), trusted: attribution.Open(w), covered: attribution.Open(w), rebased: attribution.Open(w),
 	}
 	defer g.covered.Close()
+	defer g.rebased.Close()
 	defer g.notes.Close()
 	defer g.trusted.Close()
 	result := Result{Passed: true, Base: r.Base, Tip: r.Tip, Commits: []Commit{}}

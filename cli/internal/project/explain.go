@@ -126,6 +126,10 @@ func (p *Project) Explain(ctx context.Context, file File, line int) (Explanation
 
 // From adds what led to an AI line in its session, which is nil if the clone lacks it.
 func (e Explanation) From(whole *session.Session) Explanation {
+	if e.Basis == attribution.Vouched {
+		e.Note = "A vouch has no conversation."
+		return e
+	}
 	if whole == nil {
 		e.Note = "This clone has only the commit record, which holds no prompt. The conversation\n" +
 			"arrives with trace sync if its author shares evidence (trace init --share evidence)."

@@ -109,7 +109,9 @@ func (p *page) blame(file project.File) {
 	widest := 0
 	for i, r := range file.Ranges {
 		labels[i] = string(r.Kind)
-		if r.Kind == attribution.AI {
+		if r.Kind == attribution.AI && r.Basis == attribution.Vouched {
+			labels[i] = oneLine("ai " + r.Agent)
+		} else if r.Kind == attribution.AI {
 			labels[i] = oneLine("ai " + r.Agent + " " + short[r.Session])
 		}
 		labels[i] += oneLine(project.Caveat(r))
