@@ -56,6 +56,7 @@ func TestLinesFromAGapInTheGlobalSetUpAreUnknown(t *testing.T) {
 			m := member{tools.NewWorld(t)}
 			owner := func(file string) string { return strings.Fields(m.Must("trace", "blame", file).Stdout)[1] }
 			m.Must("trace", "init", "--global", "--claude")
+			assert.Contains(t, m.Must("trace", "status").Stdout, "Nothing leaves this machine.")
 			fakeclaude.Start(m.World, "Work.").Write("before.py", code("before", 2))
 			m.Commit("Before")
 

@@ -22,7 +22,10 @@ func Destination(w workspace.Workspace) string {
 	switch {
 	case w.Config.Share != config.ShareNothing:
 		text += fmt.Sprintf(" It sends to %s: %s.", remote, Shared(w.Config, clone))
-	case w.Config.Storage != config.ControlPlane:
+	case w.Config.Storage == config.ControlPlane:
+	case w.SetUp.Personal() && !w.Config.Trailer:
+		text += " Nothing leaves this machine."
+	default:
 		text += " Only session ids leave this machine, in commit messages."
 	}
 	if clone.RetentionDays > 0 {
