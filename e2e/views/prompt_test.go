@@ -57,3 +57,15 @@ func TestAReportOfSomePathsOrDaysSharesNoOtherPrompt(t *testing.T) {
 	}
 	assert.True(t, strings.Contains(w.Must("trace", "report", "--format", "html", "--all-turns", "--", "cache.py").Stdout, "Draft my letter"))
 }
+
+func TestWhyPromisesNoPromptForAnOwnerFromGitAI(t *testing.T) {
+	t.Parallel()
+	w := recording(t)
+	note := "old.py\n  abcd1234abcd1234 1-2\n---\n" +
+		`{"schema_version":"authorship/3.0.0","prompts":{"abcd1234abcd1234":{"agent_id":{"tool":"cursor","id":"s1","model":"m"}}}}`
+	w.Git("notes", "--ref", "ai", "add", "-m", note, "start~1")
+	w.Must("trace", "import")
+	why := w.Must("trace", "why", "old.py:1").Stdout
+	assert.Contains(t, why, "there is no prompt")
+	assert.NotContains(t, why, "trace sync")
+}

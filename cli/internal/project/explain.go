@@ -130,6 +130,10 @@ func (e Explanation) From(whole *session.Session) Explanation {
 		e.Note = "A vouch has no conversation."
 		return e
 	}
+	if whole == nil && e.Basis == attribution.Imported {
+		e.Note = "An import takes only owners from another tool's notes, so there is no prompt."
+		return e
+	}
 	if whole == nil {
 		e.Note = "This clone has only the commit record, which holds no prompt. The conversation\n" +
 			"arrives with trace sync if its author shares evidence (trace init --share evidence)."
