@@ -2,6 +2,7 @@ package lines
 
 import (
 	"slices"
+	"strings"
 )
 
 // restyler adds to an alignment the lines that a formatter changed in more than their spacing.
@@ -95,16 +96,18 @@ func alignBare(old, new Text) Alignment {
 
 // bareOrBracket keeps a line of brackets apart from a blank one.
 func bareOrBracket(key string) string {
+	key = respelled(key)
 	if Significant(key) {
-		return Bare(key)
+		return strings.TrimLeft(Bare(key), "*-")
 	}
 	return Unstyled(key)
 }
 
 func flattenBare(text Text, start, end int) []flat {
-	flats := flatten(text[start:end])
+	flats := flatten(mapKeys(text[start:end], respelled))
 	for i := range flats {
-		flats[i].text = Bare(flats[i].text)
+		// A union that is split gains a bar before its first member.
+		flats[i].text = strings.ReplaceAll(Bare(flats[i].text), "|", "")
 	}
 	return flats
 }

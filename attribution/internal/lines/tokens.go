@@ -23,14 +23,23 @@ func Bare(key string) string {
 func sameCode(old, new Text) bool {
 	// A key has lost the comma at its end, so commas can be compared only within one line.
 	oneLine := len(old) == 1 && len(new) == 1
-	return slices.Equal(old, new) || slices.Equal(essence(old, oneLine), essence(new, oneLine))
+	old = mapKeys(old, respelled)
+	new = mapKeys(new, respelled)
+	if slices.Equal(old, new) || (oneLine && changesBullet(old[0], new[0])) {
+		return true
+	}
+	if slices.Equal(essence(old, oneLine, withoutBlockBrace), essence(new, oneLine, withoutBlockBrace)) {
+		return true
+	}
+	// A block that stood in one line has its brace at a line's end only once it is split.
+	return !oneLine && slices.Equal(essence(old, false, slices.Clone), essence(new, false, slices.Clone))
 }
 
 // essence returns the tokens of some lines that no formatter changes.
-func essence(text Text, withSeparators bool) []string {
+func essence(text Text, withSeparators bool, trimLine func([]string) []string) []string {
 	var tokens []string
 	for _, key := range text {
-		tokens = append(tokens, withoutBlockBrace(tokenize(strings.Trim(key, `;\`)))...)
+		tokens = append(tokens, trimLine(tokenize(strings.Trim(key, `;\`)))...)
 	}
 	var kept []string
 	tokens = withoutIdleParentheses(tokens)
@@ -38,6 +47,7 @@ func essence(text Text, withSeparators bool) []string {
 		next := tokenAt(tokens, n+1)
 		switch {
 		case token == "}":
+		case token == "|" && slices.Contains([]string{"=", ":", "<", "("}, tokenAt(tokens, n-1)):
 		case token == "," || token == ";":
 			if withSeparators && next != "}" {
 				kept = append(kept, ",")
@@ -200,6 +210,8 @@ func isIdle(tokens []string, open, close, loosest int) bool {
 		return close == open+2
 	case before == ")" || before == "]" || binding(before) == operand:
 		return false // It is a call.
+	case tokenAt(tokens, open+1) == "<" && tokenAt(tokens, close-1) == ">":
+		return true // It is a JSX element, whose signs are no operators.
 	case after == "(" || after == "[" || after == ".":
 		return loosest == operand
 	case loosest == binding(","):
