@@ -55,7 +55,9 @@ func (l *Ledger) judge(c *call, s *step, fresh, removed []int) verdict {
 // trace narrows a verdict to the lines that the model's text accounts for.
 func (l *Ledger) trace(c *call, s *step, v *verdict) {
 	added := v.wrote
-	traced := l.modelText(c).Trace(modeltext.Change{Path: s.Path, Target: s.Target, Old: s.Old, New: s.New, Added: added, Removed: v.erased})
+	traced := l.modelText(c).Trace(modeltext.Change{
+		Path: s.Path, Target: s.Target, Placed: c.placed, Old: s.Old, New: s.New, Added: added, Removed: v.erased,
+	})
 	v.wrote = traced.Added
 	if s.Claim == journal.ClaimTraced {
 		v.doubted = lines.Without(added, traced.Added)

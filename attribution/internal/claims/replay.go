@@ -19,6 +19,8 @@ type call struct {
 	owner record.Owner
 	// text is read at its first use.
 	text *modeltext.Call
+	// placed holds the lines that came into the files that the command itself names.
+	placed map[string]bool
 }
 
 // step is one change of a fact, on its way from the marks before to the marks after.
@@ -54,6 +56,7 @@ func (l *Ledger) replay(fact journal.Fact) {
 		}
 	}
 	carryMarks(steps)
+	c.placed = placedLines(steps)
 	for _, s := range steps {
 		count(s.Path, l.apply(c, s))
 	}
@@ -125,6 +128,20 @@ func carryMarks(steps []*step) {
 			}
 		}
 	}
+}
+
+// placedLines returns the new lines of the files that a command says it writes.
+func placedLines(steps []*step) map[string]bool {
+	placed := map[string]bool{}
+	for _, s := range steps {
+		if !s.Target {
+			continue
+		}
+		for _, j := range s.Fresh() {
+			placed[s.New[j]] = true
+		}
+	}
+	return placed
 }
 
 // apply marks the new lines of one step, and returns how many the call added and removed.

@@ -49,7 +49,9 @@ func (c *Call) AddDraft(draft string) {
 type Change struct {
 	Path string
 	// Target is set when the command itself says that it writes the file.
-	Target   bool
+	Target bool
+	// Placed holds the lines that the call put into its targets.
+	Placed   map[string]bool
 	Old, New lines.Text
 	// Added and Removed are ascending indexes into New and Old.
 	Added, Removed []int
@@ -68,6 +70,9 @@ func (c *Call) Trace(change Change) Traced {
 	significant := slices.DeleteFunc(slices.Clone(change.Added), func(j int) bool { return !lines.Significant(change.New[j]) })
 	named := change.Target || mentions(c.own.raw, name)
 	proofs := c.ownProofs(change, significant, named)
+	if !named {
+		weakenPlaced(proofs, change, significant)
+	}
 	for _, draft := range c.drafts {
 		if addDraftProofs(proofs, draft, change, significant) {
 			named = true
@@ -143,6 +148,28 @@ func (c *Call) ownProofs(change Change, significant []int, named bool) []proof {
 		phrase = nil
 	}
 	return proofs
+}
+
+// weakenPlaced discounts text that was meant for another file. A few equal lines here may be a person's, saved meanwhile.
+func weakenPlaced(proofs []proof, change Change, significant []int) {
+	stock := lines.Stock(change.New)
+	var placed []int
+	telling := 0
+	for n, j := range significant {
+		if proofs[n] != strong || !change.Placed[change.New[j]] {
+			continue
+		}
+		placed = append(placed, n)
+		if !stock[j] {
+			telling++
+		}
+	}
+	if telling >= lines.MinMove {
+		return
+	}
+	for _, n := range placed {
+		proofs[n] = weak
+	}
 }
 
 // replaceable returns the removed lines near the place of an added one. A place is the number of unchanged lines above it.

@@ -13,6 +13,7 @@ import (
 // scene is a call, and the file "app.py" before and after it. Want has A for a traced line, ? for another new one and . for an old one.
 type scene struct {
 	script, input, draft string
+	placed               string
 	target               bool
 	old, new, want       string
 }
@@ -24,7 +25,11 @@ func (s scene) trace() (string, Traced) {
 	call.AddDraft(s.draft)
 	pair := lines.Pair{Old: lines.Split([]byte(s.old)), New: lines.Split([]byte(s.new))}
 	carried := lines.Carry([]lines.Pair{pair})[0]
-	traced := call.Trace(Change{Path: "src/app.py", Target: s.target, Old: pair.Old, New: pair.New, Added: carried.Fresh(), Removed: carried.Removed()})
+	placed := map[string]bool{}
+	for _, key := range lines.Split([]byte(s.placed)) {
+		placed[key] = true
+	}
+	traced := call.Trace(Change{Path: "src/app.py", Target: s.target, Placed: placed, Old: pair.Old, New: pair.New, Added: carried.Fresh(), Removed: carried.Removed()})
 	got := slices.Repeat([]byte("."), len(pair.New))
 	for _, j := range carried.Fresh() {
 		got[j] = '?'
@@ -89,6 +94,9 @@ func TestTrace(t *testing.T) {
 		"a commit's message":      {script: `./gen > log; git commit -m 'Fix the parser'`, new: "- Fix the parser\n", want: "?"},
 		"a pattern to search for": {script: `./gen | grep 'def main' > log`, new: "def main():\n", want: "?"},
 		"a template with no word": {script: `x=1; echo "$x=$y" > log`, new: "x = 2\n", want: "?"},
+
+		"text for another file": {script: "cat > b.py <<'E'\n" + header + "E\npytest", placed: header, new: header, want: "???"},
+		"text for both files":   {script: "echo 'x = 1' | tee b.py app.py; pytest", placed: "x = 1\n", new: "x = 1\n", want: "A"},
 
 		"a copied draft":        {draft: header + "run()\n", new: header + "run()\n", want: "AAAA"},
 		"a patch":               {draft: "+++ b/src/app.py\n@@ -1 +1,2 @@\n a\n+b = 2\n", old: "a\n", new: "a\nb = 2\n", want: ".A"},
