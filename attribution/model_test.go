@@ -293,16 +293,19 @@ func (m *model) check(total *recall) {
 					m.T.Log(m.Git("log", "-2", "-p", "-U12", "--", blame.Path))
 					m.T.Fatalf("%s:%d %q by %s is given to %c in %s, after\n%s", blame.Path, j+1, line, possible, got[j], got, strings.Join(m.steps[max(0, len(m.steps)-16):], "\n"))
 				}
-				total.add(author, got[j])
+				if total != nil && !total.add(author, got[j]) {
+					m.T.Logf("%s:%d %q by %s is not found: %s", blame.Path, j+1, line, author, reasonAt(blame, j+1))
+				}
 				j++
 			}
 		}
 	}
 }
 
-func (r *recall) add(author string, letter byte) {
-	if r == nil || author == unproven || author == unrecorded {
-		return
+// add reports false for a line that blame should have found, and did not.
+func (r *recall) add(author string, letter byte) bool {
+	if author == unproven || author == unrecorded {
+		return true
 	}
 	r.Lock()
 	defer r.Unlock()
@@ -310,4 +313,10 @@ func (r *recall) add(author string, letter byte) {
 	if author[0] == letter {
 		r.found[author != "H"]++
 	}
+	return author[0] == letter
+}
+
+func reasonAt(blame attribution.Blame, line int) record.Reason {
+	at := slices.IndexFunc(blame.Ranges, func(r attribution.Range) bool { return line <= r.End })
+	return blame.Ranges[at].Reason
 }
