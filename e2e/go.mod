@@ -9,9 +9,14 @@ require (
 )
 
 require (
+	golang.org/x/mod v0.43.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+)
+
+require (
 	github.com/hanwen/go-fuse/v2 v2.9.0
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
-	golang.org/x/sys v0.28.0 // indirect
+	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/text v0.14.0
-	golang.org/x/tools v0.26.0 // indirect
+	golang.org/x/tools v0.53.0
 )

@@ -8,7 +8,6 @@ apidiff=${APIDIFF:-apidiff}
 released=$(scripts/released.sh)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-export GOWORK=off
 
 flags=(-m -incompatible)
 [ "${1-}" != --added ] || flags=(-m)

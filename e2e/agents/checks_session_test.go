@@ -120,7 +120,8 @@ func checkTrailer(t *testing.T, s *stage) {
 	if s.SkipsGitHooks {
 		assert.Empty(t, n.agentPush.trailer, "the agent's commit must not be amended")
 	} else {
-		assert.ElementsMatch(t, s.writers(n), strings.Split(n.agentPush.trailer, ", "), "on the agent's commit")
+		named := strings.Fields(strings.ReplaceAll(n.agentPush.trailer, ",", " "))
+		assert.ElementsMatch(t, s.writers(n), named, "on the agent's commit")
 	}
 }
 

@@ -154,7 +154,7 @@ func TestAHungGit(t *testing.T) {
 	w, s := recording(t)
 	w.Write("../hung/git", "#!/bin/sh\nexec sleep 600\n")
 	require.NoError(t, os.Chmod(w.Path("../hung/git"), 0o755))
-	hung := w.With("PATH=" + w.Path("../hung") + ":" + w.Getenv("PATH"))
+	hung := w.With("PATH="+w.Path("../hung")+":"+w.Getenv("PATH"), "TRACE_COMMIT_WAIT=2s")
 	w.Write("../message", "A message\n")
 
 	var both sync.WaitGroup
@@ -164,7 +164,10 @@ func TestAHungGit(t *testing.T) {
 	both.Go(func() { assert.Zero(t, hung.Run(".git/hooks/commit-msg", "../message").Code) })
 	both.Wait()
 
-	assert.Contains(t, w.Run("trace", "doctor").Stdout, "deadline exceeded")
+	assert.Contains(t, w.Run("trace", "doctor").Stdout, "hook failures: 2")
+	logged := w.Read(traceDir + "/private/clone/faults.log")
+	assert.Contains(t, logged, "deadline exceeded")
+	assert.Contains(t, logged, "were not found within 2s")
 	s.Prompt("Go on.")
 	goesOn(w, s)
 }

@@ -50,15 +50,15 @@ func (c *change) findAdded() {
 	for _, key := range c.old {
 		left[key]++
 	}
+	inAnyStyle := lines.Counts(c.old)
 	stock := lines.Stock(c.new)
 	c.added = map[string]bool{}
 	for j, key := range c.new {
-		count, wasThere := left[key]
 		switch {
-		case count > 0:
+		case left[key] > 0:
 			left[key]--
 		case lines.Significant(key):
-			c.added[lines.Sum(key)] = !stock[j] && !wasThere
+			c.added[lines.Sum(key)] = !stock[j] && inAnyStyle[lines.Unstyled(key)] == 0
 		}
 	}
 }

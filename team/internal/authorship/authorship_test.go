@@ -22,7 +22,9 @@ func TestVersion1(t *testing.T) {
 	assert.Equal(t, map[string]string{commit: authorship.Digest([]byte("record"))}, records)
 	encoded, err := authorship.Encode(map[string][]byte{commit: []byte("record")})
 	require.NoError(t, err)
-	assert.JSONEq(t, string(stored), string(encoded))
+	// in-toto wants each subject's name once, and no reader goes by it.
+	uniquelyNamed := strings.Replace(string(stored), `"git.commit"`, `"git.commit.`+commit+`"`, 1)
+	assert.JSONEq(t, uniquelyNamed, string(encoded))
 
 	_, err = authorship.Parse([]byte(strings.Replace(string(stored), "authorship/v1", "other/v1", 1)))
 	assert.ErrorContains(t, err, "not an authorship statement")
