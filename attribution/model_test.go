@@ -227,6 +227,8 @@ func (m *model) byTeammate() {
 
 func (m *model) squashOnServer() {
 	m.commit()
+	// Git's clock counts whole seconds, and no server squashes in the second of the commit.
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second + 20*time.Millisecond)))
 	count := min(pick(m, 2, 3, 4), strings.Count(m.Git("rev-list", "--first-parent", "HEAD"), "\n"))
 	m.server.Sh(fmt.Sprintf("git fetch -q && git reset -q --hard origin/main && git reset -q --soft HEAD~%d && git commit -q --allow-empty -m squash", count))
 	m.git("git fetch -q " + m.server.Root + " main && git checkout -qB main FETCH_HEAD")
