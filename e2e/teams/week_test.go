@@ -114,6 +114,7 @@ func TestATeamsFirstWeek(t *testing.T) {
 	assert.Regexp(t, "(?s)will remove.*local-sessions.*remote origin.*nothing was removed", asked.Stderr)
 	assert.Regexp(t, "(?s)Forgot 1 session.*cannot reach.*own transcript", lead.Must("trace", "forget", "--yes", leaky.ID[:8]).Stderr)
 	assert.False(t, lead.holds(leak))
+	assert.Contains(t, lead.Must("trace", "why", "plan.py:1").Stdout, "The session was forgotten")
 	leaky.Prompt("Go on. " + leak)
 	leaky.Edit("plan.py", code("plan", 3), code("plan", 5))
 	leaky.Say("Done.")

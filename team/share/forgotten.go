@@ -117,7 +117,7 @@ func (r *Received) dropDeleted(ctx context.Context, w workspace.Workspace, remot
 	seesOurSets := remote == ours && addresses(ctx, w.Git(), remote)[0] == remote
 	for _, id := range slices.Concat(gone, forgotten) {
 		wasForgotten := slices.Contains(forgotten, id)
-		if !holdsOwn(w, id) || outbox.Withdrawn(id) || (!seesOurSets && !wasForgotten) {
+		if !holdsOwn(w, id) || outbox.isWithdrawn(id) || (!seesOurSets && !wasForgotten) {
 			continue
 		}
 		err = errors.Join(err, outbox.withdraw(id))
@@ -145,8 +145,8 @@ func (o Outbox) withdrawnPath(session string) string {
 	return filepath.Join(o.Workspace.ClonePath("withdrawn"), "v1", remoteKey(o.Remote), workspace.SafeName(session))
 }
 
-// Withdrawn reports whether someone deleted a session's set from the remote. It is then not sent again.
-func (o Outbox) Withdrawn(session string) bool {
+// isWithdrawn reports whether someone deleted a session's set from the remote. It is then not sent again.
+func (o Outbox) isWithdrawn(session string) bool {
 	_, err := os.Stat(o.withdrawnPath(session))
 	return err == nil
 }

@@ -121,7 +121,7 @@ func (o Outbox) Add(shared Files, sessions ...string) (err error) {
 		if o.Workspace.Config.ShareTotals {
 			err = errors.Join(err, o.queueTotals(id))
 		}
-		if Consents(o.Workspace) && !o.Withdrawn(id) {
+		if Consents(o.Workspace) && !o.isWithdrawn(id) {
 			err = errors.Join(err, files.WriteAtomic(o.path(evidenceDir+"/"+escape(id)), nil, files.PrivateFile))
 		}
 	}

@@ -96,7 +96,7 @@ func (o Outbox) checkNotDeleted(ctx context.Context, id string) error {
 
 // shareable returns the files of a session's set, as much of it as the person consents to.
 func (o Outbox) shareable(ctx context.Context, id string) (Files, error) {
-	if o.Withdrawn(id) || o.Workspace.Withheld(id) == workspace.Forgotten {
+	if o.isWithdrawn(id) || o.Workspace.Withheld(id) == workspace.Forgotten {
 		return nil, errWithdrawn
 	}
 	dir := o.Workspace.EvidenceDir(id)

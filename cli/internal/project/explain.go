@@ -14,6 +14,7 @@ import (
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/redaction"
 	"github.com/trace/trace/evidence/session"
+	"github.com/trace/trace/tracecore/workspace"
 )
 
 // Explanation is all that is known of one line. It is redacted.
@@ -119,6 +120,10 @@ func (p *Project) Explain(ctx context.Context, file File, line int) (Explanation
 	if err != nil && !errors.Is(err, session.ErrUnknown) {
 		p.warn(err.Error())
 		e.Note = "The session's conversation could not be read."
+		return e, nil
+	}
+	if whole == nil && p.Workspace.Withheld(e.Session) == workspace.Forgotten {
+		e.Note = "The session was forgotten: its lines keep their owner, and its conversation is gone."
 		return e, nil
 	}
 	return e.From(whole), nil
