@@ -186,3 +186,20 @@ func TestWorkPendingAtInit(t *testing.T) {
 	w.expect("renamed.py", "uu")
 	w.expectReason("renamed.py", 1, record.ReasonBeforeInit)
 }
+
+func TestAnIdiomInItsFormerStyleProvesNothing(t *testing.T) {
+	t.Parallel()
+	function := func(name string) string {
+		return "function " + name + "(id) {\n  const row = db.get('" + name + "', id)\n  if (!row) {\n    return null\n  }\n  log.debug('found')\n  return row\n}\n\n"
+	}
+	w := newWorld(t, true)
+	w.agentWrites("b.js", function("user"))
+	w.Commit("by the agent")
+	w.Sh(`sed -i.old -e "s/'/\"/g" -e '/^ *\(const\|return\|log\)/s/$/;/' b.js && rm b.js.old`)
+	w.Commit("formatted")
+
+	mate := w.mate()
+	mate.append("b.js", function("order"))
+	mate.Commit("by a teammate")
+	mate.expect("b.js", "XXXXXXXXX uuuuuuuuu")
+}
