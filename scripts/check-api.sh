@@ -15,7 +15,7 @@ status=0
 for manifest in "$released"/*/go.mod; do
 	module=$(basename "$(dirname "$manifest")")
 	case $module in cli | e2e) continue ;; esac
-	path=$(go -C "$module" list -m)
+	path=$(GOWORK=off go -C "$module" list -m)
 	(cd "$released/$module" && "$apidiff" -m -w "$work/$module" "$path")
 	report=$(cd "$module" && "$apidiff" "${flags[@]}" "$work/$module" "$path" 2>"$work/log") || { cat "$work/log" >&2; exit 1; }
 	[ -n "$report" ] || continue
