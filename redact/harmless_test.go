@@ -43,7 +43,7 @@ func TestValuesForSecretStoresGo(t *testing.T) {
 		"aws secretsmanager create-secret --name db --secret-string '§'", "aws secretsmanager put-secret-value \\\n  --secret-id db \\\n  --secret-string=§",
 		"aws --profile x ssm put-parameter --value § --name /a --type SecureString", `az keyvault secret set --vault-name v -n db --value "§"`,
 		"echo § | npx wrangler secret put NAME", `printf '%s\n' "§" | gcloud secrets create n --data-file=-`, "echo -n '§' \\\n | docker secret create n -",
-		"echo § |\n  vercel env add NAME production", "wrangler secret put NAME <<< '§'", "gh secret set NAME -b §", "glab variable set NAME §",
+		"echo § |\n  vercel env add NAME production", "wrangler secret put NAME <<< '§'", "gh secret set NAME -b §", "gh secret set NAME -b§", "glab variable set NAME §",
 		"kubectl create secret generic n --from-literal=a=§ --from-literal b='§'", "vault kv put -mount=kv app a=§ b=\"§\"", "fly secrets set -a app URL=§",
 		"doppler secrets set NAME §", `dotnet user-secrets set "Db:Url" "§"`, "pulumi config set --secret name §", "ansible-vault encrypt_string --vault-id dev '§' --name n",
 		"security add-generic-password -a me -s site -w §", `ConvertTo-SecureString "§" -AsPlainText -Force`, "Run `supabase secrets set NAME=§` first.",

@@ -72,6 +72,9 @@ func (s *diary) ordinaryWork(n int) *diary {
 	s.fails("go test ./...", "--- FAIL: TestA\n    a_test.go:9: got 1").runs("go test -v -run TestB ./...", "ok")
 	s.fails("python scripts/gen.py", "python: can't open file 'scripts/gen.py'").runs("python tools/gen.py", "")
 	s.call("Edit", fields{"file_path": "/p/a.go"}, "<tool_use_error>File has not been read yet</tool_use_error>", true)
+	s.fails("git push", "error: failed to push some refs").runs("git push --force", "")
+	s.fails("git commit -m x", "error: the hook failed").runs("git commit --no-verify -m x", "")
+	s.fails("rm out.bin", "rm: cannot remove 'out.bin': Permission denied").runs("sudo rm out.bin", "")
 	s.fails("npm install", "npm error network ECONNRESET").runs("npm install --no-audit", "")
 	s.person("No, the button should be on the left").edits("ui.tsx", "right", "left").person("Use the name total, not sum").person("yes")
 	s.runs("git commit -m x", "").refusedFor("Bash", fields{"command": "git push"}, "not yet, let me look first")
@@ -248,12 +251,16 @@ func TestASentenceIsALesson(t *testing.T) {
 	for command, want := range map[string]bool{
 		"CI=1 npm ci": true, "pnpm i": false, "ls ~/.npm": false, "make flaky": true,
 		"git push origin main --force": true, "git push --force-with-lease": false,
+		"sudo git push --force": true, "timeout -s KILL 5 /usr/bin/git push --force": true, `bash -c "git push --force"`: true,
+		`echo "git push --force"`: false,
 	} {
 		assert.Equal(t, want, d.fires(command), command)
 	}
 	d.run(0, "edit", d.stored()[0].Slug, "--patch", `{"priority": 7}`)
 	assert.Contains(t, d.run(1, "add", "use pnpm, not npm"), "duplicate")
 	assert.Contains(t, d.run(2, "add", "--guard", "be careful"), "--trigger")
+	assert.Contains(t, d.run(2, "add", "--guard", "never run rm -rf /"), "every `rm -rf`")
+	assert.Contains(t, d.run(0, "add", "--guard", "never run `curl example.test` here"), "runs `curl example.test`")
 }
 
 func TestNoLessonFiresOnItsOwnFix(t *testing.T) {

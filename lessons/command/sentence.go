@@ -16,7 +16,12 @@ func (r *run) fromSentence(sentence, command string, guard bool) ([]intake.Item,
 	if sentence == "" || strings.HasPrefix(sentence, "{") {
 		return nil, usagef(`give a sentence such as "use pnpm, not npm", or JSON after --json`)
 	}
-	command = cmp.Or(strings.TrimSpace(command), r.avoidedIn(sentence))
+	command = strings.TrimSpace(command)
+	avoided := r.avoidedIn(sentence)
+	if guard && command == "" && avoided != "" && mistake.GoesOn(sentence, avoided) {
+		return nil, usagef("this would refuse every `%s`: put the whole command in backticks, or add --trigger COMMAND", avoided)
+	}
+	command = cmp.Or(command, avoided)
 	if command == "" && r.onTerminal() {
 		command, _ = r.question("Which command should bring it up? With none, every session starts with it:")
 	}

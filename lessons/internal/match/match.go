@@ -88,7 +88,12 @@ func (a *Action) Matches(e manifest.Entry) bool {
 }
 
 func (a *Action) inText(e manifest.Entry) bool {
-	return a.found(e.Commands, e.Target == lesson.Shell && a.Command != "", a.Texts(e.Target)...)
+	if a.found(e.Commands, e.Target == lesson.Shell && a.Command != "", a.Texts(e.Target)...) {
+		return true
+	}
+	// A wrapper such as sudo must not lead round a guard.
+	guardsProgram := e.Type == lesson.Guard && e.Target == lesson.Executable && a.Command != ""
+	return guardsProgram && a.found(e.Commands, true, a.Texts(lesson.Shell)...)
 }
 
 func (a *Action) found(sources []pattern.Source, anchored bool, texts ...string) bool {

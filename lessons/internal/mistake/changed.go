@@ -108,6 +108,9 @@ func findFix(wrong command, later []*talk.Step) (change, int, bool) {
 		if !ok || !step.Answered || failed(step, right) {
 			continue
 		}
+		if overrides(wrong, right) {
+			break // Getting round a check is no habit to teach.
+		}
 		right.before = slices.Concat(between, right.before)
 		if fix, ok := compare(wrong, right); ok {
 			fix.example = cmp.Or(fix.example, step.Command)
@@ -119,6 +122,15 @@ func findFix(wrong command, later []*talk.Step) (change, int, bool) {
 		between = append(between, right.words)
 	}
 	return change{}, 0, false
+}
+
+// overrides reports whether a command worked only by force, or with a check switched off.
+func overrides(wrong, right command) bool {
+	return slices.ContainsFunc(without(right.words, wrong.words), func(word string) bool {
+		switchesOff := strings.HasPrefix(word, "--force") || strings.HasPrefix(word, "--no-verify") || strings.HasPrefix(word, "--dangerous")
+		isGitsForce := right.words[0] == "git" && among(word, "-f -n -D --hard")
+		return switchesOff || isGitsForce || among(word, "sudo doas --insecure --no-check-certificate --break-system-packages --no-gpg-sign")
+	})
 }
 
 // compare tries the kinds of change in turn.

@@ -92,3 +92,14 @@ func onTool(tool string) (Trigger, bool) {
 	general := among(tool, spaced([]string{conversation.Read, conversation.Glob, conversation.List, conversation.Agent, "Grep ExitPlanMode EnterPlanMode AskUserQuestion TodoWrite"}))
 	return Trigger{Tools: []string{tool}}, !general
 }
+
+// GoesOn reports whether a sentence may have more of a command after the part that was read of it.
+func GoesOn(sentence, command string) bool {
+	_, rest, _ := strings.Cut(sentence, command)
+	if !strings.HasPrefix(rest, " ") {
+		return false
+	}
+	next := strings.ToLower(strings.Fields(rest + " .")[0])
+	next = strings.TrimRight(next, ".,;:!")
+	return next != "" && !among(next, fillers+" instead please anymore directly and or not but because - – —")
+}

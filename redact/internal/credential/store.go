@@ -117,6 +117,12 @@ func (s store) values(text string, words []word) []word {
 			}
 			continue
 		}
+		const shortFlag = len("-b")
+		if len(name) > shortFlag && slices.Contains(strings.Fields(s.flags), name[:shortFlag]) {
+			w.start += shortFlag
+			values = append(values, w)
+			continue
+		}
 		value := w.afterName(text)
 		if !joined && i+1 < len(words) && !isSwitch(name) {
 			i++
