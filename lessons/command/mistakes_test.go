@@ -259,6 +259,7 @@ func TestASentenceIsALesson(t *testing.T) {
 	d.run(0, "edit", d.stored()[0].Slug, "--patch", `{"priority": 7}`)
 	assert.Contains(t, d.run(1, "add", "use pnpm, not npm"), "duplicate")
 	assert.Contains(t, d.run(2, "add", "--guard", "be careful"), "--trigger")
+	assert.Contains(t, d.run(2, "add", "never run curl -u me:hush"), "secret")
 	assert.Contains(t, d.run(2, "add", "--guard", "never run rm -rf /"), "every `rm -rf`")
 	assert.Contains(t, d.run(0, "add", "--guard", "never run `curl example.test` here"), "runs `curl example.test`")
 }

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/trace/trace/lessons/internal/intake"
@@ -15,6 +16,9 @@ func (r *run) fromSentence(sentence, command string, guard bool) ([]intake.Item,
 	sentence = strings.Join(strings.Fields(sentence), " ")
 	if sentence == "" || strings.HasPrefix(sentence, "{") {
 		return nil, usagef(`give a sentence such as "use pnpm, not npm", or JSON after --json`)
+	}
+	if r.holdsSecret(sentence + " " + command) {
+		return nil, usagef("this seems to hold a secret, and lessons are stored as plain text: leave it out")
 	}
 	command = strings.TrimSpace(command)
 	avoided := r.avoidedIn(sentence)
@@ -61,4 +65,13 @@ func (r *run) avoidedIn(sentence string) string {
 		return ""
 	}
 	return avoided
+}
+
+// holdsSecret gives false without a working redactor, since a person's own lesson needs none.
+func (r *run) holdsSecret(text string) bool {
+	if r.Redact == nil {
+		return false
+	}
+	clean, err := r.Redact([]string{text})
+	return err == nil && !slices.Equal(clean, []string{text})
 }
