@@ -28,7 +28,7 @@ func TestProsePlaceholdersSwitchesAndPatternsStay(t *testing.T) {
 		`aws secretsmanager create-secret --name db --secret-string file://db.json`, `echo "$TOKEN" | wrangler secret put TOKEN`,
 		`aws ssm put-parameter --name /app/region --type String --value eu-west-1`, `vault kv put secret/app @data.json`,
 		"Use fly secrets set to change them.", "pulumi config set region eu-west-1", `az keyvault secret set --name n --value $(cat pw)`,
-		"cat key.pem | gh secret set KEY", "echo done\nls | wrangler secret put NAME",
+		"cat key.pem | gh secret set KEY", "gh secret set KEY <<EOF\n$TOKEN\nEOF", "echo done\nls | wrangler secret put NAME",
 	} {
 		out, _ := r.String(text)
 		assert.Equal(t, text, out)
@@ -43,7 +43,8 @@ func TestValuesForSecretStoresGo(t *testing.T) {
 		"aws secretsmanager create-secret --name db --secret-string '§'", "aws secretsmanager put-secret-value \\\n  --secret-id db \\\n  --secret-string=§",
 		"aws --profile x ssm put-parameter --value § --name /a --type SecureString", `az keyvault secret set --vault-name v -n db --value "§"`,
 		"echo § | npx wrangler secret put NAME", `printf '%s\n' "§" | gcloud secrets create n --data-file=-`, "echo -n '§' \\\n | docker secret create n -",
-		"echo § |\n  vercel env add NAME production", "wrangler secret put NAME <<< '§'", "gh secret set NAME -b §", "gh secret set NAME -b§", "glab variable set NAME §",
+		"echo § |\n  vercel env add NAME production", "wrangler secret put NAME <<< '§'", "gh secret set NAME -b §", "gh secret set NAME -b§",
+		"gh secret set NAME <<'EOF'\n§\nEOF\n", "echo § | base64 | gh secret set NAME", "glab variable set NAME §",
 		"kubectl create secret generic n --from-literal=a=§ --from-literal b='§'", "vault kv put -mount=kv app a=§ b=\"§\"", "fly secrets set -a app URL=§",
 		"doppler secrets set NAME §", `dotnet user-secrets set "Db:Url" "§"`, "pulumi config set --secret name §", "ansible-vault encrypt_string --vault-id dev '§' --name n",
 		"security add-generic-password -a me -s site -w §", `ConvertTo-SecureString "§" -AsPlainText -Force`, "Run `supabase secrets set NAME=§` first.",

@@ -10,7 +10,7 @@ import (
 
 const storeRule = "stored-secret"
 
-// store is a command that puts a value into a secret store. Any of them may also get it through a pipe or a here-string.
+// store is a command that puts a value into a secret store. Any of them may also get it through a pipe, a here-string or a here-document.
 type store struct {
 	// command is the words that tell it, in lower case.
 	command string
@@ -84,6 +84,9 @@ func (s store) find(found []span.Span, text string, at int) ([]span.Span, int) {
 	values := s.values(text, words)
 	if piped, ok := pipedValue(text, at); ok {
 		values = append(values, piped)
+	}
+	if body, ok := hereDocument(text, end); ok {
+		values = append(values, body)
 	}
 	for _, w := range values {
 		if value := text[w.start:w.end]; isStorable(value) {

@@ -107,6 +107,10 @@ func pipedValue(text string, at int) (word, bool) {
 	if pipe < 0 || strings.ContainsAny(strings.TrimLeft(before[pipe+1:], " \\\r\n"), "\n;&") {
 		return word{}, false
 	}
+	// An encoded value is the same secret.
+	if earlier := strings.LastIndexByte(before[:pipe], '|'); earlier >= 0 && strings.HasPrefix(strings.TrimSpace(before[earlier+1:pipe]), "base64") {
+		pipe = earlier
+	}
 	pipe += at - len(before)
 	from := max(0, pipe-maxValue)
 	start := max(strings.LastIndex(text[from:pipe], "echo "), strings.LastIndex(text[from:pipe], "printf "))
@@ -120,4 +124,17 @@ func pipedValue(text string, at int) (word, bool) {
 	last := words[len(words)-1]
 	reachesPipe := strings.Trim(text[last.end:pipe], "\"' \t\\\r\n") == ""
 	return last, reachesPipe
+}
+
+// hereDocument returns the text that a command reads after <<, given a place in the command.
+func hereDocument(text string, at int) (word, bool) {
+	line, rest, _ := strings.Cut(text[at:min(len(text), at+maxCommand+maxValue)], "\n")
+	command, marker, _ := strings.Cut(line, "<<")
+	marker = strings.Trim(marker, "-'\" \r")
+	if marker == "" || !shape.Name.All(marker) || strings.ContainsAny(command, ";&|") {
+		return word{}, false
+	}
+	body, _, closed := strings.Cut(rest, "\n"+marker)
+	start := at + len(line) + len("\n")
+	return word{start: start, end: start + len(strings.TrimRight(body, "\r"))}, closed
 }
