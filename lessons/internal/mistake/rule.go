@@ -31,6 +31,9 @@ var (
 // fillers follow "use" and "not" without naming a thing.
 const fillers = "a an it its that this these those them any all our your my one anything something to in on for of sure just here there yet now what be have"
 
+// afterThing are the words of a sentence that may follow a command without being part of it.
+const afterThing = fillers + " instead please anymore directly and or not but because"
+
 // ReadRule reads a sentence such as "use pnpm, not npm".
 func ReadRule(sentence string) Rule {
 	sentence = strings.ReplaceAll(sentence, "’", "'")
@@ -53,7 +56,7 @@ func ReadRule(sentence string) Rule {
 func named(thing string) string {
 	words := strings.Fields(strings.Trim(thing, "`\""))
 	// "npm here" has a word of the sentence where a subcommand could stand.
-	for len(words) > 0 && among(strings.ToLower(words[len(words)-1]), fillers+" instead please anymore directly and or not but because") {
+	for len(words) > 0 && among(strings.ToLower(words[len(words)-1]), afterThing) {
 		words = words[:len(words)-1]
 	}
 	return spaced(words)
@@ -101,5 +104,5 @@ func GoesOn(sentence, command string) bool {
 	}
 	next := strings.ToLower(strings.Fields(rest + " .")[0])
 	next = strings.TrimRight(next, ".,;:!")
-	return next != "" && !among(next, fillers+" instead please anymore directly and or not but because - – —")
+	return next != "" && !among(next, afterThing+" - – —")
 }
