@@ -56,7 +56,8 @@ func (o *opening) at(s *site) *openCall {
 	// The cursor comes before any content, so that no change falls between the two.
 	cursor, err := s.Journal().End()
 	o.ok(err)
-	state := opencall.State{Version: opencall.Version, Caller: o.caller(), Subagent: o.event.Subagent, Root: s.Root, Opened: o.now, Cursor: cursor}
+	// In UTC, so that no hook has to load the time zone.
+	state := opencall.State{Version: opencall.Version, Caller: o.caller(), Subagent: o.event.Subagent, Root: s.Root, Opened: o.now.UTC(), Cursor: cursor}
 	call := &openCall{State: state, site: s, file: s.stateFile(o.event.Session, o.event.Call.ID, opencall.Suffix)}
 	o.calls = append(o.calls, call)
 	return call

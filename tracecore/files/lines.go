@@ -4,15 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
+	"strconv"
 )
 
 // MaxLine is the longest line of a transcript or session stream.
 const MaxLine = 64 << 20
 
 // ErrLineTooLong means that one line was skipped. Reading can go on after it.
-var ErrLineTooLong = fmt.Errorf("line is longer than %d MiB", MaxLine>>20)
+var ErrLineTooLong = errors.New("line is longer than " + strconv.Itoa(MaxLine>>20) + " MiB")
 
 // LongLine stands in a copy for a line that was past the limit.
 const LongLine = "# Trace left out a line that is too long"

@@ -11,24 +11,17 @@ package main
 import (
 	"context"
 	"os"
+	"time"
 
+	"github.com/trace/trace/cli/internal/brief"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/hook"
 )
 
-func main() {
-	growStack(len(os.Args))
-	os.Exit(hook.Main(context.Background(), console.System(), os.Args[1:]))
-}
+// usualLife is more than most hooks take.
+const usualLife = 50 * time.Millisecond
 
-// growStack makes the stack grow once while it is shallow. Left to itself it
-// is copied several times deep in a call, which costs about 3% of a hook.
-//
-//go:noinline
-func growStack(index int) byte {
-	if index >= 0 {
-		return 0
-	}
-	var frame [20 << 10]byte
-	return frame[-index]
+func main() {
+	time.AfterFunc(usualLife, brief.Outlive)
+	os.Exit(hook.Main(context.Background(), console.System(), os.Args[1:]))
 }

@@ -24,7 +24,7 @@ import (
 type Console struct {
 	Dir     string
 	Env     tracecore.Env
-	Program string // the absolute path of the running tool
+	Program func() string // the absolute path of the running tool
 	Now     func() time.Time
 	Stdin   io.Reader
 	Stdout  io.Writer
@@ -35,7 +35,10 @@ type Console struct {
 func System() Console {
 	// A deleted working directory or program shows up as an error where it is needed.
 	dir, _ := os.Getwd()
-	program, _ := os.Executable()
+	program := func() string {
+		path, _ := os.Executable()
+		return path
+	}
 	return Console{Dir: dir, Env: os.Environ(), Program: program, Now: time.Now, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 }
 

@@ -32,6 +32,7 @@ func (c Console) Umbrella() (string, error) {
 }
 
 func (c Console) beside(name string) (string, bool) {
-	path, err := exec.LookPath(filepath.Join(filepath.Dir(c.Program), name))
-	return path, err == nil && filepath.IsAbs(c.Program)
+	program := c.Program()
+	path, err := exec.LookPath(filepath.Join(filepath.Dir(program), name))
+	return path, err == nil && filepath.IsAbs(program)
 }

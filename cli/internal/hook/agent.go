@@ -21,6 +21,7 @@ import (
 )
 
 const (
+	smallPayload = 31 << 10
 	usualPayload = 128 << 10
 	maxPayload   = 64 << 20
 	// eventLimit is below the agents' own limits, so a hung git costs a log line and not a visible error.
@@ -35,8 +36,10 @@ type handler struct {
 
 	event agent.Event
 	// home is the workspace that the session started in. Its Dir is empty if that has not opted in.
-	home  workspace.Workspace
-	reply agent.Reply
+	home workspace.Workspace
+	// leftOut is the root of a checkout that is known not to be recorded.
+	leftOut string
+	reply   agent.Reply
 }
 
 // agentHook prints one valid reply or nothing.
@@ -123,12 +126,15 @@ func (h *handler) handle(ctx context.Context, args []string) error {
 }
 
 func readPayload(stdin io.Reader) ([]byte, error) {
-	// Room that stays unused costs nothing, while growing touches new memory.
-	payload := bytes.NewBuffer(make([]byte, 0, usualPayload+bytes.MinRead))
-	_, err := payload.ReadFrom(io.LimitReader(stdin, usualPayload))
-	if payload.Len() == usualPayload {
-		payload = bytes.NewBuffer(append(make([]byte, 0, maxPayload+2*bytes.MinRead), payload.Bytes()...))
-		_, err = payload.ReadFrom(io.LimitReader(stdin, maxPayload+1-usualPayload))
+	// Room that stays unused costs nothing, while growing touches new memory. So it grows in two large steps.
+	payload := new(bytes.Buffer)
+	var err error
+	for _, size := range []int{smallPayload, usualPayload, maxPayload + 1} {
+		payload = bytes.NewBuffer(append(make([]byte, 0, size+bytes.MinRead), payload.Bytes()...))
+		_, err = payload.ReadFrom(io.LimitReader(stdin, int64(size-payload.Len())))
+		if payload.Len() < size {
+			break
+		}
 	}
 	if payload.Len() > maxPayload {
 		// An agent that is still writing would see a broken pipe.
@@ -161,6 +167,7 @@ func (h *handler) findHome(ctx context.Context, dirs ...string) (err error) {
 			break
 		}
 		if w.SetUp == workspace.LeftOut {
+			h.leftOut = w.Root
 			_ = w.LeaveTerm() // Such a clone has no log.
 		}
 	}
@@ -169,6 +176,9 @@ func (h *handler) findHome(ctx context.Context, dirs ...string) (err error) {
 
 // open accepts the checkouts that have opted in, and the worktrees of the one that trace run opts in.
 func (h *handler) open(ctx context.Context, root string) (workspace.Workspace, bool) {
+	if root == h.leftOut {
+		return workspace.Workspace{}, false
+	}
 	w, err := workspace.Open(ctx, root, h.console.Env)
 	return w, err == nil && !w.Paused() && (w.Config.Enabled() || (h.run != nil && w.CommonDir == h.home.CommonDir))
 }

@@ -75,7 +75,7 @@ func postCommit(ctx context.Context, c console.Console, w workspace.Workspace) e
 		})
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, attribution.ErrBusy) {
-		_, err = c.Background(w.Root, c.Program, "git", finishCommand)
+		_, err = c.Background(w.Root, c.Program(), "git", finishCommand)
 	} else if err == nil {
 		saySplit(ctx, c, w)
 	}

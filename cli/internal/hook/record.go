@@ -99,7 +99,7 @@ func (h *handler) ready(ctx context.Context, w workspace.Workspace) error {
 	if !w.Config.Enabled() {
 		return nil
 	}
-	repaired, err := install.Ready(ctx, w, h.provider, h.console.Program)
+	repaired, err := install.Ready(ctx, w, h.provider, h.console.Program())
 	if errors.Is(err, install.ErrSharedHooks) {
 		err = nil // Doctor says what follows from that.
 	}

@@ -169,7 +169,7 @@ func TestRepairLeavesCommittedHooksAlone(t *testing.T) {
 		repo.Git("config", "core.hooksPath", folder)
 		hooks, _ := installHooks(t, repo)
 		repo.Write(folder+"/pre-push", "#!/bin/sh\necho theirs\n")
-		require.NoError(t, install.Repair(t.Context(), open(t, repo), "tool"))
+		require.NoError(t, install.Repair(t.Context(), open(t, repo), func() string { return "tool" }))
 		assert.Len(t, hooks.Missing(), missing, folder)
 	}
 }

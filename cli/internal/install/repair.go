@@ -44,7 +44,7 @@ func saveStamp(w workspace.Workspace, dir string) error {
 
 // Repair puts back the shims that were overwritten during a session. It
 // leaves a folder of committed hooks alone, which changes with the branch.
-func Repair(ctx context.Context, w workspace.Workspace, tool string) error {
+func Repair(ctx context.Context, w workspace.Workspace, tool func() string) error {
 	saved, err := os.ReadFile(stampFile(w))
 	dir, _, _ := strings.Cut(string(saved), "\n")
 	if err != nil || string(saved) == stamp(w, dir) {
@@ -55,7 +55,7 @@ func Repair(ctx context.Context, w workspace.Workspace, tool string) error {
 		return saveStamp(w, dir) // The next session's start says why.
 	}
 	if len(hooks.Missing()) > 0 && !hooks.committable(ctx) {
-		_, err = hooks.Install(ctx, tool)
+		_, err = hooks.Install(ctx, tool())
 	}
 	return errors.Join(err, saveStamp(w, hooks.Dir))
 }
