@@ -292,8 +292,9 @@ func (m *model) check(total *recall) {
 					possible = author + m.rivals[nameOf(part)]
 				}
 				if !allows(possible, got[j]) {
-					m.T.Log(m.Git("log", "-2", "-p", "-U12", "--", blame.Path))
-					m.T.Fatalf("%s:%d %q by %s is given to %c in %s, after\n%s", blame.Path, j+1, line, possible, got[j], got, strings.Join(m.steps[max(0, len(m.steps)-16):], "\n"))
+					m.T.Log(m.Git("log", "-1", "-p", "-U12", "--oneline", "--", blame.Path))
+					m.T.Log(strings.Join(m.steps[max(0, len(m.steps)-24):], "\n"))
+					m.T.Fatalf("%s:%d %q of %s by %s is given to %c in %s", blame.Path, j+1, line, nameOf(part), possible, got[j], got)
 				}
 				if total != nil && !total.add(author, got[j]) {
 					m.T.Logf("%s:%d %q by %s is not found: %s", blame.Path, j+1, line, author, reasonAt(blame, j+1))

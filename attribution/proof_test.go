@@ -184,3 +184,24 @@ func TestAnUntracedLineNamesTheCallThatMayHaveWrittenIt(t *testing.T) {
 	assert.Equal(t, record.ReasonDuringCall, blame.Ranges[0].Reason)
 	assert.Equal(t, "X", blame.Ranges[0].Suspect.Session)
 }
+
+func TestEditBelowADecoratorLeavesThePersonsDecoratorTheirs(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	w.Write("A.java", "class A {\n\n@Test\nvoid mine() {\n}\n}\n")
+	w.Commit("mine")
+	w.agentEdits("A.java", "void mine() {", "void theirs() {\n}\n\n@Test\nvoid mine() {")
+	w.Commit("theirs")
+	w.expect("A.java", "HH XXXX HHHH")
+}
+
+func TestAFunctionThatEndsLikeTheAgentsIsNotItsCopy(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	const ending = "  if (!row) {\n    return null\n  }\n  return row\n}\n"
+	w.agentWrites("a.js", "function theirs(id) {\n  const row = db.get(id)\n"+ending)
+	w.Write("../vendored", "function other(key) {\n  const row = cache.get(key)\n"+ending)
+	w.agentRuns("F=../vendored; cat $F >> a.js")
+	w.Commit("both")
+	w.expect("a.js", "XXXXXXX uuuuuuu")
+}

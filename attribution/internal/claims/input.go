@@ -85,9 +85,39 @@ func wholeLines(text lines.Text, fresh []int, wrote lines.Text) []int {
 			unused[mapping[j-block[0]]] = "\n" // No key equals it.
 		}
 		added = append(added, matched...)
+		added = append(added, slidLines(text, block, matched, unused)...)
 	}
 	slices.Sort(added)
 	return added
+}
+
+// slidLines returns the lines at one end of a block that the input has at its other end.
+// A diff may slide an insertion over equal lines.
+func slidLines(text lines.Text, block, matched []int, unused lines.Text) []int {
+	rest := lines.Without(block, matched)
+	if len(rest) == 0 || len(lines.Blocks(rest)) > 1 {
+		return nil
+	}
+	run := text[rest[0] : rest[0]+len(rest)]
+	atTop := rest[0] == block[0]
+	atEnd := rest[len(rest)-1] == block[len(block)-1]
+	below := block[len(block)-1] + 1
+	slidUp := atTop && startsWith(text[below:], run)
+	slidDown := atEnd && block[0] >= len(run) && startsWith(text[block[0]-len(run):], run)
+	if !slidUp && !slidDown {
+		return nil
+	}
+	for i := range unused {
+		if startsWith(unused[i:], run) {
+			copy(unused[i:], slices.Repeat(lines.Text{"\n"}, len(run)))
+			return rest
+		}
+	}
+	return nil
+}
+
+func startsWith(text, run lines.Text) bool {
+	return len(text) >= len(run) && slices.Equal(text[:len(run)], run)
 }
 
 // isEdit reports whether putting a part of the input into the old line gives the new one.

@@ -78,7 +78,7 @@ func Carry(pairs []Pair) []Carried {
 		for j, origin := range c.Origins {
 			carried[f].Strict[j] = origin.File != None && !repetitive[f]
 		}
-		aligned[f].refine(pairs[c.Base].Old, pairs[f].New)
+		aligned[f].restyle(pairs[c.Base].Old, pairs[f].New)
 	}
 	// What is fresh and what is removed has changed, so moves are sought again.
 	for _, c := range carried {
@@ -87,9 +87,8 @@ func Carry(pairs []Pair) []Carried {
 	for f := range carried {
 		take(carried, f, aligned[f])
 	}
-	moved := movedLines(pairs, carried)
+	regrow(pairs, carried, movedLines(pairs, carried))
 	Move(pairs, carried)
-	regrow(pairs, carried, moved)
 	moveRestyled(pairs, carried)
 	dropChance(pairs, carried)
 	moveShort(pairs, carried)

@@ -2,243 +2,278 @@ package lines
 
 import "slices"
 
-// A diff pairs the lines that many functions have in common by chance. They belong with the distinct lines above them.
+// A diff pairs the lines that many functions have in common by chance. They belong with a distinct line:
+// the one below if they open its paragraph, as a decorator does, and otherwise the one above.
 
-// slideUp moves a run of common lines, which ends a paragraph, to its first place in the change above it.
-func (a Alignment) slideUp(old, new Text) {
-	oldStart := 0
-	newStart := 0
-	for j := 0; j < len(new); j++ {
-		i := a.Mapping[j]
-		if i == None {
-			continue
+// regrowth gives common lines to the distinct line that they stand with.
+type regrowth struct {
+	pairs   []Pair
+	carried []Carried
+	// oldCounts and newCounts say how often a file has each line. They are made at their first use.
+	oldCounts, newCounts map[int]map[string]int
+	// grown has the new lines that are settled, and taken their old ones.
+	grown, taken map[Origin]bool
+}
+
+// move is a line that one place lost and another gained.
+type move struct{ from, to Origin }
+
+// regrow corrects the origins of common lines. It also follows those of the moves that are part of a block.
+func regrow(pairs []Pair, carried []Carried, moves []move) {
+	g := regrowth{
+		pairs: pairs, carried: carried,
+		oldCounts: map[int]map[string]int{}, newCounts: map[int]map[string]int{},
+		grown: map[Origin]bool{}, taken: map[Origin]bool{},
+	}
+	for _, m := range moves {
+		if g.isDistinct(m) && g.isBlock(m) {
+			carried[m.to.File].Origins[m.to.Line] = m.from
+			carried[m.from.File].Kept[m.from.Line] = true
 		}
-		if j > newStart || i > oldStart {
-			length := a.commonRun(old, new, i, j)
-			run := new[j : j+length]
-			toOld := i
-			if i > oldStart && !slices.Contains(a.Kept[oldStart:i], true) {
-				toOld = firstPlace(old, oldStart, i, run)
-			}
-			toNew := firstPlace(new, newStart, j, run)
-			if toOld == i && toNew == j {
-				length = a.closers(old, new, pair{i, j}, pair{oldStart, newStart})
-				toOld = oldStart
-				toNew = newStart
-			}
-			if length > 0 {
-				a.shift(pair{i, j}, pair{toOld, toNew}, length)
-				i = toOld + length - 1
-				j = toNew + length - 1
+	}
+	var heads, others []move
+	for f := range pairs {
+		for _, m := range g.distinctLines(f) {
+			if g.leadsParagraph(m) {
+				heads = append(heads, m)
+			} else {
+				others = append(others, m)
 			}
 		}
-		oldStart = i + 1
-		newStart = j + 1
+	}
+	// Further down in a paragraph, a line may be distinct only because its likes are gone.
+	g.growAll(heads)
+	g.growAll(others)
+	if len(g.grown) > 0 {
+		g.dropDisplaced()
 	}
 }
 
-// commonRun returns the length of the matched run at a place, up to its first blank line after a significant one, or 0.
-func (a Alignment) commonRun(old, new Text, i, j int) int {
-	significant := false
-	for n := 0; j+n < len(new) && a.Mapping[j+n] == i+n && sameUnstyled(old[i+n], new[j+n]); n++ {
-		significant = significant || Significant(new[j+n])
-		if significant && (new[j+n] == "" || j+n == len(new)-1) {
-			return n + 1
+func (g regrowth) growAll(anchors []move) {
+	anchors = slices.DeleteFunc(anchors, func(m move) bool { return !g.isTied(m) || (g.taken[m.from] && !g.grown[m.to]) })
+	for _, grow := range []func(move){g.tie, g.growToOpening, g.growDown, g.growUp} {
+		for _, m := range anchors {
+			grow(m)
+		}
+	}
+}
+
+// leadsParagraph reports whether a line is in a run that starts a paragraph, and says something there.
+func (g regrowth) leadsParagraph(m move) bool {
+	m = g.start(m)
+	next, ok := g.below(m)
+	return !g.isFragment(m) && ok && Significant(g.newKey(next))
+}
+
+// movedLines pairs the fresh significant lines with equal ones that are removed once.
+func movedLines(pairs []Pair, carried []Carried) []move {
+	removed := map[string][]Origin{}
+	for f, p := range pairs {
+		for _, i := range carried[f].Removed() {
+			if Significant(p.Old[i]) {
+				key := Unstyled(p.Old[i])
+				removed[key] = append(removed[key], Origin{f, i})
+			}
+		}
+	}
+	var moves []move
+	for f := 0; f < len(pairs) && len(removed) > 0; f++ {
+		for _, j := range carried[f].Fresh() {
+			if places := removed[Unstyled(pairs[f].New[j])]; len(places) == 1 {
+				moves = append(moves, move{places[0], Origin{f, j}})
+			}
+		}
+	}
+	return moves
+}
+
+func (o Origin) plus(lines int) Origin { return Origin{o.File, o.Line + lines} }
+
+func (m move) plus(lines int) move { return move{m.from.plus(lines), m.to.plus(lines)} }
+
+func (g regrowth) exists(m move) bool {
+	return min(m.from.Line, m.to.Line) >= 0 && m.from.Line < len(g.pairs[m.from.File].Old) && m.to.Line < len(g.pairs[m.to.File].New)
+}
+
+func (g regrowth) oldKey(m move) string { return g.pairs[m.from.File].Old[m.from.Line] }
+
+func (g regrowth) newKey(m move) string { return g.pairs[m.to.File].New[m.to.Line] }
+
+func (g regrowth) equal(m move) bool { return g.exists(m) && sameUnstyled(g.oldKey(m), g.newKey(m)) }
+
+func (g regrowth) isTied(m move) bool {
+	return g.exists(m) && g.carried[m.to.File].Origins[m.to.Line] == m.from
+}
+
+func (g regrowth) isFree(m move) bool { return !g.grown[m.to] && !g.taken[m.from] }
+
+// isDistinct reports whether both ends of a move are the only lines of their files with that text.
+func (g regrowth) isDistinct(m move) bool {
+	if !g.equal(m) || !Significant(g.newKey(m)) {
+		return false
+	}
+	if g.oldCounts[m.from.File] == nil {
+		g.oldCounts[m.from.File] = Counts(g.pairs[m.from.File].Old)
+	}
+	if g.newCounts[m.to.File] == nil {
+		g.newCounts[m.to.File] = Counts(g.pairs[m.to.File].New)
+	}
+	key := Unstyled(g.newKey(m))
+	return g.oldCounts[m.from.File][key] == 1 && g.newCounts[m.to.File][key] == 1
+}
+
+// distinctLines returns the distinct lines of a file that have an origin, unless none of them could grow.
+func (g regrowth) distinctLines(f int) []move {
+	if !g.hasLooseEnd(f) {
+		return nil
+	}
+	var found []move
+	for j, from := range g.carried[f].Origins {
+		m := move{from, Origin{f, j}}
+		if from.File != None && g.isDistinct(m) {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// hasLooseEnd reports whether any run of a file could go on further than it does. Most cannot, and need no counting.
+func (g regrowth) hasLooseEnd(f int) bool {
+	for j, from := range g.carried[f].Origins {
+		if from.File == None {
+			continue
+		}
+		m := move{from, Origin{f, j}}
+		if next, ok := g.below(m); ok && !g.isTied(next) {
+			return true
+		}
+		if above := m.plus(-1); !g.isTied(above) && g.equal(above) && g.newKey(above) != "" && (g.grown[m.to] || g.opening(m) > 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// below returns the pair of lines that continues a run. Inside a paragraph, it steps over the lines that were edited.
+func (g regrowth) below(m move) (move, bool) {
+	next := m.plus(1)
+	if g.isTied(next) || g.equal(next) {
+		return next, true
+	}
+	if g.newKey(m) == "" {
+		return next, false
+	}
+	from := g.pairs[m.from.File].Old
+	to := g.pairs[m.to.File].New
+	removed := countWhile(next.from.Line, from, func(i int) bool { return !g.carried[m.from.File].Kept[i] })
+	fresh := countWhile(next.to.Line, to, func(j int) bool { return g.carried[m.to.File].Origins[j].File == None })
+	for skipped := 1; skipped <= removed+fresh; skipped++ {
+		for n := max(0, skipped-fresh); n <= min(skipped, removed); n++ {
+			after := move{next.from.plus(n), next.to.plus(skipped - n)}
+			if g.isTied(after) || g.equal(after) {
+				return after, true
+			}
+		}
+	}
+	return next, false
+}
+
+// countWhile counts the significant lines from an index on that were changed, as far as an edit may reach.
+func countWhile(start int, text Text, changed func(int) bool) int {
+	const longestEdit = 12
+	n := 0
+	for n < longestEdit && start+n < len(text) && changed(start+n) && Significant(text[start+n]) {
+		n++
+	}
+	return n
+}
+
+// opening returns how many equal lines stand between a line and the start of its paragraph in both versions, or 0.
+func (g regrowth) opening(m move) int {
+	const longestOpening = 4
+	for n := 1; n <= longestOpening+1 && g.equal(m.plus(-n)); n++ {
+		if g.newKey(m.plus(-n)) == "" {
+			return n - 1
 		}
 	}
 	return 0
 }
 
-// closers returns how many closing brackets and blanks of a matched run also stand at the start of the change above it.
-func (a Alignment) closers(old, new Text, run, start pair) int {
-	if start.new == 0 || run.old < start.old || (run.old > start.old && a.Kept[start.old]) {
-		return 0
-	}
-	n := 0
-	for ; run.new+n < len(new) && a.Mapping[run.new+n] == run.old+n; n++ {
-		key := new[run.new+n]
-		closes := key == "" || isCloser(key)
-		if !closes || old[run.old+n] != key || old[start.old+n] != key || new[start.new+n] != key {
-			break
-		}
-	}
-	return n
-}
-
-// firstPlace returns where a run first stands in a text, wholly between two indexes, or else the second index.
-func firstPlace(text Text, from, to int, run Text) int {
-	for i := from; len(run) > 0 && i+len(run) <= to; i++ {
-		if slices.EqualFunc(text[i:i+len(run)], run, sameUnstyled) {
-			return i
-		}
-	}
-	return to
-}
-
-func (a Alignment) shift(from, to pair, length int) {
-	for n := range length {
-		a.Mapping[from.new+n] = None
-		a.Kept[from.old+n] = false
-	}
-	for n := range length {
-		a.Mapping[to.new+n] = to.old + n
-		a.Kept[to.old+n] = true
-	}
-}
-
-// regrowth gives common lines to the distinct line that they stand with, where such a line has moved.
-type regrowth struct {
-	pairs   []Pair
-	carried []Carried
-	// distinct has the old place of each significant line that the change has once before and once after.
-	distinct map[string]Origin
-	// grown has the new lines that are settled, and taken their old ones.
-	grown, taken map[Origin]bool
-}
-
-// regrow follows the moved blocks that the diff has cut up.
-func regrow(pairs []Pair, carried []Carried, moved []Origin) {
-	if len(moved) == 0 {
-		return
-	}
-	g := regrowth{pairs: pairs, carried: carried, distinct: distinctLines(pairs), grown: map[Origin]bool{}, taken: map[Origin]bool{}}
-	involved := map[int]bool{}
-	for _, to := range moved {
-		if from, ok := g.distinct[pairs[to.File].New[to.Line]]; ok && g.isBlock(from, to) {
-			g.tie(from, to)
-			involved[from.File] = true
-			involved[to.File] = true
-		}
-	}
-	for _, step := range []int{1, -1} {
-		for f := range pairs {
-			if involved[f] {
-				g.growAll(f, step)
-			}
-		}
-	}
-	for f := range pairs {
-		if involved[f] || involved[carried[f].Base] {
-			g.dropDisplaced(f)
-		}
-	}
-}
-
-// movedLines lists the fresh significant lines that equal a removed one.
-func movedLines(pairs []Pair, carried []Carried) []Origin {
-	removed := map[string]bool{}
-	for f, p := range pairs {
-		for _, i := range carried[f].Removed() {
-			removed[p.Old[i]] = Significant(p.Old[i])
-		}
-	}
-	var moved []Origin
-	for f := 0; f < len(pairs) && len(removed) > 0; f++ {
-		for _, j := range carried[f].Fresh() {
-			if removed[pairs[f].New[j]] {
-				moved = append(moved, Origin{f, j})
-			}
-		}
-	}
-	return moved
-}
-
-func distinctLines(pairs []Pair) map[string]Origin {
-	type tally struct {
-		at       Origin
-		old, new int
-	}
-	tallies := map[string]tally{}
-	for f, p := range pairs {
-		for i, key := range p.Old {
-			tallies[key] = tally{at: Origin{f, i}, old: tallies[key].old + 1}
-		}
-	}
-	for _, p := range pairs {
-		for _, key := range p.New {
-			if t, ok := tallies[key]; ok {
-				t.new++
-				tallies[key] = t
-			}
-		}
-	}
-	distinct := map[string]Origin{}
-	for key, t := range tallies {
-		if t.old == 1 && t.new == 1 && Significant(key) {
-			distinct[key] = t.at
-		}
-	}
-	return distinct
-}
-
-// equal reports whether both lines exist, and are the same.
-func (g regrowth) equal(from, to Origin) bool {
-	old := g.pairs[from.File].Old
-	new := g.pairs[to.File].New
-	inRange := min(from.Line, to.Line) >= 0 && from.Line < len(old) && to.Line < len(new)
-	return inRange && old[from.Line] == new[to.Line]
-}
-
-func (o Origin) plus(lines int) Origin { return Origin{o.File, o.Line + lines} }
-
 // isBlock reports whether a line has moved with enough of its neighbours.
-func (g regrowth) isBlock(from, to Origin) bool {
-	text := g.pairs[to.File].New
-	// Above a blank line stands the end of something else.
-	for n := 0; n < longestCommon && g.equal(from.plus(-1), to.plus(-1)) && text[to.Line-1] != ""; n++ {
-		from = from.plus(-1)
-		to = to.plus(-1)
-	}
+// A run that ends something else in each version needs more, and in its own paragraph.
+func (g regrowth) isBlock(m move) bool {
+	m = g.start(m)
+	isFragment := g.isFragment(m)
 	needed := MinMove
-	if cutOld, cutNew := startsMidway(g.pairs, g.carried, from, to); cutOld && cutNew {
+	if isFragment {
 		needed = longestIdiom + 1
 	}
-	for n := 0; needed > 0 && g.equal(from.plus(n), to.plus(n)); n++ {
-		if Significant(text[to.Line+n]) {
+	for ok := true; ok && needed > 0; m, ok = g.below(m) {
+		if isFragment && g.newKey(m) == "" {
+			break
+		}
+		if Significant(g.newKey(m)) {
 			needed--
 		}
 	}
 	return needed == 0
 }
 
-func (g regrowth) tie(from, to Origin) {
-	if was := g.carried[to.File].Origins[to.Line]; was.File != None && !g.taken[was] {
-		g.carried[was.File].Kept[was.Line] = false
-	}
-	g.carried[to.File].Origins[to.Line] = from
-	g.carried[from.File].Kept[from.Line] = true
-	g.grown[to] = true
-	g.taken[from] = true
+// isFragment reports whether the run that starts at a line stands below different significant lines in the two versions.
+func (g regrowth) isFragment(start move) bool {
+	above := start.plus(-1)
+	return g.exists(above) && Significant(g.oldKey(above)) && Significant(g.newKey(above))
 }
 
-// growAll extends each of a file's distinct lines over the equal common lines below it, or above it.
-func (g regrowth) growAll(f, step int) {
-	text := g.pairs[f].New
-	for j, key := range text {
-		from, ok := g.distinct[key]
-		if !ok || g.carried[f].Origins[j] != from {
-			continue
-		}
-		for n := step; g.equal(from.plus(n), Origin{f, j + n}); n += step {
-			_, isDistinct := g.distinct[text[j+n]]
-			endsOther := step < 0 && text[j+n] == ""
-			if isDistinct || endsOther || g.grown[Origin{f, j + n}] || g.taken[from.plus(n)] {
-				break
-			}
-			g.tie(from.plus(n), Origin{f, j + n})
-		}
+// start returns the first of the equal lines above a line. Above a blank line stands the end of something else.
+func (g regrowth) start(m move) move {
+	for n := 0; n < longestCommon && g.equal(m.plus(-1)) && g.newKey(m.plus(-1)) != ""; n++ {
+		m = m.plus(-1)
+	}
+	return m
+}
+
+func (g regrowth) tie(m move) {
+	origins := g.carried[m.to.File].Origins
+	if was := origins[m.to.Line]; was.File != None && !g.taken[was] {
+		g.carried[was.File].Kept[was.Line] = false
+	}
+	origins[m.to.Line] = m.from
+	g.carried[m.from.File].Kept[m.from.Line] = true
+	g.grown[m.to] = true
+	g.taken[m.from] = true
+}
+
+func (g regrowth) growToOpening(m move) {
+	for n := 1; n <= g.opening(m) && g.isFree(m.plus(-n)); n++ {
+		g.tie(m.plus(-n))
+	}
+}
+
+func (g regrowth) growDown(m move) {
+	for m, ok := g.below(m); ok && g.isFree(m); m, ok = g.below(m) {
+		g.tie(m)
+	}
+}
+
+// growUp stops at a blank line, which ends something else.
+func (g regrowth) growUp(m move) {
+	for m = m.plus(-1); g.equal(m) && g.newKey(m) != "" && g.isFree(m); m = m.plus(-1) {
+		g.tie(m)
 	}
 }
 
 // dropDisplaced makes the lines fresh whose old line another has taken. Parts of a split line keep theirs.
-func (g regrowth) dropDisplaced(f int) {
-	for j, from := range g.carried[f].Origins {
-		switch to := (Origin{f, j}); {
-		case from.File == None || g.grown[to]:
-		case g.taken[from] && g.equal(from, to):
-			g.carried[f].Origins[j] = Origin{None, None}
-		default:
-			g.carried[from.File].Kept[from.Line] = true
+func (g regrowth) dropDisplaced() {
+	for f, c := range g.carried {
+		for j, from := range c.Origins {
+			switch {
+			case from.File == None || g.grown[Origin{f, j}]:
+			case g.taken[from] && (j == 0 || c.Origins[j-1] != from):
+				c.Origins[j] = Origin{None, None}
+			default:
+				g.carried[from.File].Kept[from.Line] = true
+			}
 		}
 	}
 }

@@ -19,14 +19,14 @@ type Alignment struct {
 // A joined line maps to the old line that gives it most of its text.
 func Align(old, new Text) Alignment {
 	aligned, _ := alignStrict(old, new)
-	aligned.refine(old, new)
+	aligned.restyle(old, new)
+	carried := []Carried{{Origins: make([]Origin, len(new)), Kept: aligned.Kept}}
+	take(carried, 0, aligned)
+	regrow([]Pair{{Old: old, New: new}}, carried, nil)
+	for j, origin := range carried[0].Origins {
+		aligned.Mapping[j] = origin.Line
+	}
 	return aligned
-}
-
-// refine improves on [alignStrict].
-func (a Alignment) refine(old, new Text) {
-	a.restyle(old, new)
-	a.slideUp(old, new)
 }
 
 // alignStrict sees only through lines that were joined or split. It also reports whether the text was too repetitive for a plain diff.

@@ -202,7 +202,7 @@ func addDraftProofs(proofs []proof, draft *text, change Change, significant []in
 	}
 	nearlyAll := 5*covered >= 4*len(significant)
 	enough := len(found) >= lines.MinMove || 2*len(found) >= len(draft.dataLines)
-	madeFromIt := isPatch || (nearlyAll && enough) || (change.Target && 2*len(found) >= len(draft.dataLines))
+	madeFromIt := isPatch || (nearlyAll && enough) || (change.Target && holdsDraft(found, len(draft.dataLines)))
 	if len(found) == 0 || !madeFromIt {
 		return false
 	}
@@ -210,6 +210,13 @@ func addDraftProofs(proofs []proof, draft *text, change Change, significant []in
 		proofs[n] = strong
 	}
 	return true
+}
+
+// holdsDraft reports whether some lines are nearly all of a draft, or half of it with a run that is too long for an idiom.
+func holdsDraft(found []int, size int) bool {
+	const longestIdiom = 4
+	isLong := func(run []int) bool { return len(run) > longestIdiom }
+	return 5*len(found) >= 4*size || (2*len(found) >= size && slices.ContainsFunc(lines.Blocks(found), isLong))
 }
 
 // convincing returns the significant lines whose proof is no chance. Where some
