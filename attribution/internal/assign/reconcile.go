@@ -30,11 +30,11 @@ func (f *file) reconcile(ledger *claims.Ledger) {
 		return
 	}
 	watched := ledger.Knows(f.Path, f.old)
+	again := f.newAgain()
 	var back []int
 	for _, j := range unchanged {
-		// After a reset or a pick, lines whose marks are consumed are new again, and so are the brackets among them.
 		key := lines.Unstyled(f.new[j])
-		first := f.journal.Marks[j].Kind == "" && !f.besideNew(j, record.Owner{})
+		first := f.journal.Marks[j].Kind == "" && !again[j]
 		if n := slices.IndexFunc(rewritten[key], func(k int) bool { return (watched && first) || f.slides(j, k) }); n >= 0 {
 			k := rewritten[key][n]
 			rewritten[key] = slices.Delete(rewritten[key], n, n+1)
@@ -49,6 +49,23 @@ func (f *file) reconcile(ledger *claims.Ledger) {
 	slices.Sort(f.unassigned)
 	f.removed = lines.Without(f.removed, back)
 	f.dropAssigned()
+}
+
+// newAgain marks the blocks with a line that has no mark, though the old version lacks it.
+// After a reset or a pick, lines whose marks are consumed are new again, and so are the common lines among them.
+func (f *file) newAgain() map[int]bool {
+	inOld := lines.Counts(f.old)
+	isConsumed := func(j int) bool {
+		return f.journal.Seen[j] && f.journal.Marks[j].Kind == "" && inOld[lines.Unstyled(f.new[j])] == 0
+	}
+	again := map[int]bool{}
+	for _, block := range lines.Blocks(f.unassigned) {
+		isAgain := slices.ContainsFunc(block, isConsumed)
+		for _, j := range block {
+			again[j] = isAgain
+		}
+	}
+	return again
 }
 
 // reopenRewritten unties a blank or bracket from the old one that the commit's

@@ -127,12 +127,12 @@ func (t *Tracer) passKeptInPlace(ctx context.Context, commit *objects.Commit, pa
 		return v.questions
 	}
 	new, _ := t.Objects.Lines(ctx, v.blob)
-	origins := lines.Carry([]lines.Pair{{Old: old, New: new}})[0].Origins
+	origins := lines.InPlace(old, new)
 	var rest []Question
 	kept := v.questions[:0]
 	for _, q := range v.questions {
-		if q.Line < len(new) && origins[q.Line].File != lines.None {
-			kept = append(kept, Question{origins[q.Line].Line, q.Answer})
+		if q.Line < len(new) && origins[q.Line] != lines.None {
+			kept = append(kept, Question{origins[q.Line], q.Answer})
 		} else {
 			rest = append(rest, q)
 		}

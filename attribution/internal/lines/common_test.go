@@ -126,7 +126,11 @@ func wrongOrigin(before, after [][]function) string {
 	}
 	carried := Carry(pairs)
 	for f, c := range carried {
+		inPlace := InPlace(pairs[f].Old, pairs[f].New)
 		for j, origin := range c.Origins {
+			if inPlace[j] != None && origin != (Origin{f, inPlace[j]}) {
+				return fmt.Sprintf("file %d line %d is not in place in %v", f, j, pairs)
+			}
 			p := new[f][j]
 			right := !was[p.line]
 			if origin.File != None {
