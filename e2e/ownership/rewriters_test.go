@@ -52,13 +52,14 @@ export const View = props => {
         <span>{props.name}</span>
     </div>
 }
+const since = (new Date).getTime() * 1.50 + 1E5 // in the name of speed
 load(1).then(rows => {
     console.log('loaded', rows)
 })
 `
 
-const module = `import sys, os
-from typing import Optional, Any
+const module = `import sys, os, re
+from typing import Optional, Any, List
 import json
 def load(name: Optional[str], default: Any = 'none'):
     '''Reads a setting.'''
@@ -68,17 +69,49 @@ def load(name: Optional[str], default: Any = 'none'):
     return json.dumps({'name': name, 'found': found, 'default': default, 'arguments': sys.argv, 'more': True})
 class Store:
     limit = 10; step = 2
+    name = U'store' + F'{limit * 1E5 + 1.}'; rate = 1E5 + .5
     def size(self): return self.limit
+`
+
+const notes = `The name
+========
+* first name
+* __second__ one
+***
+1) a name
+1) another
+
+name | size
+-|-
+snake\_case | 2
+`
+
+const page = `<!DOCTYPE html>
+<DIV CLASS=name id=top><a href=name.html>Up</a></DIV>
+<style>
+A:HOVER{COLOR:#FFF;margin:0 .50EM 1.0px}
+.name{padding:0 .5rem}
+</style>
+`
+
+const source = `package name
+import ("os"; "fmt")
+type name struct { a int; b int }
+var names = []name{name{1, 2}, name{3, 4}}
+func show(s []name) { for i, _ := range s[1:len(s)] { fmt.Println(i, 0XFF); os.Exit(1); }; } // each name
 `
 
 func TestRealFormattersKeepOwners(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ program, suffix, text, command string }{
 		{"prettier", ".jsx", script, "prettier --write ai.jsx mine.jsx"},
-		{"ruff", ".py", module, "ruff check -qn --select I,E401 --fix ai.py mine.py && ruff format -n ai.py mine.py"},
+		{"ruff", ".py", module, "ruff check -qn --select I,E401,F401 --fix ai.py mine.py && ruff format -n ai.py mine.py"},
+		{"prettier", ".md", notes, "prettier --write ai.md mine.md"},
+		{"prettier", ".html", page, "prettier --write ai.html mine.html"},
+		{"gofmt", ".go", source, "gofmt -s -w ai.go mine.go"},
 	} {
 		for _, when := range []string{"on save", "in a later commit", "by the agent"} {
-			t.Run(c.program+" "+when, func(t *testing.T) {
+			t.Run(c.program+c.suffix+" "+when, func(t *testing.T) {
 				p := projectWith(t, c.program, "node")
 				s := p.agent()
 				s.Write("ai"+c.suffix, c.text)

@@ -59,7 +59,11 @@ func TestEditsThatLookLikeLayout(t *testing.T) {
 		`say("name")`:        `say("{name}")`,
 		`Well then we go`:    `Well, then we go`,
 		`import a as b`:      `import b as a`,
-		`from a import b, c`: `from a import b`,
+		`from a import b, c`: `from a import b, d`,
+		`from a import b`:    `from c import b`,
+		`mid = lo + hi // 2`: `mid = (lo + hi) // 2`,
+		`v = ok ? a : b`:     `v = ok ? "a" : b`,
+		`case a:`:            `case "a":`,
 	} {
 		assert.Equal(t, Mapping{None}, Align(text(old), text(new)).Mapping, new)
 	}

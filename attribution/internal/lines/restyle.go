@@ -3,7 +3,11 @@ package lines
 import (
 	"slices"
 	"strings"
+	"sync"
 )
+
+// shortestLandmark is the length from which equal lines are seldom paired by chance.
+const shortestLandmark = 16
 
 // restyler adds to an alignment the lines that a formatter changed in more than their spacing.
 type restyler struct {
@@ -11,6 +15,8 @@ type restyler struct {
 	Alignment
 	// found is set once a line has turned out to be restyled.
 	found bool
+	// sniff gives the dialect of the texts.
+	sniff func() dialect
 }
 
 // restyle sees through quotes, semicolons, a formatter's brackets, the order of imports and the spelling of a notebook's cell.
@@ -19,6 +25,7 @@ func (a Alignment) restyle(old, new Text) {
 		return
 	}
 	s := &restyler{old: old, new: new, Alignment: a}
+	s.sniff = sync.OnceValue(func() dialect { return dialectOf(new) })
 	for _, r := range gaps(a.Mapping, new, len(old)) {
 		s.matchRegion(r)
 	}
@@ -26,6 +33,8 @@ func (a Alignment) restyle(old, new Text) {
 		// Where most lines were restyled, the few equal ones may have been paired wrongly.
 		s.matchRegion(region{0, len(old), 0, len(new)})
 	}
+	s.matchStretches()
+	s.matchBrackets()
 	s.matchImports()
 	s.matchNotebook()
 	if s.found {
@@ -49,7 +58,7 @@ func (s *restyler) matchRegion(r region) {
 	if !slices.Contains(s.Mapping[r.newStart:r.newEnd], None) {
 		return
 	}
-	found := alignBare(old, new)
+	found := s.sides(r).align()
 	for j, i := range found.Mapping {
 		was := s.Mapping[r.newStart+j] - r.oldStart
 		switch {
@@ -64,52 +73,63 @@ func (s *restyler) matchRegion(r region) {
 	}
 }
 
-// alignBare pairs single lines first, and then the runs that were joined or split.
-// It pairs nothing unless a line's style has changed.
-func alignBare(old, new Text) Alignment {
-	found := Alignment{Mapping: Diff(mapKeys(old, bareOrBracket), mapKeys(new, bareOrBracket)), Kept: make([]bool, len(old))}
-	restyled := false
-	for j, i := range found.Mapping {
-		switch {
-		case i == None || old[i] == new[j]:
-		case sameCode(old[i:i+1], new[j:j+1]):
-			restyled = true
-		default:
-			found.Mapping[j] = None
-		}
-	}
-	for _, r := range gaps(found.Mapping, new, len(old)) {
-		groups := slices.DeleteFunc(findGroups(r, flattenBare(old, r.oldStart, r.oldEnd), flattenBare(new, r.newStart, r.newEnd)), func(g group) bool {
-			return !sameCode(old[g.oldStart:g.oldEnd], new[g.newStart:g.newEnd])
-		})
-		if len(groups) > 0 {
-			restyled = true
-			differ{old: old, new: new, mapping: found.Mapping}.regroup(r, groups, found.Kept)
-		}
-	}
-	if !restyled {
-		return Alignment{}
-	}
-	found.markKept()
-	return found
+// sides returns the lines of a region.
+func (s *restyler) sides(r region) sides {
+	in := s.sniff()
+	old := s.old[r.oldStart:r.oldEnd]
+	new := s.new[r.newStart:r.newEnd]
+	return sides{in: in, old: old, new: new, plainOld: in.respell(s.old, r.oldStart, r.oldEnd), plainNew: in.respell(s.new, r.newStart, r.newEnd)}
 }
 
-// bareOrBracket keeps a line of brackets apart from a blank one.
-func bareOrBracket(key string) string {
-	key = respelled(key)
-	if Significant(key) {
-		return strings.TrimLeft(Bare(key), "*-")
+// matchStretches pairs the stretches that hold the same text throughout. A diff may have cut one up at a short line such as "</td>".
+func (s *restyler) matchStretches() {
+	landmarks := slices.Clone(s.Mapping)
+	for j, key := range s.new {
+		if len(key) < shortestLandmark {
+			landmarks[j] = None
+		}
 	}
-	return Unstyled(key)
+	for _, r := range gaps(landmarks, s.new, len(s.old)) {
+		if !s.wasCutUp(r) {
+			continue
+		}
+		for j, i := range s.sides(r).alignThroughout() {
+			if i != None {
+				s.take(r.oldStart+i, r.newStart+j)
+			}
+		}
+	}
 }
 
-func flattenBare(text Text, start, end int) []flat {
-	flats := flatten(mapKeys(text[start:end], respelled))
-	for i := range flats {
-		// A union that is split gains a bar before its first member.
-		flats[i].text = strings.ReplaceAll(Bare(flats[i].text), "|", "")
+// wasCutUp reports whether a region has significant lines with and without a counterpart.
+func (s *restyler) wasCutUp(r region) bool {
+	hasFresh := false
+	hasPaired := false
+	for j := r.newStart; j < r.newEnd; j++ {
+		if Significant(s.new[j]) {
+			hasFresh = hasFresh || s.Mapping[j] == None
+			hasPaired = hasPaired || s.Mapping[j] != None
+		}
 	}
-	return flats
+	return hasFresh && hasPaired
+}
+
+// matchBrackets pairs the lines of brackets that were only joined or split.
+func (s *restyler) matchBrackets() {
+	brackets := func(text Text) string { return strings.NewReplacer(",", "", ";", "").Replace(strings.Join(text, "")) }
+	for _, r := range gaps(s.Mapping, s.new, len(s.old)) {
+		old := s.old[r.oldStart:r.oldEnd]
+		new := s.new[r.newStart:r.newEnd]
+		first := slices.IndexFunc(old, func(key string) bool { return key != "" })
+		if first < 0 || slices.ContainsFunc(new, Significant) || brackets(old) != brackets(new) {
+			continue
+		}
+		for j := r.newStart; j < r.newEnd; j++ {
+			if s.Mapping[j] == None && s.new[j] != "" {
+				s.take(r.oldStart+first, j)
+			}
+		}
+	}
 }
 
 func mapKeys(text Text, change func(string) string) Text {
@@ -126,6 +146,10 @@ func (s *restyler) attachFiller() {
 	fresh := s.Mapping.Fresh()
 	onlyLayout := s.new.CountSignificant(fresh) == 0
 	for _, block := range Blocks(fresh) {
+		block = s.attachOpeners(block)
+		if len(block) == 0 {
+			continue
+		}
 		above := block[0] - 1
 		if above < 0 {
 			continue
@@ -144,6 +168,24 @@ func (s *restyler) attachFiller() {
 			s.Mapping[j] = i
 		}
 	}
+}
+
+// attachOpeners gives the brackets that end a block to a line below which they were split from. It returns the rest of the block.
+func (s *restyler) attachOpeners(block []int) []int {
+	below := block[len(block)-1] + 1
+	if below == len(s.new) {
+		return block
+	}
+	i := s.Mapping[below]
+	start := strings.TrimSuffix(s.old[i], strings.TrimLeftFunc(s.old[i], isSign))
+	for end := len(block); end > 0; end-- {
+		opener := s.new[block[end-1]]
+		if opener == "" || Significant(opener) || !strings.Contains(start, opener) || s.old[i] == s.new[below] {
+			return block[:end]
+		}
+		s.Mapping[block[end-1]] = i
+	}
+	return nil
 }
 
 func isCloser(key string) bool { return hasPrefix(key, ")", "]", "}") && !Significant(key) }

@@ -69,16 +69,21 @@ func startsImport(key string) bool {
 	}
 	switch key[0] {
 	case 'i':
-		return hasPrefix(key, "import ", "import{", "import*", `import"`, "import'") || key == "import("
+		return hasPrefix(key, "import ", "import{", "import*", `import"`, "import'") || key == "import(" || isGoImportList(key)
 	case 'f':
 		return hasPrefix(key, "from ", "from.") && strings.Contains(key, "import")
 	case 'u', 'p':
 		isStatement := strings.HasSuffix(key, ";") || strings.HasSuffix(key, "{")
-		return isStatement && hasPrefix(key, "use ", "using ", "pub use ")
+		return isStatement && hasPrefix(key, "use ", "using ", "pub use ", "pub(crate)use ")
 	case 'c':
 		return strings.HasPrefix(key, "const") && strings.Contains(key, "=require(")
 	}
 	return hasPrefix(key, "#include", "#import", "@import", `require"`, "require'", "export*from")
+}
+
+// isGoImportList tells Go's list in one line from JavaScript's call of import.
+func isGoImportList(key string) bool {
+	return strings.HasPrefix(key, `import("`) && strings.Contains(key, `";`)
 }
 
 // bracketBalance is how many more round and curly brackets a line opens than it closes.

@@ -19,53 +19,65 @@ func Bare(key string) string {
 	return string(bare)
 }
 
-// sameCode reports whether two runs of lines with equal [Bare] text differ only in layout.
-func sameCode(old, new Text) bool {
-	// A key has lost the comma at its end, so commas can be compared only within one line.
-	oneLine := len(old) == 1 && len(new) == 1
-	old = mapKeys(old, respelled)
-	new = mapKeys(new, respelled)
-	if slices.Equal(old, new) || (oneLine && changesBullet(old[0], new[0])) {
-		return true
-	}
-	if slices.Equal(essence(old, oneLine, withoutBlockBrace), essence(new, oneLine, withoutBlockBrace)) {
-		return true
-	}
-	// A block that stood in one line has its brace at a line's end only once it is split.
-	return !oneLine && slices.Equal(essence(old, false, slices.Clone), essence(new, false, slices.Clone))
+// sameCode reports whether two keys with equal [Bare] text differ only in layout.
+func sameCode(old, new string) bool {
+	return sameUnstyled(old, new) || slices.Equal(essence(old), essence(new))
 }
 
-// essence returns the tokens of some lines that no formatter changes.
-func essence(text Text, withSeparators bool, trimLine func([]string) []string) []string {
-	var tokens []string
-	for _, key := range text {
-		tokens = append(tokens, trimLine(tokenize(strings.Trim(key, `;\`)))...)
-	}
+// essence returns the tokens of a line that no formatter changes.
+func essence(key string) []string {
+	tokens, comment := cutComment(tokenize(strings.Trim(key, `;\`)))
+	tokens = withoutIdleParentheses(withoutBlockBrace(tokens))
 	var kept []string
-	tokens = withoutIdleParentheses(tokens)
 	for n, token := range tokens {
+		previous := tokenAt(tokens, n-1)
 		next := tokenAt(tokens, n+1)
 		switch {
 		case token == "}":
-		case token == "|" && slices.Contains([]string{"=", ":", "<", "("}, tokenAt(tokens, n-1)):
+		case token == "|" && slices.Contains([]string{"=", ":", "<", "("}, previous):
 		case token == "," || token == ";":
-			if withSeparators && next != "}" {
+			endsCode := next == "" || next == "}" || next == "/"
+			if !endsCode {
 				kept = append(kept, ",")
 			}
-		case token[0] == '"' && next == ":":
+		case token[0] == '"' && startsProperty(previous) && (next == ":" || next == "?" || next == "("):
 			kept = append(kept, token[1:]) // A property's name may stand with or without quotes.
 		default:
 			kept = append(kept, token)
 		}
 	}
-	// Closing brackets at either end may have gone to a line of their own.
-	for len(kept) > 0 && kept[0] == ")" {
-		kept = kept[1:]
-	}
+	// The closing brackets at the end may have gone to a line of their own.
 	for len(kept) > 0 && kept[len(kept)-1] == ")" {
 		kept = kept[:len(kept)-1]
 	}
-	return kept
+	return append(kept, comment...)
+}
+
+func startsProperty(previous string) bool {
+	return slices.Contains([]string{"", "{", ",", ";", "-", "readonly"}, previous)
+}
+
+// cutComment parts code from the comment after it. Two slashes may also divide, so words in a row must follow.
+func cutComment(tokens []string) (code, comment []string) {
+	for n := 1; n < len(tokens); n++ {
+		rest := tokens[n:]
+		afterSlash := rest[0] == "/" && tokenAt(rest, 1) == "/"
+		isText := afterSlash && hasWordsInARow(rest)
+		if isText || (rest[0] == "#" && tokens[n-1] != ".") {
+			return tokens[:n], rest
+		}
+	}
+	return tokens, nil
+}
+
+func hasWordsInARow(tokens []string) bool {
+	isName := func(token string) bool { return isWord(token[0]) && binding(token) == operand }
+	for n := 1; n < len(tokens); n++ {
+		if isName(tokens[n-1]) && isName(tokens[n]) {
+			return true
+		}
+	}
+	return false
 }
 
 // tokenize gives words, operators and strings. A string is a double quote and its content.
@@ -163,7 +175,7 @@ func binding(token string) int {
 		return 9
 	case "*", "/", "%":
 		return 10
-	case "!", "**", "await", "typeof", "new":
+	case "!", "**", "await", "typeof":
 		return 11
 	}
 	return operand
@@ -180,6 +192,7 @@ func withoutIdleParentheses(tokens []string) []string {
 		case token == "(" || token == "[" || token == "{":
 			open = append(open, pending{n, operand})
 		case last < 0:
+			idle[n] = token == ")" // The line that opens it decides.
 		case token == ")" || token == "]" || token == "}" || token == "":
 			if isIdle(tokens, open[last].at, n, open[last].loosest) {
 				idle[open[last].at] = true
@@ -212,6 +225,8 @@ func isIdle(tokens []string, open, close, loosest int) bool {
 		return false // It is a call.
 	case tokenAt(tokens, open+1) == "<" && tokenAt(tokens, close-1) == ">":
 		return true // It is a JSX element, whose signs are no operators.
+	case tokenAt(tokens, open+1) == "/":
+		return true // It is a regular expression.
 	case after == "(" || after == "[" || after == ".":
 		return loosest == operand
 	case loosest == binding(","):

@@ -80,7 +80,7 @@ func TestTrace(t *testing.T) {
 		"swapped arguments":      {script: `sed -E -i 's/\((.*), (.*)\)/(\2, \1)/' app.py`, target: true, old: "f(a, b)\n", new: "f(b, a)\n", want: "A"},
 		"a word taken out":       {script: `sed -i 's/async //' *.py`, old: "async def f():\n", new: "def f():\n", want: "A"},
 		"an edit beside a save":  {script: `sed -i s/old/new/ app.py`, target: true, old: "old = 1\nb = 2\n", new: "new = 1\nb = mine\n", want: "A?"},
-		"a linter's fix":         {script: `ruff check --fix app.py`, old: "from a import b, c\nlet = 1\n", new: "from a import b\nconst = 1\n", want: "??"},
+		"a linter's fix":         {script: `ruff check --fix app.py`, old: "from a import b, c\nlet = 1\n", new: "from a import b\nconst = 1\n", want: ".?"},
 		"a save during tests":    {script: `pytest -q tests/total.py`, old: "x = 1\n", new: "x = total\npytest\n", want: "??"},
 		"a script's own imports": {script: generator, new: "import os\nimport sys\nif __name__ == '__main__':\n", want: "???"},
 		"a script's comment":     {script: generator, new: "# Writes the total\n", want: "?"},
