@@ -203,3 +203,17 @@ func TestAnIdiomInItsFormerStyleProvesNothing(t *testing.T) {
 	mate.Commit("by a teammate")
 	mate.expect("b.js", "XXXXXXXXX uuuuuuuuu")
 }
+
+func TestATeammatesFunctionThatEndsLikeTheAgentsIsNotTheAgents(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	const ending = "  if (!row) {\n    return null\n  }\n  return row\n}\n"
+	w.Git("checkout", "-qb", "unmerged")
+	w.agentWrites("a.js", "function theirs(id) {\n  const row = db.get(id)\n"+ending)
+	w.Commit("theirs")
+	w.Git("checkout", "-q", "main")
+	mate := w.mate()
+	mate.Write("a.js", "function mine(key) {\n  const row = cache.get(key)\n"+ending)
+	mate.Commit("by a teammate")
+	mate.expect("a.js", "uuuuuuu")
+}

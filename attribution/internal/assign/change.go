@@ -77,9 +77,11 @@ func (c *change) has(sum string) bool {
 	return ok
 }
 
-var fillerSums = sync.OnceValue(func() lines.Text {
-	return lines.Text{"", "{", "}", ")", "]", "};", ");", "];", "})", "});", "//", "#", "*", "/**", "*/", `"""`}.Sums()
-})
+func fillers() lines.Text {
+	return lines.Text{"", "{", "}", ")", "]", "};", ");", "];", "})", "});", "//", "#", "*", "/**", "*/", `"""`}
+}
+
+var fillerSums = sync.OnceValue(func() lines.Text { return fillers().Sums() })
 
 // isFiller knows the digests of the commonest blanks and brackets.
 func isFiller(sum string) bool { return slices.Contains(fillerSums(), sum) }

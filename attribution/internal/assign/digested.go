@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/record"
@@ -112,4 +113,23 @@ func (s *search) fillFromRecords(ctx context.Context, known *digested, at record
 		known.leadsBackTo(built.loop)
 	}
 	return false
+}
+
+// spellOut turns digests back into text, as far as the file has those lines. Any other line equals none of the file's.
+func (s *search) spellOut(sums lines.Text) lines.Text {
+	if s.keys == nil {
+		s.keys = map[string]string{}
+		for _, key := range slices.Concat(fillers(), s.file.old, s.file.new) {
+			s.keys[lines.Sum(key)] = key
+		}
+	}
+	text := make(lines.Text, len(sums))
+	for i, sum := range sums {
+		key, known := s.keys[sum]
+		if !known {
+			key = "\nline " + strconv.Itoa(i)
+		}
+		text[i] = key
+	}
+	return text
 }

@@ -24,7 +24,8 @@ type search struct {
 	budget   int
 	versions map[record.Source]*digested
 	chain    []record.Source // the versions being rebuilt
-	old, new lines.Text
+	// keys has the text of each digest that the file or a common filler has. It is made at its first use.
+	keys map[string]string
 	// sought are the lines that were unassigned at the start. Those that one record explains still count towards a match with the next.
 	sought []int
 }
@@ -151,14 +152,11 @@ func (s *search) match(c candidate, known *digested) {
 	if known.later || len(known.sums) != c.Lines {
 		return
 	}
-	if s.new == nil {
-		s.old = f.old.Sums()
-		s.new = f.new.Sums()
-	}
+	text := s.spellOut(known.sums)
 	identical := c.Blob == f.New
-	mapping := lines.Diff(known.sums, s.new)
+	mapping := lines.Align(text, f.new).Mapping
 	if !identical {
-		toOld := lines.Diff(known.sums, s.old)
+		toOld := lines.Align(text, f.old).Mapping
 		for n, i := range toOld {
 			// What the commit itself wrote can only equal an older line by chance.
 			if _, wrote := c.OwnerAt(i + 1); wrote && c.proven {
@@ -167,7 +165,10 @@ func (s *search) match(c candidate, known *digested) {
 		}
 		f.dropCopies(mapping, toOld)
 	}
-	found := lines.Recognise(f.new, s.sought, mapping, len(known.sums), identical)
+	found := lines.Recognise(f.new, s.sought, mapping, len(text), identical)
+	if !identical {
+		found = lines.WithoutIdioms(text, f.new, mapping, found)
+	}
 	// Stock lines count only where they are all that is left of the file's change.
 	if !c.proven && f.new.CountSignificant(lines.Without(f.unassigned, found)) > 0 {
 		return

@@ -1,5 +1,7 @@
 package lines
 
+import "slices"
+
 // Recognise filters a mapping from an earlier version to text, for the open
 // lines, which nothing else explains. It returns those that are the earlier
 // version's lines and not merely equal to them.
@@ -72,24 +74,52 @@ func Without(all, some []int) []int {
 // WithoutIdioms drops, from the lines that [Recognise] found, the short runs that end
 // something else in each version: two functions may well end in the same few lines.
 func WithoutIdioms(old, new Text, mapping Mapping, found []int) []int {
+	var idioms []int
+	for j := 0; j < len(new); j++ {
+		if mapping[j] == None || !endsSomethingElse(old, new, mapping, j) {
+			continue
+		}
+		run := restOfParagraph(new, mapping, j)
+		if new.CountSignificant(run) <= longestIdiom {
+			idioms = append(idioms, run...)
+		}
+		j = run[len(run)-1]
+	}
+	return Without(found, idioms)
+}
+
+// endsSomethingElse reports whether a matched line stands, in each version, below two or more lines that have nothing in common.
+func endsSomethingElse(old, new Text, mapping Mapping, j int) bool {
 	const differing = 2
-	matched := make([]bool, len(old))
-	for _, i := range mapping {
-		if i != None {
-			matched[i] = true
-		}
+	i := mapping[j]
+	if j > 0 && mapping[j-1] != None && (mapping[j-1] == i-1 || mapping[j-1] == i) {
+		return false
 	}
-	var rest []int
-	for _, run := range Blocks(found) {
-		isIdiom := new.CountSignificant(run) <= longestIdiom
-		for n := 1; n <= differing && isIdiom; n++ {
-			i := mapping[run[0]] - n
-			j := run[0] - n
-			isIdiom = min(i, j) >= 0 && !matched[i] && mapping[j] == None && Significant(old[i]) && Significant(new[j])
-		}
-		if !isIdiom {
-			rest = append(rest, run...)
-		}
+	oldStart := paragraphStart(old, i)
+	newStart := paragraphStart(new, j)
+	if min(i-oldStart, j-newStart) < differing {
+		return false
 	}
-	return rest
+	return !slices.ContainsFunc(mapping[newStart:j], func(above int) bool { return oldStart <= above && above < i })
+}
+
+// paragraphStart returns the line after the nearest blank one above, if that is near.
+func paragraphStart(text Text, i int) int {
+	start := i
+	for start > 0 && i-start < longestCommon && text[start-1] != "" {
+		start--
+	}
+	return start
+}
+
+// restOfParagraph returns the matched run from a line on, up to a paragraph that opens with two significant lines.
+func restOfParagraph(text Text, mapping Mapping, start int) []int {
+	run := []int{start}
+	for j := start + 1; j < len(text) && mapping[j] == mapping[j-1]+1; j++ {
+		if text[j-1] == "" && j+1 < len(text) && Significant(text[j]) && Significant(text[j+1]) {
+			break
+		}
+		run = append(run, j)
+	}
+	return run
 }
