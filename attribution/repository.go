@@ -10,6 +10,7 @@
 package attribution
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -174,7 +175,8 @@ func (r *Repository) Content(ctx context.Context, rev, path string) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	return r.objects.Object(ctx, blob, maxShown)
+	data, err := r.objects.Object(ctx, blob, maxShown)
+	return bytes.Clone(data), err
 }
 
 // maxShown is the largest file that is read only to show or count its lines.

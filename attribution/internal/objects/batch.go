@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -15,9 +16,12 @@ import (
 
 const maxPrefetched = 4 << 20
 
-// Batch is a [Source] that talks to one git cat-file process, started on first use.
+// Batch is a [Source] that reads git's files where it can. For the rest it talks to one git cat-file process, started on first use.
 type Batch struct {
-	loose      Loose // used until the process has to start
+	loose Loose
+	packs packs
+	// foundByGit counts the objects that only git could read.
+	foundByGit int
 	runner     git.Runner
 	process    *git.Process
 	stop       context.CancelFunc
@@ -37,7 +41,11 @@ type Batch struct {
 
 // NewBatch returns a source that never fetches: in a partial clone, what is absent is missing.
 func NewBatch(runner git.Runner, loose Loose) *Batch {
-	return &Batch{loose: loose, runner: Offline(runner), ready: map[string][]byte{}, awaited: map[string]bool{}, large: map[string]bool{}}
+	b := &Batch{loose: loose, runner: Offline(runner), ready: map[string][]byte{}, awaited: map[string]bool{}, large: map[string]bool{}}
+	if loose.CommonDir != "" {
+		b.packs.dir = filepath.Join(loose.CommonDir, "objects", "pack")
+	}
+	return b
 }
 
 // Offline returns a runner that sees objects as they are stored, and asks no remote for any.
@@ -51,12 +59,10 @@ func (b *Batch) Resolve(ctx context.Context, rev string) (string, error) {
 	if id != "" && id == b.checked {
 		return id, nil
 	}
-	if b.process == nil {
-		if kind, data := b.loose.object(id, maxStructure); kind == "commit" {
-			b.ready[id] = data
-			b.checked = id
-			return id, nil
-		}
+	if object := b.stored(id, maxStructure); object.kind == "commit" {
+		b.ready[id] = object.data
+		b.checked = id
+		return id, nil
 	}
 	if !strings.HasPrefix(rev, ":/") {
 		rev += "^{commit}"
@@ -82,18 +88,44 @@ func (b *Batch) Object(ctx context.Context, id string, limit int64) ([]byte, err
 		b.readyBytes -= len(data)
 		return data, nil
 	}
-	if b.process == nil && ctx.Err() == nil {
-		if kind, data := b.loose.object(id, limit); kind != "" {
-			return data, nil
-		}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if object := b.stored(id, limit); object.kind != "" {
+		return object.data, nil
 	}
 	_, data, err := b.ask(ctx, id, limit)
+	if err == nil {
+		b.foundByGit++
+	}
 	return data, err
+}
+
+// stored reads an object without git. A commit hook mostly needs loose ones, and then opens no pack.
+func (b *Batch) stored(id string, limit int64) unpacked {
+	if id == "" {
+		return unpacked{}
+	}
+	if b.packs.listed {
+		if object := b.packs.object(id, limit); object.kind != "" {
+			return object
+		}
+	}
+	if kind, data := b.loose.object(id, limit); kind != "" {
+		return unpacked{kind, data}
+	}
+	return b.packs.object(id, limit)
+}
+
+// readsFiles reports whether most objects come without git. They do not in a clone that borrows another's.
+func (b *Batch) readsFiles() bool {
+	const few = 16
+	return b.packs.dir != "" && b.foundByGit < few
 }
 
 // Prefetch asks for many objects at once, which costs far less than one exchange each. It waits for no answer.
 func (b *Batch) Prefetch(ctx context.Context, ids []string) {
-	if len(ids) < 2 || b.start(ctx) != nil {
+	if len(ids) < 2 || b.readsFiles() || b.start(ctx) != nil {
 		return
 	}
 	var questions strings.Builder
@@ -147,8 +179,9 @@ func (b *Batch) receive(ctx context.Context, last string) {
 	}
 }
 
-// Close ends the process. The next read starts another.
+// Close ends the process, and lets go of git's files. The next read starts again.
 func (b *Batch) Close() error {
+	b.packs.close()
 	if b.process == nil {
 		return nil
 	}

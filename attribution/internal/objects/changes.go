@@ -19,7 +19,7 @@ func (s *Store) Expect(commits []*Commit) {
 
 // expectedDiff returns the changes of an expected commit, if git has them ready.
 func (s *Store) expectedDiff(ctx context.Context, trees treePair) ([]Change, bool) {
-	if _, known := s.diffs[trees]; !known && !s.compared {
+	if _, known := s.diffs[trees]; !known && !s.compared && s.git != nil && !s.git.readsFiles() {
 		if at := slices.IndexFunc(s.expected, func(c *Commit) bool { return c.Tree == trees[1] }); at >= 0 {
 			s.compared = true
 			s.compare(ctx, s.expected[at:])
@@ -32,7 +32,7 @@ func (s *Store) expectedDiff(ctx context.Context, trees treePair) ([]Change, boo
 // compare has git compare many commits with their first parents, which costs far less than reading their trees.
 func (s *Store) compare(ctx context.Context, commits []*Commit) {
 	const worthAProcess = 16
-	if s.git == nil || len(commits) < worthAProcess {
+	if len(commits) < worthAProcess {
 		return
 	}
 	var in, out strings.Builder
@@ -49,15 +49,24 @@ func (s *Store) compare(ctx context.Context, commits []*Commit) {
 	if err != nil {
 		return // Reading the trees says what is missing.
 	}
-	clear(s.diffs)
 	for rest := out.String(); rest != ""; {
 		var trees treePair
 		var changes []Change
 		trees, changes, rest = parseDiff(rest)
-		s.diffs[trees] = changes
-		if !slices.ContainsFunc(changes, func(c Change) bool { return path.Base(c.Path) == ".gitattributes" }) {
-			s.sameAttributes[trees[1]] = cmp.Or(s.sameAttributes[trees[0]], trees[0])
-		}
+		s.keepDiff(trees, changes)
+	}
+}
+
+func (s *Store) keepDiff(trees treePair, changes []Change) {
+	const mostChanges = 1 << 17
+	s.keptChanges += 1 + len(changes)
+	if s.keptChanges > mostChanges {
+		clear(s.diffs)
+		s.keptChanges = 0
+	}
+	s.diffs[trees] = changes
+	if !slices.ContainsFunc(changes, func(c Change) bool { return path.Base(c.Path) == ".gitattributes" }) {
+		s.sameAttributes[trees[1]] = cmp.Or(s.sameAttributes[trees[0]], trees[0])
 	}
 }
 

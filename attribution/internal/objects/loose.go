@@ -2,13 +2,14 @@ package objects
 
 import (
 	"bufio"
-	"compress/zlib"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/klauspost/compress/zlib"
 )
 
 // Loose reads the refs and objects that git keeps in files of their own. What

@@ -39,6 +39,7 @@ type Store struct {
 	// sameAttributes maps a tree to an earlier one with the same .gitattributes files.
 	sameAttributes map[string]string
 	diffs          map[treePair][]Change
+	keptChanges    int
 	texts          map[string]blobLines
 	held           map[string]presence
 	blobs          map[place]string
@@ -65,7 +66,7 @@ func (s *Store) Resolve(ctx context.Context, rev string) (string, error) {
 	return id, s.checked(ctx, err)
 }
 
-// Object returns the content of an object.
+// Object returns the content of an object, which must not be changed.
 func (s *Store) Object(ctx context.Context, id string, limit int64) ([]byte, error) {
 	data, err := s.source.Object(ctx, id, limit)
 	return data, s.checked(ctx, err)

@@ -56,8 +56,8 @@ func (s *Store) Passed(commit *Commit, changes []Change) {
 
 // PrefetchBlobs asks for both versions of changed files, which git then sends while we work.
 func (s *Store) PrefetchBlobs(ctx context.Context, changes []Change) {
-	if s.git == nil || s.git.process == nil {
-		return // Loose objects need no process.
+	if s.git == nil || s.git.readsFiles() {
+		return
 	}
 	var blobs []string
 	for _, change := range changes {
@@ -109,16 +109,19 @@ func countLines(data []byte) int { return bytes.Count(data, []byte("\n")) }
 
 // sharedLines returns the whole lines that both start with.
 func sharedLines(a, b []byte) []byte {
-	const step = 64
+	return a[:bytes.LastIndexByte(a[:sharedLength(a, b)], '\n')+1]
+}
+
+// sharedLength returns how many bytes both start with.
+func sharedLength(a, b []byte) int {
 	size := min(len(a), len(b))
 	same := 0
-	for same+step <= size && bytes.Equal(a[same:same+step], b[same:same+step]) {
-		same += step
+	for step := 512; step > 0; step /= 8 {
+		for same+step <= size && bytes.Equal(a[same:same+step], b[same:same+step]) {
+			same += step
+		}
 	}
-	for same < size && a[same] == b[same] {
-		same++
-	}
-	return a[:bytes.LastIndexByte(a[:same], '\n')+1]
+	return same
 }
 
 // lengthOfLines returns the length of the first so many lines.

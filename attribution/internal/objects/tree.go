@@ -113,6 +113,9 @@ func (s *Store) Diff(ctx context.Context, oldTree, newTree string) ([]Change, er
 	var changes []Change
 	err := s.diff(ctx, "", oldTree, newTree, &changes)
 	slices.SortFunc(changes, byPath)
+	if err == nil && oldTree != "" {
+		s.keepDiff(treePair{oldTree, newTree}, slices.Clone(changes))
+	}
 	return changes, err
 }
 
@@ -140,8 +143,29 @@ func (s *Store) diff(ctx context.Context, dir, oldTree, newTree string, changes 
 		if !bytes.Equal(before.id, after.id) {
 			err = s.diffEntry(ctx, dir, before, after, changes)
 		}
+		skipShared(&old, &new)
 	}
 	return err
+}
+
+// skipShared steps over the entries that two trees both go on with. It compares bytes, which is far quicker than entries.
+func skipShared(old, new *entries) {
+	if old.name == nil || !bytes.Equal(old.mode, new.mode) || !bytes.Equal(old.name, new.name) || !bytes.Equal(old.id, new.id) {
+		return
+	}
+	shared := old.rest[:sharedLength(old.rest, new.rest)]
+	skipped := 0
+	for {
+		nul := bytes.IndexByte(shared[skipped:], 0)
+		if nul < 0 || skipped+nul+1+old.idSize > len(shared) {
+			break
+		}
+		skipped += nul + 1 + old.idSize
+	}
+	old.rest = old.rest[skipped:]
+	new.rest = new.rest[skipped:]
+	old.next()
+	new.next()
 }
 
 func (s *Store) diffEntry(ctx context.Context, dir string, before, after entry, changes *[]Change) error {
