@@ -3,6 +3,7 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"os/exec"
@@ -15,12 +16,13 @@ import (
 func describeProcess(ctx context.Context, env tracecore.Env, pid string) (parent string, args []string) {
 	if runtime.GOOS == "linux" {
 		line, _ := os.ReadFile("/proc/" + pid + "/cmdline")
-		status, err := os.ReadFile("/proc/" + pid + "/status")
-		if err != nil {
+		stat, err := os.ReadFile("/proc/" + pid + "/stat")
+		// After the name in brackets come the state and the parent.
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if err != nil || len(fields) < 2 {
 			return "", nil
 		}
-		_, parent, _ = strings.Cut(string(status), "\nPPid:\t")
-		parent, _, _ = strings.Cut(parent, "\n")
+		parent = fields[1]
 		return parent, strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
 	}
 	ps := exec.CommandContext(ctx, "/bin/ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", pid)

@@ -71,15 +71,15 @@ func (f *file) newAgain() map[int]bool {
 // reopenRewritten unties a blank or bracket from the old one that the commit's
 // diff matched it to, if a call wrote it together with a new significant line beside it.
 func (f *file) reopenRewritten() {
-	users := map[int]int{}
+	users := make([]int, len(f.old))
 	var rewritten []int
 	for j, from := range f.from {
 		mark := f.journal.Marks[j]
-		if !f.kept(j) || from.source.Blob != f.Old {
+		if !f.kept(j) || from.source.Blob != f.Old || from.line >= len(f.old) {
 			continue
 		}
 		users[from.line]++
-		if claims.Claimed(mark) && from.line < len(f.old) && f.old[from.line] == f.new[j] && f.besideNew(j, mark) {
+		if claims.Claimed(mark) && f.old[from.line] == f.new[j] && f.besideNew(j, mark) {
 			rewritten = append(rewritten, j)
 		}
 	}

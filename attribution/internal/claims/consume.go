@@ -55,11 +55,11 @@ func (f Found) consumeLater(indexes []int) {
 			continue
 		}
 		s := f.occurrences[j][0]
-		if s.state != f.state || s.mark.Kind != record.AI || done[s.mark] {
+		if s.state != f.state || s.mark.Kind != record.AI || done[*s.mark] {
 			continue
 		}
-		done[s.mark] = true
-		isTheCalls := func(span record.Span) bool { return span.Owner == s.mark }
+		done[*s.mark] = true
+		isTheCalls := func(span record.Span) bool { return span.Owner == *s.mark }
 		if slices.ContainsFunc(f.state.Versions[s.version].Marks, isTheCalls) {
 			continue
 		}
@@ -79,10 +79,10 @@ func (f Found) consumeEarlier(indexes []int) {
 				continue
 			}
 			first = min(first, s.version)
-			if consumed[s.mark] == nil {
-				consumed[s.mark] = map[string]bool{}
+			if consumed[*s.mark] == nil {
+				consumed[*s.mark] = map[string]bool{}
 			}
-			consumed[s.mark][f.text[j]] = true
+			consumed[*s.mark][f.text[j]] = true
 		}
 	}
 	for n := max(0, first-maxRecent); n < first; n++ {

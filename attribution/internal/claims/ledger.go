@@ -69,20 +69,6 @@ type Ledger struct {
 	Damaged int
 }
 
-type head struct {
-	Version int            `json:"version"`
-	Cursor  journal.Cursor `json:"cursor"`
-	// Facts counts the facts replayed. Each file notes the last that it holds, so a cut Save is safe.
-	Facts int `json:"facts"`
-	// Lost counts the damaged facts since the last recorded commit.
-	Lost int `json:"lost,omitempty"`
-	// Waiting lists the paths with marks, for a person's move of them to another file.
-	Waiting []waitingPath `json:"pending,omitempty"`
-	// Cut and Pasted are the latest blocks that calls removed and added, for a move in two calls.
-	Cut    []cut   `json:"cut,omitempty"`
-	Pasted []paste `json:"pasted,omitempty"`
-}
-
 type total struct {
 	Version int `json:"version"`
 	Facts   int `json:"facts"`
@@ -96,9 +82,7 @@ func Open(ctx context.Context, dir string, j journal.Journal, git Git, open []op
 		dir: dir, journal: j, git: git, openCalls: open,
 		paths: map[string]*pathState{}, totals: map[string]*total{}, texts: map[journal.Content]lines.Text{},
 	}
-	if workspace.ReadJSON(l.headPath(), cacheVersion, &l.head) != nil {
-		l.head = head{}
-	}
+	l.head = readHead(l.headPath())
 	l.waiting = newWaitingLines(l.head.Waiting)
 	facts, next, damaged, err := j.Read(l.head.Cursor)
 	if err != nil {
@@ -150,7 +134,7 @@ func (l *Ledger) Save() error {
 	l.changed = false
 	l.updateWaiting()
 	l.head.Waiting = l.waiting.list()
-	return workspace.WriteJSON(l.headPath(), l.head)
+	return l.head.write(l.headPath())
 }
 
 // Reported notes that a commit's record has allowed for the lost facts.

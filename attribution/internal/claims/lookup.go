@@ -12,7 +12,8 @@ import (
 type occurrence struct {
 	state         *pathState
 	version, line int
-	mark          record.Owner
+	// mark is shared, since there is an occurrence for every line.
+	mark *record.Owner
 }
 
 // taker is told that line j of a text is a line of a known version.
@@ -37,7 +38,7 @@ type Found struct {
 	ledger      *Ledger
 	text        lines.Text
 	state       *pathState
-	occurrences map[int][]occurrence
+	occurrences [][]occurrence
 }
 
 // Find looks up a text as it was at a time, in Unix seconds. The open lines
@@ -48,7 +49,7 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 	found := Found{
 		Marks: make(Marks, len(text)), Seen: make([]bool, len(text)),
 		Brought: state.Brought, Copied: state.Copied, Made: state.Made, Latest: state.anyClaim(),
-		ledger: l, text: text, state: state, occurrences: map[int][]occurrence{},
+		ledger: l, text: text, state: state, occurrences: make([][]occurrence, len(text)),
 	}
 	for _, n := range l.nearest(state, text, when) {
 		found.readAgainst(n)
@@ -79,12 +80,12 @@ func (s *pathState) anyClaim() record.Owner {
 
 // take notes where a line was found. The first place decides its mark.
 func (f *Found) take(j int, from occurrence) {
-	if f.Seen[j] && Claimed(f.Marks[j]) && from.mark != f.Marks[j] {
+	if f.Seen[j] && Claimed(f.Marks[j]) && *from.mark != f.Marks[j] {
 		return // Another call has written the same line there, and its claim must last.
 	}
 	f.occurrences[j] = append(f.occurrences[j], from)
 	if !f.Seen[j] {
-		f.Marks[j] = from.mark
+		f.Marks[j] = *from.mark
 		f.Seen[j] = true
 		delete(f.Replaced, j)
 	}
@@ -113,7 +114,7 @@ func (f *Found) readAgainst(n int) {
 		// A blank that matches without any of the significant lines that came with it does so by chance.
 		byChance := significantThen[marks[j]] && !significantNow[marks[j]]
 		if !byChance {
-			f.take(j, occurrence{f.state, n, carried.Origins[j].Line, marks[j]})
+			f.take(j, occurrence{f.state, n, carried.Origins[j].Line, &marks[j]})
 		}
 	}
 	if n == len(f.state.Versions)-1 && len(significantThen) > 0 {
@@ -176,7 +177,7 @@ func (l *Ledger) findEarlier(path string, text lines.Text, open []int, take take
 		mapping := lines.Align(old, text).Mapping
 		found := lines.WithoutIdioms(old, text, mapping, lines.Recognise(text, open, mapping, len(old), false))
 		for _, j := range found {
-			take(j, occurrence{state, n, mapping[j], marks[mapping[j]]})
+			take(j, occurrence{state, n, mapping[j], &marks[mapping[j]]})
 		}
 		open = lines.Without(open, found)
 		sums = sumsOf(text, open)
@@ -207,7 +208,7 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 			old, marks := l.load(v)
 			found := movedOut(old, now, text, open)
 			for j, i := range found {
-				take(j, occurrence{state, n, i, movedMark(marks[i], other)})
+				take(j, occurrence{state, n, i, new(movedMark(marks[i], other))})
 			}
 			open = lines.Without(open, slices.Sorted(maps.Keys(found)))
 		}

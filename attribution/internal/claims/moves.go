@@ -88,11 +88,11 @@ func movedBlocks(from lines.Text, free []int, to lines.Text, open []int) map[int
 // cutsWith returns the latest cuts that may hold one of some lines: the session's own, and the very last of others.
 func (l *Ledger) cutsWith(session string, sums sumSet) []*cut {
 	var found []*cut
-	for n := len(l.head.Cut) - 1; n >= 0 && len(found) < 2*maxRecent; n-- {
-		c := &l.head.Cut[n]
-		isRecent := n >= len(l.head.Cut)-maxRecent
-		if (isRecent || c.Session == session) && c.Sums.meets(sums) {
-			found = append(found, c)
+	cuts := l.head.cuts.all()
+	for n := len(cuts) - 1; n >= 0 && len(found) < 2*maxRecent; n-- {
+		isRecent := n >= len(cuts)-maxRecent
+		if (isRecent || cuts[n].session == session) && cuts[n].get().Sums.meets(sums) {
+			found = append(found, cuts[n].get())
 		}
 	}
 	return found
@@ -157,12 +157,10 @@ func (l *Ledger) noteMoves(c *call, s *step, wrote, removed []int) {
 		for _, i := range removed {
 			marks[i] = s.before[i]
 		}
-		l.head.Cut = append(l.head.Cut, cut{Path: s.Path, Session: c.Session, Content: s.Before, Lines: removed, Marks: marks.Spans(), Sums: sums})
-		l.head.Cut = latest(l.head.Cut, maxMoves, maxMoveLines, func(c cut) int { return len(c.Lines) })
+		l.head.cuts.add(cut{Path: s.Path, Session: c.Session, Content: s.Before, Lines: removed, Marks: marks.Spans(), Sums: sums})
 	}
 	if sums := sumsOf(s.New, wrote); len(sums) > 0 {
-		l.head.Pasted = append(l.head.Pasted, paste{Path: s.Path, Session: c.Session, Sums: sums})
-		l.head.Pasted = latest(l.head.Pasted, maxMoves, maxMoveLines, func(p paste) int { return len(p.Sums) })
+		l.head.pastes.add(paste{Path: s.Path, Session: c.Session, Sums: sums})
 	}
 }
 
@@ -181,8 +179,11 @@ func latest[T any](list []T, maxEntries, maxSize int, size func(T) int) []T {
 
 func (l *Ledger) findPasted(c *call, s *step, removed []int, sums sumSet) {
 	var paths []string
-	for _, p := range slices.Backward(l.head.Pasted) {
-		if len(paths) < maxRecent && p.Session == c.Session && !slices.Contains(paths, p.Path) && p.Sums.meets(sums) {
+	for _, pasted := range slices.Backward(l.head.pastes.all()) {
+		if len(paths) == maxRecent || pasted.session != c.Session {
+			continue
+		}
+		if p := pasted.get(); !slices.Contains(paths, p.Path) && p.Sums.meets(sums) {
 			paths = append(paths, p.Path)
 		}
 	}

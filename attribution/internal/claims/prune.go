@@ -23,8 +23,8 @@ func (l *Ledger) Prune(before time.Time, stashes []string) ([]string, error) {
 	}
 	keep := map[journal.Content]bool{}
 	sessions := map[string]bool{}
-	for _, cut := range l.head.Cut {
-		keep[cut.Content] = true
+	for _, cut := range l.head.cuts.all() {
+		keep[cut.get().Content] = true
 	}
 	var err error
 	states, _ := filepath.Glob(filepath.Join(l.dir, "paths", "*"))

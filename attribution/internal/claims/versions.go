@@ -145,7 +145,7 @@ func (l *Ledger) explain(path string, text lines.Text, marks Marks, open []int) 
 }
 
 func copyInto(marks Marks) taker {
-	return func(j int, from occurrence) { marks[j] = from.mark }
+	return func(j int, from occurrence) { marks[j] = *from.mark }
 }
 
 // push adds a version. Kept says which lines of the one before it live on; nil is none.

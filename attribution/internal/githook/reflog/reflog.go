@@ -39,14 +39,15 @@ func Read(ctx context.Context, runner git.Runner, gitDir string, size int64) Log
 		return nil
 	}
 	defer file.Close()
-	_, _ = file.Seek(-size, io.SeekEnd) // A shorter file is read from its start.
-	data, _ := io.ReadAll(file)
-	return Parse(string(data))
+	end, _ := file.Seek(0, io.SeekEnd)
+	data := make([]byte, min(end, size))
+	n, _ := file.ReadAt(data, end-int64(len(data)))
+	return Parse(string(data[:n]))
 }
 
 // Parse reads git's file format, and skips what is not an entry.
 func Parse(text string) Log {
-	var log Log
+	log := slices.Grow(Log(nil), strings.Count(text, "\n"))
 	for line := range strings.Lines(text) {
 		head, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if parts := strings.SplitN(head, " ", 3); len(parts) == 3 && objects.IsID(parts[1]) && len(parts[0]) == len(parts[1]) {
