@@ -10,6 +10,6 @@ import (
 )
 
 func main() {
-	app.TuneCollector()
+	console.TuneCollector()
 	os.Exit(app.Main(context.Background(), console.System(), os.Args[1:]))
 }

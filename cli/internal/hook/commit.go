@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/trace/trace/attribution"
+	"github.com/trace/trace/cli/internal/brief/stack"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/tracecore/files"
@@ -105,6 +106,7 @@ func finish(ctx context.Context, c console.Console, w workspace.Workspace) error
 }
 
 func prepare(ctx context.Context, c console.Console, w workspace.Workspace) error {
+	console.TuneCollector()
 	return errors.Join(attribution.Begin(ctx, w), recording.Checkpoint(ctx, w, c.Now))
 }
 
@@ -114,7 +116,10 @@ func within(ctx context.Context, limit time.Duration, work func(context.Context)
 	ctx, cancel := context.WithTimeout(ctx, limit*8/10)
 	defer cancel()
 	done := make(chan error, 1)
-	go func() { done <- guarded(func() error { return work(ctx) }) }()
+	go func() {
+		stack.Grow()
+		done <- guarded(func() error { return work(ctx) })
+	}()
 	select {
 	case err := <-done:
 		return err
