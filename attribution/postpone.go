@@ -15,5 +15,9 @@ var ErrBusy = clone.ErrBusy
 // stand in for [PostCommit]. More means that a rebase goes on, whose last commit's hook records them all.
 func NoteCommit(ctx context.Context, ws workspace.Workspace) (more bool, err error) {
 	err = clone.KeepOriginals(ctx, ws)
-	return err == nil && githook.RebaseGoesOn(ctx, ws.Git(), ws.GitDir), err
+	if err != nil || !githook.RebaseGoesOn(ctx, ws.Git(), ws.GitDir) {
+		return false, err
+	}
+	_ = clone.LeavePicksToShim(ws) // It only saves time.
+	return true, nil
 }

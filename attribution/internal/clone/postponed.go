@@ -42,6 +42,11 @@ func KeepOriginals(ctx context.Context, ws workspace.Workspace) error {
 	return files.WriteAtomic(path, []byte(later+line), files.PrivateFile)
 }
 
+// LeavePicksToShim has the post-commit shim stand in for [KeepOriginals] while a rebase runs by itself.
+func LeavePicksToShim(ws workspace.Workspace) error {
+	return githook.LeavePicksToShim(ws.GitDir, statePath(ws, originalsFile))
+}
+
 // keptOriginals returns what [KeepOriginals] noted for some commits, in their order.
 func (c *Clone) keptOriginals(commits ...string) []string {
 	if c.originals == "" {

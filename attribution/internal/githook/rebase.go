@@ -2,6 +2,8 @@ package githook
 
 import (
 	"context"
+	_ "embed"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/trace/trace/attribution/internal/githook/reflog"
 	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/git"
 )
 
@@ -28,6 +31,22 @@ func RebaseGoesOn(ctx context.Context, runner git.Runner, gitDir string) bool {
 	}
 	log := reflog.Read(ctx, runner, gitDir, lastEntries)
 	return len(log) > 0 && log[len(log)-1].WasUnattended()
+}
+
+//go:embed pick.sh
+var pickScript string
+
+// LeavePicksToShim spares the further picks of a rebase a start of our program: the
+// shim itself appends to the file of originals. Git deletes the script when the rebase ends.
+func LeavePicksToShim(gitDir, originals string) error {
+	if !objects.IsID(strings.TrimSpace(gitFile(gitDir, "HEAD"))) {
+		return nil // Only git can read a reftable.
+	}
+	quote := func(path string) string {
+		return "'" + strings.ReplaceAll(filepath.ToSlash(path), "'", `'\''`) + "'"
+	}
+	script := fmt.Appendf(nil, "trace_git=%s\ntrace_originals=%s\n%s", quote(gitDir), quote(originals), pickScript)
+	return files.WriteAtomic(filepath.Join(gitDir, "rebase-merge", "trace-pick.sh"), script, files.PrivateFile)
 }
 
 // FixupSource returns the commit that a rebase is folding into the one before it, if it is.

@@ -38,6 +38,10 @@ trace_hook=; trace_file=$trace_git/chainloop-trace/private/clone/hook-path
 [ -x "$trace_hook" ] || trace_hook=$(command -v trace-hook) || exit "$trace_status"
 `
 
+// notePick runs what trace-hook left for the picks of a rebase, which may end the hook.
+const notePick = `trace_file=${GIT_DIR:-.git}/rebase-merge/trace-pick.sh; [ ! -r "$trace_file" ] || . "$trace_file"
+`
+
 func block(hook string, with company) string {
 	var text strings.Builder
 	text.WriteString(blockStart)
@@ -60,6 +64,9 @@ func block(hook string, with company) string {
 	}
 	if with != alone && !strings.HasPrefix(hook, "post-") {
 		text.WriteString(`[ "$trace_status" = 0 ] || exit "$trace_status"` + "\n")
+	}
+	if hook == "post-commit" {
+		text.WriteString(notePick)
 	}
 	text.WriteString(findTool + feed + `"$trace_hook" git ` + hook + ` "$@"`)
 	if hook == "pre-push" {
