@@ -217,3 +217,33 @@ func TestATeammatesFunctionThatEndsLikeTheAgentsIsNotTheAgents(t *testing.T) {
 	mate.Commit("by a teammate")
 	mate.expect("a.js", "uuuuuuu")
 }
+
+func TestASquashDoesNotLendADeletedFunctionsEndingToANewOne(t *testing.T) {
+	t.Parallel()
+	const ending = "  if (!row) {\n    return null\n  }\n  return row\n}\n"
+	const squash = "git reset -q --soft HEAD~2 && git commit -qm squash"
+	prepare := func(t *testing.T) world {
+		w := newWorld(t, true)
+		w.agentWrites("a.js", "const table = 'rows'\n\nfunction theirs(id) {\n  const row = db.get(id)\n"+ending)
+		w.Commit("theirs")
+		w.Write("a.js", "const table = 'rows'\n\n")
+		w.Commit("deleted")
+		w.append("a.js", "function mine(key) {\n  const row = cache.get(key)\n"+ending)
+		w.Commit("mine")
+		return w
+	}
+	t.Run("here", func(t *testing.T) {
+		t.Parallel()
+		w := prepare(t)
+		w.Sh(squash)
+		w.expect("a.js", "XX HHHHHHH")
+	})
+	t.Run("on a server", func(t *testing.T) {
+		t.Parallel()
+		w := prepare(t)
+		server := w.mate()
+		server.Sh(squash)
+		w.Sh("git fetch -q " + server.Root + " main && git checkout -qB main FETCH_HEAD")
+		w.expect("a.js", "XX HHHHHHH")
+	})
+}

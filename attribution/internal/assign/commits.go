@@ -154,10 +154,25 @@ func (d *Draft) matchFile(ctx context.Context, f *file, commit, path string, lin
 		matched = f.withoutChance(other, mapping, matched, link)
 	}
 	lookup := d.newLookup()
+	ask := func(owner *record.Owner, j int) *blame.Answer {
+		lookup.ask(ctx, owner, commit, position{record.Source{Path: path, Blob: blob}, mapping[j]})
+		return lookup.answers[owner]
+	}
+	answers := map[int]*blame.Answer{}
 	for _, j := range matched {
-		lookup.ask(ctx, &f.owners[j], commit, position{record.Source{Path: path, Blob: blob}, mapping[j]})
+		answers[j] = ask(&f.owners[j], j)
+	}
+	endings := slices.DeleteFunc(f.endings(matched), func(e ending) bool { return mapping[e.line] == lines.None })
+	for _, e := range endings {
+		answers[e.line] = ask(new(record.Owner), e.line)
 	}
 	adopt(ctx, lookup, f)
+	for _, e := range endings {
+		answer := answers[e.line]
+		if answer.Owner.Kind != "" && *answer == *answers[e.below] {
+			f.rewrite(e.line, answer.Owner)
+		}
+	}
 }
 
 // withoutChance returns the matched lines that come from another version, and are not merely equal to its lines.

@@ -173,6 +173,7 @@ func (s *search) match(c candidate, known *digested) {
 	if !c.proven && f.new.CountSignificant(lines.Without(f.unassigned, found)) > 0 {
 		return
 	}
+	var taken []int
 	for _, j := range found {
 		owner := known.owners[mapping[j]]
 		switch {
@@ -180,11 +181,18 @@ func (s *search) match(c candidate, known *digested) {
 		case c.proven || s.evidence.Rewritten:
 			f.owners[j] = *owner
 			s.draft.derived = true
+			taken = append(taken, j)
 		case owner.Kind != record.Human:
 			f.doubtful = append(f.doubtful, j) // Two people may well add the same import.
 		}
 	}
 	f.dropAssigned()
+	for _, e := range f.endings(taken) {
+		// The lines of one span share their owner's address.
+		if mapping[e.line] != lines.None && known.owners[mapping[e.line]] == known.owners[mapping[e.below]] {
+			f.rewrite(e.line, f.owners[e.below])
+		}
+	}
 }
 
 // dropCopies unmatches the unassigned lines whose counterpart lives on elsewhere in the file: they are copies of it.
