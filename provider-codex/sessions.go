@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/trace/trace/tracecore"
@@ -8,18 +9,28 @@ import (
 	"github.com/trace/trace/tracecore/native"
 )
 
-// Sessions leaves out the threads of subagents, which Locate finds with their root.
-func (provider) Sessions(ctx context.Context, env tracecore.Env) ([]agent.Session, error) {
-	var sessions []agent.Session
-	listed := map[string]bool{}
+// Stored puts the thread of each subagent with its root. One whose root is gone is a session of its own.
+func (provider) Stored(ctx context.Context, env tracecore.Env) ([]agent.StoredSession, error) {
+	var sessions []agent.StoredSession
+	places := map[string]int{} // by thread id
+	// Thread ids grow with time, so a parent is met before its children.
 	for _, path := range listRollouts(userDir(env), "", "") {
 		id := threadID(path)
-		meta := header(path)
-		parent := meta.Get("parent_thread_id").Str + meta.Get("source.subagent.thread_spawn.parent_thread_id").Str
-		if !listed[id] && !listed[parent] {
-			sessions = append(sessions, agent.Session{ID: id, Agent: name, Transcript: path, Home: native.Keep(meta.Get("cwd"))})
+		if _, listed := places[id]; listed {
+			continue
 		}
-		listed[id] = true
+		meta := header(path)
+		parent := cmp.Or(meta.Get("parent_thread_id").Str, meta.Get("source.subagent.thread_spawn.parent_thread_id").Str)
+		if root, isChild := places[parent]; isChild {
+			places[id] = root
+			sessions[root].Sources = append(sessions[root].Sources, sourceAt(subagentPrefix+id, path))
+			continue
+		}
+		places[id] = len(sessions)
+		sessions = append(sessions, agent.StoredSession{Transcript: agent.Transcript{
+			Session: agent.Session{ID: id, Agent: name, Transcript: path, Home: native.Keep(meta.Get("cwd"))},
+			Sources: []agent.Source{sourceAt(agent.MainStream, path)},
+		}})
 	}
 	return sessions, ctx.Err()
 }

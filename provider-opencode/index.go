@@ -23,7 +23,7 @@ const (
 	exportSuffix = ".json"
 )
 
-// index tells where the newest copy of each message is, in the kept records or in an export.
+// index tells where the newest copy of each message is, in the kept records, an export or the database.
 type index struct {
 	root     string
 	sessions map[string]*conversation
@@ -65,9 +65,16 @@ func (p place) read() (message, error) {
 	return parseMessage(record), err
 }
 
-// buildIndex reads the exports last, because they are usually the newest.
 func buildIndex(ctx context.Context, transcript agent.Transcript, summary *agent.Summary) (*index, error) {
+	return indexOf(ctx, transcript, summary, true)
+}
+
+// indexOf reads the exports last, because they are usually the newest.
+func indexOf(ctx context.Context, transcript agent.Transcript, summary *agent.Summary, withText bool) (*index, error) {
 	x := &index{root: transcript.Session.ID, sessions: map[string]*conversation{}}
+	if err := x.addDatabases(ctx, transcript.Sources, withText); err != nil {
+		return nil, err
+	}
 	for _, source := range slices.Concat(native.Named(transcript.Sources, agent.KeptSource, ""), native.Named(transcript.Sources, exportPrefix, exportSuffix)) {
 		if err := x.addSource(ctx, source, summary); err != nil {
 			x.close()

@@ -93,6 +93,11 @@ func (r *reader) conversation(ctx context.Context, c *conversation, stream strin
 	if c.startsLate() {
 		r.Summary.Warn("the messages before a compaction are not available")
 	}
+	return r.charged(ctx, c, r.convert)
+}
+
+// charged visits the messages of a conversation, and charges those that it did not inherit.
+func (r *reader) charged(ctx context.Context, c *conversation, visit func(message) error) error {
 	first := len(r.Summary.Responses)
 	inherited := false
 	for _, p := range c.messages {
@@ -105,7 +110,7 @@ func (r *reader) conversation(ctx context.Context, c *conversation, stream strin
 		} else {
 			r.charge(m)
 		}
-		if err := r.convert(m); err != nil {
+		if err := visit(m); err != nil {
 			return err
 		}
 	}

@@ -33,6 +33,9 @@ type Options struct {
 	Revs []string
 	// DryRun stores nothing.
 	DryRun bool
+	// Keep, which may be nil, is given this repository's sessions before any owner is stored.
+	// A run that fails in it has stored none, so the next reports all that it finds.
+	Keep func([]past.Session) error
 	// Progress, which may be nil, is told how far a step has come. Several goroutines call it, one at a time.
 	Progress func(step string, done int)
 }
@@ -123,7 +126,8 @@ func hasRef(ctx context.Context, ws workspace.Workspace, patterns ...string) boo
 func Waiting(ctx context.Context, ws workspace.Workspace, sessions []past.Session) (count int, gitAI bool) {
 	folders := newCheckouts(ctx, ws)
 	for _, session := range sessions {
-		if _, recorded := ws.Session(session.ID); recorded != nil && folders.holds(ctx, session.Home) {
+		_, unrecorded := ws.Session(session.ID)
+		if unrecorded != nil && ws.Withheld(session.ID) == "" && folders.holds(ctx, session.Home) {
 			count++
 		}
 	}

@@ -76,6 +76,9 @@ func (r *run) replay(ctx context.Context) error {
 	} else {
 		p.sort(ctx, sessions)
 	}
+	if err == nil && !r.DryRun && r.Keep != nil {
+		err = r.Keep(r.result.Sessions)
+	}
 	if err == nil {
 		err = r.write(ctx, inferred.Replayed, p.found)
 	}

@@ -18,6 +18,20 @@ type SessionLister interface {
 	Sessions(ctx context.Context, env tracecore.Env) ([]Session, error)
 }
 
+// StoreLister stands in for [SessionLister] where Locate would search the
+// agent's whole store again for each session, or the store is a database.
+type StoreLister interface {
+	// Stored lists each root session once, with its sources.
+	Stored(ctx context.Context, env tracecore.Env) ([]StoredSession, error)
+}
+
+// StoredSession is a session as its agent keeps it.
+type StoredSession struct {
+	Transcript
+	// Revision changes whenever the session does. It is needed only where sessions share a file.
+	Revision string
+}
+
 // UsageReader is a provider that finds a session's requests faster than Read does.
 type UsageReader interface {
 	// Usage returns the Responses of Read. It may add those that a fork

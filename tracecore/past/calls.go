@@ -10,6 +10,13 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// TellsCalls reports whether a provider's transcripts say which calls ran.
+func TellsCalls(provider agent.Provider) bool {
+	_, past := provider.(agent.PastCallLister)
+	_, live := provider.(agent.CallLister)
+	return past || live
+}
+
 // Calls returns the file and shell calls that ran in a session, in order. One whose time is not known is left out.
 func Calls(ctx context.Context, provider agent.Provider, transcript agent.Transcript) ([]agent.PastCall, error) {
 	if lister, ok := provider.(agent.PastCallLister); ok {

@@ -23,6 +23,10 @@ import (
 type Session struct {
 	agent.Session
 	Provider agent.Provider
+
+	// sources and revision are known only from an [agent.StoreLister].
+	sources  []agent.Source
+	revision string
 }
 
 // Find lists the sessions of those providers that can tell. It returns what it found also with an error about the rest.
@@ -30,25 +34,48 @@ func Find(ctx context.Context, providers []agent.Provider, env tracecore.Env) ([
 	var found []Session
 	var failures error
 	for _, provider := range providers {
-		lister, ok := provider.(agent.SessionLister)
-		if !ok {
-			continue
-		}
-		sessions, err := lister.Sessions(ctx, env)
+		sessions, err := list(ctx, provider, env)
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("the sessions of %s cannot be listed: %w", provider.Info().Title, err))
 		}
-		for _, session := range sessions {
-			found = append(found, Session{session, provider})
-		}
+		found = append(found, sessions...)
 	}
 	slices.SortStableFunc(found, func(a, b Session) int { return cmp.Compare(a.ID, b.ID) })
 	return found, failures
 }
 
+func list(ctx context.Context, provider agent.Provider, env tracecore.Env) ([]Session, error) {
+	var found []Session
+	switch lister := provider.(type) {
+	case agent.StoreLister:
+		stored, err := lister.Stored(ctx, env)
+		for _, s := range stored {
+			found = append(found, Session{Session: s.Session, Provider: provider, sources: s.Sources, revision: s.Revision})
+		}
+		return found, err
+	case agent.SessionLister:
+		sessions, err := lister.Sessions(ctx, env)
+		for _, s := range sessions {
+			found = append(found, Session{Session: s, Provider: provider})
+		}
+		return found, err
+	}
+	return nil, nil
+}
+
+func (s Session) locate(env tracecore.Env) ([]agent.Source, error) {
+	if len(s.sources) > 0 {
+		return s.sources, nil
+	}
+	return s.Provider.Locate(s.Session, env)
+}
+
 // Fingerprint changes whenever the session does. It is "" where that cannot be told.
 func (s Session) Fingerprint(env tracecore.Env) string {
-	sources, _ := s.Provider.Locate(s.Session, env) // Open reports a failure.
+	if s.revision != "" {
+		return s.revision
+	}
+	sources, _ := s.locate(env) // Open reports a failure.
 	state := ""
 	for _, source := range sources {
 		if info, err := os.Stat(source.Path); err == nil {
@@ -61,7 +88,7 @@ func (s Session) Fingerprint(env tracecore.Env) string {
 // Open finds the session's files, or has its agent export them. The caller must call done, also after an error.
 func (s Session) Open(ctx context.Context, env tracecore.Env) (transcript agent.Transcript, done func(), err error) {
 	transcript.Session = s.Session
-	transcript.Sources, err = s.Provider.Locate(s.Session, env)
+	transcript.Sources, err = s.locate(env)
 	exporter, exports := s.Provider.(agent.Exporter)
 	if err != nil || len(transcript.Sources) > 0 || !exports {
 		return transcript, func() {}, err

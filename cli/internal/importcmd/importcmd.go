@@ -88,11 +88,12 @@ func run(ctx context.Context, c console.Console, source *project.Project, args [
 	}
 	steps := steps{c: c}
 	options.Progress = steps.set
+	options.Keep = func(sessions []past.Session) error {
+		steps.done()
+		return source.KeepSessions(ctx, sessions)
+	}
 	result, err := backfill.Run(ctx, w, options)
 	steps.done()
-	if err == nil && !dryRun {
-		err = source.KeepSessions(ctx, result.Sessions)
-	}
 	for _, warning := range result.Warnings {
 		c.Say("warning: %s", warning)
 	}
@@ -126,6 +127,8 @@ func (s *steps) done() {
 	if s.progress != nil {
 		s.progress.Done()
 	}
+	s.progress = nil
+	s.label = ""
 }
 
 func describe(r backfill.Result, onMachine int, dryRun bool) []string {
@@ -135,7 +138,7 @@ func describe(r backfill.Result, onMachine int, dryRun bool) []string {
 	case len(r.Sessions) == 0:
 		say("Found no session of this repository among the %s on this machine. Some agents delete theirs after 30 days.", view.Number(onMachine))
 	case r.First.IsZero():
-		say("Found %s, with no edit of a file.", byAgent(r.Sessions))
+		say("Found %s, with no edit to replay.", byAgent(r.Sessions))
 	default:
 		say("Found %s, with edits from %s to %s.", byAgent(r.Sessions), r.First.Local().Format(time.DateOnly), r.Last.Local().Format(time.DateOnly))
 	}
@@ -148,6 +151,10 @@ func describe(r backfill.Result, onMachine int, dryRun bool) []string {
 	default:
 		say("Proved that agents wrote %s in %s. Your %s since then had %s of unknown owner.",
 			count(r.Replayed.Lines, "line"), count(r.Replayed.Commits, "commit"), count(r.Examined.Commits, "commit"), count(r.Examined.Lines, "line"))
+	}
+	unproving := slices.DeleteFunc(slices.Clone(r.Sessions), func(s past.Session) bool { return past.TellsCalls(s.Provider) })
+	if len(unproving) > 0 {
+		say("The edits of %s prove no line: those transcripts do not say when a call ran, or whether it succeeded. The conversations can be read.", byAgent(unproving))
 	}
 	if r.Imported.Lines > 0 {
 		say("Took the owners of %s in %s from git-ai's notes.", count(r.Imported.Lines, "line"), count(r.Imported.Commits, "commit"))
