@@ -15,7 +15,7 @@ import (
 func (provider) PastCalls(ctx context.Context, transcript agent.Transcript) ([]agent.PastCall, error) {
 	list := pastList{asked: map[string]agent.PastCall{}, done: map[string]bool{}}
 	for _, source := range conversations(transcript.Sources) {
-		if err := eachRowWith(ctx, source, []string{`"tool_use`}, list.visit); err != nil {
+		if err := eachRowWith(ctx, source, `"tool_use`, list.visit); err != nil {
 			return nil, err
 		}
 	}

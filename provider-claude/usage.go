@@ -99,7 +99,7 @@ func (b *bill) addRow(stream string, row row) {
 func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent.Response, error) {
 	var r reader
 	for _, source := range conversations(transcript.Sources) {
-		err := eachRowWith(ctx, source, []string{`usage"`}, func(row row, _ gjson.Result) {
+		err := eachRowWith(ctx, source, `usage"`, func(row row, _ gjson.Result) {
 			if row.kind == agent.Assistant {
 				r.bill.addRow(streamOf(source), row)
 			}
@@ -108,6 +108,7 @@ func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent
 			return nil, err
 		}
 	}
+	inConversation := len(r.bill.responses)
 	for _, source := range native.Named(transcript.Sources, subagentPrefix, requestsSuffix) {
 		if err := r.sideRequests(ctx, source); err != nil {
 			return nil, err
@@ -116,12 +117,13 @@ func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent
 	r.forkPoint = forkPoint(ctx, transcript)
 	for n, response := range r.bill.responses {
 		r.bill.responses[n].Copied = r.inherited(response.Time)
+		r.bill.responses[n].Extra = n >= inConversation
 	}
 	return r.bill.responses, nil
 }
 
-// eachRowWith visits the rows that hold any of some texts. A line can hold several rows, or a torn one.
-func eachRowWith(ctx context.Context, source agent.Source, texts []string, visit func(row, gjson.Result)) error {
+// eachRowWith visits the rows that hold a text. A line can hold several rows, or a torn one.
+func eachRowWith(ctx context.Context, source agent.Source, text string, visit func(row, gjson.Result)) error {
 	file, err := os.Open(source.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -131,6 +133,7 @@ func eachRowWith(ctx context.Context, source agent.Source, texts []string, visit
 	}
 	defer file.Close()
 	lines := files.NewLines(file)
+	wanted := []byte(text)
 	for {
 		line, err := lines.Next()
 		switch {
@@ -140,7 +143,7 @@ func eachRowWith(ctx context.Context, source agent.Source, texts []string, visit
 			continue
 		case err != nil || ctx.Err() != nil:
 			return cmp.Or(err, ctx.Err())
-		case !holdsAny(line, texts):
+		case !bytes.Contains(line, wanted):
 			continue
 		}
 		visitWhole := func(record gjson.Result) bool {
@@ -156,13 +159,4 @@ func eachRowWith(ctx context.Context, source agent.Source, texts []string, visit
 			visitWhole(gjson.Result{Type: gjson.JSON, Raw: string(line)})
 		}
 	}
-}
-
-func holdsAny(line []byte, texts []string) bool {
-	for _, text := range texts {
-		if bytes.Contains(line, []byte(text)) {
-			return true
-		}
-	}
-	return false
 }

@@ -22,10 +22,7 @@ func (provider) Read(ctx context.Context, transcript agent.Transcript, emit func
 		billed:  map[string]bool{},
 	}
 	for _, source := range rollouts(transcript.Sources) {
-		r.thread = thread{stream: streamOf(source), model: session.Model, asked: map[string]bool{}, skills: map[string]bool{}}
-		if r.stream != agent.MainStream {
-			r.summary.Subagents = append(r.summary.Subagents, agent.Subagent{ID: r.stream})
-		}
+		r.enter(source, session.Model)
 		if err := eachRow(ctx, source, &r.summary, r.row); err != nil {
 			return r.summary, err
 		}
@@ -42,6 +39,13 @@ type reader struct {
 	thread
 }
 
+func (r *reader) enter(source agent.Source, model string) {
+	r.thread = thread{stream: streamOf(source), model: model, asked: map[string]bool{}, skills: map[string]bool{}}
+	if r.stream != agent.MainStream {
+		r.summary.Subagents = append(r.summary.Subagents, agent.Subagent{ID: r.stream})
+	}
+}
+
 // thread is the state of one rollout.
 type thread struct {
 	stream, id, model string
@@ -53,6 +57,7 @@ type thread struct {
 	answered bool // the model has said something of its own
 	exact    bool // the rollout has a record for each request
 	counter  counter
+	opening  burst
 
 	asked  map[string]bool // ids of the model's own calls
 	skills map[string]bool // folders loaded in this turn
@@ -94,6 +99,9 @@ func parseRow(line []byte, record gjson.Result) row {
 
 func (r *reader) row(line []byte, record gjson.Result) error {
 	row := parseRow(line, record)
+	if row.kind == "event_msg" && row.payload.Get("type").Str == "token_count" && row.payload.Get("info").IsObject() {
+		r.opening.add(row.at)
+	}
 	if r.inherited(row) {
 		switch row.kind {
 		case "turn_context":

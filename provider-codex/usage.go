@@ -1,7 +1,13 @@
 package codex
 
 import (
+	"bytes"
+	"context"
+	"strings"
+	"time"
+
 	"github.com/trace/trace/tracecore/agent"
+	"github.com/trace/trace/tracecore/native"
 	"github.com/tidwall/gjson"
 )
 
@@ -49,3 +55,59 @@ func (c *counter) next(info gjson.Result) (agent.Tokens, bool) {
 		CacheWrite: max(0, total.CacheWrite-before.CacheWrite),
 	}, true
 }
+
+// Usage reads as Read does, but passes over the rows that cannot change a count.
+func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent.Response, error) {
+	r := reader{emit: func(agent.Entry) error { return nil }, billed: map[string]bool{}}
+	for _, source := range rollouts(transcript.Sources) {
+		r.enter(source, transcript.Session.Model)
+		first := len(r.summary.Responses)
+		var err error
+		if strings.HasSuffix(source.Name, compressedSuffix) {
+			err = eachRow(ctx, source, &r.summary, r.row)
+		} else {
+			err = native.EachWanted(ctx, source, r.mayCount, r.row)
+		}
+		if err != nil {
+			return nil, err
+		}
+		branched := r.forked || r.stream != agent.MainStream
+		for n := first; branched && n < len(r.summary.Responses); n++ {
+			r.summary.Responses[n].Extra = r.opening.holds(r.summary.Responses[n].Time)
+		}
+	}
+	return r.summary.Responses, nil
+}
+
+// mayCount goes by the kinds of a row and its payload, which come first in its line.
+func (r *reader) mayCount(line []byte) bool {
+	// Every row matters until a fork is past its copied history.
+	if r.id == "" || r.copying || (r.forked && !r.answered) {
+		return true
+	}
+	const kindsEnd = 200
+	head := line[:min(len(line), kindsEnd)]
+	switch {
+	case bytes.Contains(head, []byte(`"type":"event_msg","payload":{"type":"`)):
+		return bytes.Contains(head, []byte(`"token_count"`)) || bytes.Contains(head, []byte(`"thread_settings_applied"`))
+	case bytes.Contains(head, []byte(`"type":"response_item"`)), bytes.Contains(head, []byte(`"type":"compacted"`)):
+		return false
+	}
+	return true
+}
+
+// burst is the token counts at the start of a rollout that follow each other within a second.
+// In a fork or a subagent, ccusage takes them all for copies, also where they are not.
+type burst struct {
+	counts int
+	last   time.Time
+}
+
+func (b *burst) add(at time.Time) {
+	if b.counts == 0 || at.Sub(b.last) <= time.Second {
+		b.counts++
+		b.last = at
+	}
+}
+
+func (b *burst) holds(at time.Time) bool { return b.counts > 1 && !at.After(b.last) }

@@ -1,6 +1,7 @@
 package copilot
 
 import (
+	"context"
 	"slices"
 
 	"github.com/trace/trace/tracecore/agent"
@@ -51,4 +52,25 @@ func charge(responses []agent.Response, record, model, counts gjson.Result) []ag
 	}
 	at := native.Time(record.Get("timestamp"))
 	return append(responses, agent.Response{Stream: streamOf(record), Model: native.Keep(model), Tokens: used, Time: at})
+}
+
+// Usage parses only the records of the session itself, which are few.
+func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent.Response, error) {
+	log, found := findLog(transcript.Sources)
+	if !found {
+		return nil, nil
+	}
+	var u usage
+	err := native.EachWanted(ctx, log, native.Holding(`"session.`), func(_ []byte, record gjson.Result) error {
+		u.add(record)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for n := range u.compactions {
+		u.compactions[n].Extra = true
+	}
+	inEditor, err := editorResponses(ctx, transcript.Sources, &agent.Summary{})
+	return append(u.responses(), inEditor...), err
 }

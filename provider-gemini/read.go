@@ -161,12 +161,7 @@ func (r *reader) assistant(m agent.Message, fields map[string]gjson.Result) erro
 	m.Body.Model = native.Keep(fields["model"])
 	m.Body.Content = modelBlocks(fields["thoughts"], fields["content"])
 	if usage := fields["tokens"]; usage.IsObject() {
-		cached := usage.Get("cached").Int()
-		r.summary.Responses = append(r.summary.Responses, agent.Response{Stream: r.stream, Model: m.Body.Model, Time: m.Timestamp, Tokens: agent.Tokens{
-			Input:     max(0, usage.Get("input").Int()-cached) + usage.Get("tool").Int(),
-			Output:    usage.Get("output").Int() + usage.Get("thoughts").Int(),
-			CacheRead: cached,
-		}})
+		r.summary.Responses = append(r.summary.Responses, agent.Response{Stream: r.stream, Model: m.Body.Model, Time: m.Timestamp, Tokens: tokensOf(usage)})
 	}
 	if r.stream == agent.MainStream {
 		r.summary.Model = cmp.Or(m.Body.Model, r.summary.Model)

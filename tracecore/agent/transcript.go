@@ -85,6 +85,11 @@ type Response struct {
 	Fast bool
 	// Copied marks a request that a fork took over from its parent. Only a [UsageReader] lists such.
 	Copied bool
+	// Extra marks a request that was paid for, but that ccusage does not count, such as
+	// Claude Code's for a compaction. Only a [UsageReader] sets it.
+	Extra bool
+	// Reasoning is the part of the output that the agent reports apart from it. Only a [UsageReader] sets it.
+	Reasoning int64
 }
 
 // Subagent describes one child conversation.

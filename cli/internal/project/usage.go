@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -37,18 +38,33 @@ type Usage struct {
 type UsageGroup struct {
 	Name     string `json:"name,omitempty"`
 	Sessions int    `json:"sessions"`
+	// Total has the requests that ccusage counts, and Extra the others that were paid for.
 	prices.Total
+	// Reasoning is output that the agent reports apart. The cost has it, and Output does not.
+	Reasoning int64        `json:"reasoning_tokens"`
+	Extra     prices.Total `json:"extra"`
 
 	counted map[string]bool
 }
 
-func (g *UsageGroup) add(session string, price prices.Total) {
+func (g *UsageGroup) add(request past.Request, price prices.Total) {
 	if g.counted == nil {
 		g.counted = map[string]bool{}
 	}
-	g.counted[session] = true
+	g.counted[request.Session.ID] = true
 	g.Sessions = len(g.counted)
+	if request.Extra {
+		g.Extra.Add(price)
+		return
+	}
+	price.Output -= request.Reasoning
+	g.Reasoning += request.Reasoning
 	g.Add(price)
+}
+
+func (g *UsageGroup) round() {
+	g.CostUSD = math.Round(g.CostUSD*1e4) / 1e4
+	g.Extra.CostUSD = math.Round(g.Extra.CostUSD*1e4) / 1e4
 }
 
 // ReadUsage reads every agent's transcripts. It needs no project, and writes nothing.
@@ -66,7 +82,26 @@ func ReadUsage(ctx context.Context, env tracecore.Env, query UsageQuery, progres
 			warnings = append(warnings, strings.Split(err.Error(), "\n")...)
 		}
 	}
-	return query.addUp(requests, table), warnings
+	return query.addUp(requests, table), append(warnings, uncounted(sessions, requests)...)
+}
+
+// uncounted names the agents that have sessions here, but no token count in any.
+func uncounted(sessions []past.Session, requests []past.Request) []string {
+	counts := map[string]int{}
+	for _, s := range sessions {
+		counts[s.Agent]++
+	}
+	for _, request := range requests {
+		delete(counts, request.Session.Agent)
+	}
+	var notes []string
+	for _, provider := range registry.All() {
+		info := provider.Info()
+		if counts[info.Name] > 0 {
+			notes = append(notes, fmt.Sprintf("the sessions of %s (%d) are not counted: their transcripts hold no token counts", info.Title, counts[info.Name]))
+		}
+	}
+	return notes
 }
 
 func (q UsageQuery) addUp(requests []past.Request, table prices.Table) Usage {
@@ -83,12 +118,12 @@ func (q UsageQuery) addUp(requests []past.Request, table prices.Table) Usage {
 			usage.Groups = append(usage.Groups, UsageGroup{Name: name})
 		}
 		price := table.Price(*request.Response)
-		usage.Groups[places[name]].add(request.Session.ID, price)
-		usage.add(request.Session.ID, price)
+		usage.Groups[places[name]].add(request, price)
+		usage.add(request, price)
 	}
-	usage.CostUSD = math.Round(usage.CostUSD*1e4) / 1e4
-	for n, group := range usage.Groups {
-		usage.Groups[n].CostUSD = math.Round(group.CostUSD*1e4) / 1e4
+	usage.round()
+	for n := range usage.Groups {
+		usage.Groups[n].round()
 	}
 	slices.SortFunc(usage.Groups, func(a, b UsageGroup) int {
 		if q.By == "day" {

@@ -70,7 +70,7 @@ func showUsage(ctx context.Context, c console.Console, usage project.Usage, asJS
 		return printJSON(c, usage)
 	case asCSV:
 		return writeUsageCSV(c.Stdout, usage)
-	case usage.Requests == 0:
+	case usage.Requests+usage.Extra.Requests == 0:
 		c.Say("No agent's transcript on this machine has a request of that time. Some agents delete theirs after 30 days.")
 		return nil
 	}
@@ -83,8 +83,21 @@ func showUsage(ctx context.Context, c console.Console, usage project.Usage, asJS
 	}
 	usage.Name = "total"
 	p := newPage(c)
-	p.table("lrrrrrr", append(rows, row(usage.UsageGroup)))
+	rows = append(rows, row(usage.UsageGroup))
+	if usage.Extra.Requests > 0 {
+		extra := row(project.UsageGroup{Name: "extra", Total: usage.Extra})
+		extra[1] = ""
+		rows = append(rows, extra)
+	}
+	p.table("lrrrrrr", rows)
+	if usage.Extra.Requests > 0 {
+		p.line(plain, "Extra is paid for on top of the total: %s that ccusage does not count, such as compactions.", console.Count(usage.Extra.Requests, "request"))
+	}
+	if usage.Reasoning > 0 {
+		p.line(plain, "The cost also covers %s reasoning tokens, which their agent reports apart from the output.", Number(usage.Reasoning))
+	}
 	p.line(dim, "The cost is an estimate at standard API prices.")
+	usage.Add(usage.Extra)
 	if gap := CostGap(usage.Total); gap != "" {
 		p.line(plain, "%s", oneLine(gap))
 	}
@@ -123,13 +136,15 @@ func CostGap(total prices.Total) string {
 
 // writeUsageCSV has no row for the total, so that a column can be summed.
 func writeUsageCSV(out io.Writer, usage project.Usage) error {
-	rows := [][]string{{usage.By, "sessions", "requests", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "unpriced_tokens", "fast_tokens", "cost_usd"}}
+	rows := [][]string{{usage.By, "sessions", "requests", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "unpriced_tokens", "fast_tokens", "cost_usd",
+		"reasoning_tokens", "extra_tokens", "extra_cost_usd"}}
+	dollars := func(usd float64) string { return strconv.FormatFloat(usd, 'f', 4, 64) }
 	for _, g := range usage.Groups {
 		row := []string{inertCell(g.Name)}
 		for _, n := range []any{g.Sessions, g.Requests, g.Input, g.Output, g.CacheRead, g.CacheWrite, g.Unpriced, g.Fast} {
 			row = append(row, fmt.Sprint(n))
 		}
-		rows = append(rows, append(row, strconv.FormatFloat(g.CostUSD, 'f', 4, 64)))
+		rows = append(rows, append(row, dollars(g.CostUSD), fmt.Sprint(g.Reasoning), fmt.Sprint(g.Extra.Tokens()), dollars(g.Extra.CostUSD)))
 	}
 	return csv.NewWriter(out).WriteAll(rows)
 }
