@@ -21,6 +21,9 @@ type Inference struct {
 	Signer string
 }
 
+// VouchedSession stands where a recorded AI owner has its session. No session has that id.
+const VouchedSession = "vouched"
+
 // Vouch is someone's word for all the unknown lines of a commit.
 type Vouch struct {
 	Commit string

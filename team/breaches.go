@@ -75,7 +75,7 @@ func (p Policy) checkNames(commit string, runs []run) (findings []Finding) {
 		if !allows(p.Agents, call.Agent) && (certain || call.Agent != "") {
 			findings = append(findings, failure(remedy, "the policy does not allow the agent %q%s", call.Agent, doubt).at(r))
 		}
-		if call.Session == vouchedSession && call.Model == "" {
+		if call.Session == attribution.VouchedSession && call.Model == "" {
 			remedy = "name the model with " + vouchHint("ai:"+call.Agent+" --model MODEL", commit)
 		}
 		if !allows(p.Models, call.Model) && (certain || call.Model != "") {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/evidence"
 	"github.com/trace/trace/evidence/sign"
@@ -40,7 +41,7 @@ func (g *gate) checkSessions(ctx context.Context, commit string, changed []run) 
 		}
 		switch {
 		case !g.policy.RequireEvidence, state.signed, len(state.faults) > 0:
-		case id == vouchedSession:
+		case id == attribution.VouchedSession:
 			findings = append(findings, failure("record the work with Trace, or "+rewriteHint, "the policy requires signed evidence, and vouched AI lines have none").at(r))
 		case state.forgottenBy != "":
 			findings = append(findings, warning("the policy requires evidence, and %s had that of session %s forgotten", state.forgottenBy, id))

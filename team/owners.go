@@ -154,7 +154,7 @@ func (g *gate) wordOn(covered, local record.File, line int) word {
 	}
 	said := g.standIns.wordOf(owner)
 	// A vouch cannot overrule a record, even one that nobody signed.
-	if seen, _ := local.OwnerAt(line); said.voucher != "" && seen.Kind == record.AI && seen.Session != vouchedSession {
+	if seen, _ := local.OwnerAt(line); said.voucher != "" && seen.Kind == record.AI && seen.Session != attribution.VouchedSession {
 		said.owner = seen
 	}
 	return said

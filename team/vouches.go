@@ -9,15 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/evidence/sign"
 	"github.com/trace/trace/team/internal/authorship"
 	"github.com/trace/trace/team/share"
 	"github.com/trace/trace/tracecore/workspace"
 )
-
-// vouchedSession stands where a recorded AI owner has its session.
-const vouchedSession = "vouched"
 
 var agentName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,63}$`)
 
@@ -26,7 +24,7 @@ func ParseOwner(text, model string) (record.Owner, error) {
 	kind, agent, named := strings.Cut(strings.ToLower(strings.TrimSpace(text)), ":")
 	switch {
 	case kind == string(record.AI) && agentName.MatchString(agent):
-		return record.NewOwner(vouchedSession, agent, model, ""), nil
+		return record.NewOwner(attribution.VouchedSession, agent, model, ""), nil
 	case named || (kind != string(record.Human) && kind != string(record.Unknown)):
 		return record.Owner{}, fmt.Errorf("%q is not an owner: write human, unknown or ai:AGENT, such as ai:claude-code", text)
 	case model != "":

@@ -89,7 +89,7 @@ func (h *History) By(dimension Dimension) []Group {
 		group := t.group(name, row.Commit)
 		group.addLines(row)
 		group.Partial = group.Partial || h.Usage[row.Owner.Session].Partial
-		if session := row.Owner.Session; row.Owner.Kind == record.AI && session != "" {
+		if session := row.Owner.Session; row.hasSession() {
 			if shares[session] == nil {
 				shares[session] = map[string]int{}
 			}

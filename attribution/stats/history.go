@@ -153,7 +153,7 @@ func (c *collector) addCommit(commit attribution.Commit) {
 func (c *collector) countDerivedAsGenerated() {
 	derived := map[string]int{}
 	for _, row := range c.Rows {
-		if session := row.Owner.Session; row.Owner.Kind == record.AI && (c.Commits[row.Commit].Basis == attribution.Derived || row.Replayed+row.Imported > 0) {
+		if session := row.Owner.Session; row.hasSession() && (c.Commits[row.Commit].Basis == attribution.Derived || row.Replayed+row.Imported > 0) {
 			derived[session] += row.Added
 			c.Generated[session] = max(c.Generated[session], derived[session])
 		}
@@ -188,11 +188,15 @@ func (c *collector) rowIndex(commit int, path string, owner record.Owner) int {
 	return i
 }
 
+func (r Row) hasSession() bool {
+	return r.Owner.Kind == record.AI && r.Owner.Session != "" && r.Owner.Session != attribution.VouchedSession
+}
+
 // Sessions returns the sorted ids of the sessions that added or removed lines.
 func (h *History) Sessions() []string {
 	seen := map[string]bool{}
 	for _, row := range h.Rows {
-		if row.Owner.Kind == record.AI && row.Owner.Session != "" {
+		if row.hasSession() {
 			seen[row.Owner.Session] = true
 		}
 	}

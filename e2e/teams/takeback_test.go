@@ -102,4 +102,6 @@ func TestAVouchSurvivesARebaseInACloneWithTrace(t *testing.T) {
 	assert.Regexp(t, "(?m)^failed .* Add crypto.*\n.*bars AI lines", verdicts)
 	assert.Contains(t, m.Must("trace", "blame", "auth.py").Stdout, " human (vouched by")
 	assert.Contains(t, m.Must("trace", "blame", "crypto.py").Stdout, " ai codex (vouched by")
+	assert.Regexp(t, `"sessions": ?0,`, m.Must("trace", "stats", "--json", "main..web").Stdout)
+	assert.Contains(t, m.Run("trace", "show", "web").Stderr, "from a vouch")
 }

@@ -81,10 +81,16 @@ func (p *Project) SessionsNamed(ctx context.Context, name string) ([]string, err
 		return nil, err
 	}
 	var ids []string
+	var hearsay string // a source of owners that has no conversation to fetch
 	err = p.owners(ctx).Walk(ctx, commit.Revs, func(c attribution.Commit) error {
 		ids = c.Record.Sessions()
 		for _, inference := range c.Inferred {
-			if inference.Session != "" && !slices.Contains(ids, inference.Session) {
+			switch {
+			case inference.Basis == attribution.Vouched:
+				hearsay = "a vouch"
+			case inference.Basis == attribution.Imported && p.SessionVersion(ctx, inference.Session) == "":
+				hearsay = "git-ai's notes"
+			case inference.Session != "" && !slices.Contains(ids, inference.Session):
 				ids = append(ids, inference.Session)
 			}
 		}
@@ -92,6 +98,9 @@ func (p *Project) SessionsNamed(ctx context.Context, name string) ([]string, err
 	})
 	if err != nil {
 		return nil, err
+	}
+	if len(ids) == 0 && hearsay != "" {
+		return nil, fmt.Errorf("commit %.8[1]s has its owners from %[2]s, with no conversation: trace diff %.8[1]s^! shows them", commit.Tip, hearsay)
 	}
 	if len(ids) == 0 {
 		return nil, fmt.Errorf("no recorded session changed a line of commit %.8s (trace sessions lists the sessions)", commit.Tip)
