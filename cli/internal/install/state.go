@@ -55,13 +55,20 @@ func MoveState(from, to workspace.Workspace) error {
 }
 
 // RemoveState deletes our private state from trace directories of one clone. Stored evidence and the commit records stay.
-// So do the marks of withheld sessions, without which an import would bring their text back.
+// So do the marks of withheld sessions, without which an import would bring their text back,
+// and the retention, without which a later init would keep the stored conversations for ever.
 func RemoveState(places []workspace.Workspace) error {
 	for _, w := range places {
+		settings, _ := w.Clone() // Settings that do not open have no retention in force.
 		clone := filepath.Dir(filepath.Clean(w.ClonePath("")))
 		marks := w.ClonePath("withheld")
 		if err := errors.Join(removeExcept(w.Private(), marks), removeExcept(clone, marks)); err != nil {
 			return err
+		}
+		if settings.RetentionDays > 0 {
+			if err := w.SaveClone(workspace.Clone{RetentionDays: settings.RetentionDays}); err != nil {
+				return err
+			}
 		}
 		removeIfEmpty(w)
 		_ = os.Remove(filepath.Dir(clone))

@@ -201,6 +201,9 @@ func (r *removal) report(ctx context.Context, c console.Console) {
 			c.Say("Files that git tracks changed in %s: %s", checkout.Root, strings.Join(names, " "))
 		}
 	}
+	if clone, _ := r.checkouts[0].Clone(); clone.RetentionDays > 0 {
+		c.Say("No conversation expires meanwhile. The retention of %s holds again after trace init.", console.Count(clone.RetentionDays, "day"))
+	}
 	for _, place := range r.places {
 		if _, err := os.Stat(place.EvidenceRoot()); err == nil {
 			c.Say("Stored evidence stays in %s.", place.EvidenceRoot())
