@@ -70,7 +70,7 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 			}
 			logged := parseCall(raw, transcript.Session.Home)
 			key := record.Get("id").Str + " " + logged.id
-			logged.call.Refused = logged.call.Failed
+			logged.call.Refused = refused(raw)
 			if logged.call.Writes() && !seen[key] {
 				seen[key] = true
 				ran.Add(logged.at, logged.call)

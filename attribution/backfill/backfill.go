@@ -51,7 +51,9 @@ type Result struct {
 	Replayed, Imported Count
 	// Examined counts the user's commits since First that were new to this run, with their lines of unknown owner.
 	Examined Count
-	Warnings []string
+	// Own and Others count all commits of the range since First, by whether the user is their author.
+	Own, Others int
+	Warnings    []string
 }
 
 // Count is a number of lines in some commits.

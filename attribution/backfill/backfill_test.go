@@ -22,6 +22,17 @@ func TestPersonsLinesStayUnknownAndAFormatterChangesNothing(t *testing.T) {
 	assert.Equal(t, attribution.Replayed, w.blame("a.py")[0].Basis)
 }
 
+func TestAFormatterMayJoinSplitAndRequoteLines(t *testing.T) {
+	w := newWorld(t)
+	w.agentWrites("a.js", "const one = {by:'agent'};const two = x=>x+'agent'\n")
+	w.Write("a.js", "const one = { by: \"agent\" };\nconst two = (x) => x + \"agent\";\n")
+	w.agentWrites("b.py", code("ai", 3)+"call(\n  first,\n  second,\n  third\n)\n")
+	w.Write("b.py", code("ai", 3)+"call(first, second, third)\n"+code("person", 1))
+	w.commit()
+	assert.Equal(t, "aa", w.imported("a.js"))
+	assert.Equal(t, "aaaau", w.owners("b.py"))
+}
+
 func TestMissingOriginalIsRebuilt(t *testing.T) {
 	w := newWorld(t)
 	w.Write("a.py", code("old", 3))
@@ -134,6 +145,42 @@ func TestHereDocumentsAndARename(t *testing.T) {
 	w.call(agent.PastCall{Call: agent.Call{Kind: agent.ShellCall, Command: command}})
 	w.commit()
 	assert.Equal(t, "aaa", w.imported("src/b.py"))
+}
+
+func TestShellEdits(t *testing.T) {
+	t.Parallel()
+	lines := code("ai", 3)
+	script := "python3 - <<'EOF'\ns = open('a.py').read()\nassert 'OLD' in s\nopen('a.py', 'w').write(s.replace('OLD', '''" + lines + "OLD'''))\nEOF\n"
+	for name, c := range map[string]struct {
+		command string
+		failed  bool
+		want    string
+	}{
+		"echo and printf":         {`echo "ai_0 = compute(0)" >> a.py && printf '%s = compute(%d)\n' ai_1 1 ai_2 2 >> a.py`, false, "uaaa"},
+		"a test that fails after": {"cd . && cat >> a.py <<EOF && make test\n" + lines + "EOF", true, "uaaa"},
+		"a test that fails first": {"make test && cat >> a.py <<EOF\n" + lines + "EOF", true, "uuuu"},
+		"a strict shell":          {"set -e\nmake test\ncat >> a.py <<EOF\n" + lines + "EOF", true, "uuuu"},
+		"a branch":                {"make test || cat >> a.py <<EOF\n" + lines + "EOF", false, "uuuu"},
+		"a subshell's folder":     {"(cd sub && make)\ncat >> a.py <<EOF\n" + lines + "EOF", false, "uaaa"},
+		"another folder":          {"cd sub || exit\ncat >> a.py <<EOF\n" + lines + "EOF", false, "uuuu"},
+		"a script":                {strings.ReplaceAll(script, "OLD", "last") + "make test", true, "uaaa"},
+		"a script that failed":    {strings.ReplaceAll(script, "OLD", "missing"), true, "uuuu"},
+		"sed":                     {`sed -i 's/^last/ai_0 = compute(0)\nlast/' a.py`, false, "uuuu"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			end := ""
+			if strings.Contains(c.command, "last") {
+				end = "last\n"
+			}
+			w.Write("a.py", code("old", 1)+end)
+			w.commit()
+			w.call(agent.PastCall{Call: agent.Call{Kind: agent.ShellCall, Command: c.command, Failed: c.failed}})
+			w.Write("a.py", code("old", 1)+lines+end)
+			w.commit()
+			assert.Equal(t, c.want, w.imported("a.py")[:4])
+		})
+	}
 }
 
 func TestSecondRunDoesOnlyWhatIsNewAndUndoRemovesAll(t *testing.T) {

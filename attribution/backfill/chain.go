@@ -152,6 +152,9 @@ func written(by *call, before lines.Text, earlier []*call, after lines.Text) []*
 }
 
 func (ch *chain) addFragment(by *call, c change) {
+	if c.Failed {
+		return // That its old text is nowhere may be why it failed.
+	}
 	before := c.inputSide(false)
 	after := c.inputSide(true)
 	if len(c.Hunks) > 0 {

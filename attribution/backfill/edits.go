@@ -20,6 +20,8 @@ type change struct {
 	Hunks   []agent.Hunk
 	// Append means that Content goes to the end of the file.
 	Append bool
+	// Failed means that its command ended with an error, perhaps in this very change.
+	Failed bool
 }
 
 // edit is a change that waits on the disk, since the texts of a month's sessions would not fit in memory.
@@ -91,14 +93,14 @@ func (s *spool) get(e edit) (change, error) {
 	return c, err
 }
 
-// changesOf returns what a call that succeeded wrote, to files whose place is known.
+// changesOf returns what a call wrote, to files whose place is known.
 func changesOf(call agent.PastCall, home string) []change {
-	if call.Failed || call.Refused {
+	if call.Refused || (call.Failed && call.Kind != agent.ShellCall) {
 		return nil
 	}
 	var changes []change
 	if call.Kind == agent.ShellCall {
-		changes = shellChanges(call.Command, cmp.Or(call.Dir, home))
+		changes = shellChanges(call.Command, cmp.Or(call.Dir, home), call.Failed)
 	}
 	for _, e := range call.Edits {
 		changes = append(changes, change{FileEdit: e, Created: call.Created, Hunks: call.Hunks})

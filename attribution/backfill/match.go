@@ -46,7 +46,8 @@ func (f committed) pick(versions []version) (version, bool) {
 		}
 	}
 	var best version
-	most := 0
+	// One that holds none will do, since a formatter may have changed every line.
+	most := -1
 	for _, v := range slices.Backward(versions) {
 		if !f.follows(v.at) {
 			continue
@@ -62,7 +63,7 @@ func (f committed) pick(versions []version) (version, bool) {
 			most = held
 		}
 	}
-	return best, most > 0
+	return best, most >= 0
 }
 
 // holds counts the lines, among some, that calls wrote into the version.
@@ -89,13 +90,19 @@ func (f committed) fromVersion(v version) []*call {
 		}
 		return found
 	}
-	a := alignment{lines.Align(v.keys, f.keys).Mapping, f.keys, len(v.keys)}
-	added := f.addedOf(v, a.mapping)
+	aligned := lines.Align(v.keys, f.keys)
+	a := alignment{aligned.Mapping, f.keys, len(v.keys)}
+	formatted := onlyLayout(v.keys, f.keys, aligned)
+	added := f.addedOf(v, aligned)
 	for j, i := range a.mapping {
 		if i == lines.None || f.states[j] == kept {
 			continue
 		}
 		by := v.writers[i]
+		if formatted && lines.Significant(f.keys[j]) {
+			found[j] = by
+			continue
+		}
 		if added[by] == 0 || f.time.Sub(by.at) > maxAge || !a.supports(j) {
 			continue
 		}
@@ -107,19 +114,32 @@ func (f committed) fromVersion(v version) []*call {
 	return found
 }
 
+// onlyLayout reports whether two texts say the same, as they do before and after a formatter.
+func onlyLayout(old, fresh lines.Text, aligned lines.Alignment) bool {
+	for i, key := range old {
+		if !aligned.Kept[i] && lines.Significant(key) {
+			return false
+		}
+	}
+	return fresh.CountSignificant(aligned.Mapping.Fresh()) == 0
+}
+
 // addedOf counts each call's significant lines that the commit added. It leaves out a call of whose
 // lines in the version the commit added under nine tenths: someone may have used the same template.
-func (f committed) addedOf(v version, mapping lines.Mapping) map[*call]int {
+func (f committed) addedOf(v version, aligned lines.Alignment) map[*call]int {
 	isAdded := make([]bool, len(v.keys))
-	for j, i := range mapping {
-		if i != lines.None && f.states[j] != kept {
-			isAdded[i] = true
+	// A line that a formatter joined to another is kept, though none maps to it.
+	isJoined := slices.Clone(aligned.Kept)
+	for j, i := range aligned.Mapping {
+		if i != lines.None {
+			isAdded[i] = isAdded[i] || f.states[j] != kept
+			isJoined[i] = false
 		}
 	}
 	wrote := map[*call]int{}
 	added := map[*call]int{}
 	for i, by := range v.writers {
-		if by != nil && lines.Significant(v.keys[i]) {
+		if by != nil && lines.Significant(v.keys[i]) && !isJoined[i] {
 			wrote[by]++
 			if isAdded[i] {
 				added[by]++

@@ -198,10 +198,11 @@ func (p *replayer) replayAll(ctx context.Context, sessions []*session, first tim
 	if err != nil {
 		return nil, err
 	}
-	mine, err := p.mine(ctx, first)
+	inRange, err := p.inRange(ctx, first)
 	if err != nil {
 		return nil, err
 	}
+	mine := slices.DeleteFunc(slices.Clone(inRange), func(c *commit) bool { return !c.mine })
 	isNew, stale := staleNames(mine, examined, sessions)
 	p.read(ctx, sessions, func(s *session) bool {
 		return slices.ContainsFunc(s.Names, func(name uint32) bool { return stale[name] })
@@ -214,6 +215,7 @@ func (p *replayer) replayAll(ctx context.Context, sessions []*session, first tim
 		return nil, err
 	}
 	p.sort(ctx, sessions)
+	p.countAuthors(inRange)
 	var ids, all []string
 	for _, c := range mine {
 		all = append(all, c.id)
@@ -238,8 +240,20 @@ func (p *replayer) replayAll(ctx context.Context, sessions []*session, first tim
 	return all, nil
 }
 
-// mine returns the user's commits of the range, from a time on.
-func (p *replayer) mine(ctx context.Context, since time.Time) ([]*commit, error) {
+func (p *replayer) countAuthors(commits []*commit) {
+	for _, c := range commits {
+		switch {
+		case !c.follows(p.result.First):
+		case c.mine:
+			p.result.Own++
+		default:
+			p.result.Others++
+		}
+	}
+}
+
+// inRange returns the commits of the range, from a time on.
+func (p *replayer) inRange(ctx context.Context, since time.Time) ([]*commit, error) {
 	after := fmt.Sprintf("--since=@%d +0000", max(1, since.Add(-maxAge).Unix()))
 	listed, err := p.objects.Git(ctx, slices.Concat([]string{"rev-list", after}, p.Revs, []string{"--"})...)
 	inRange := map[string]bool{}
@@ -247,7 +261,7 @@ func (p *replayer) mine(ctx context.Context, since time.Time) ([]*commit, error)
 		inRange[id] = true
 	}
 	return slices.DeleteFunc(slices.Clone(p.history.commits), func(c *commit) bool {
-		return !c.mine || !inRange[c.id] || !c.follows(since)
+		return !inRange[c.id] || !c.follows(since)
 	}), err
 }
 

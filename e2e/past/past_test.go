@@ -103,6 +103,58 @@ func TestAnImportThatStoppedHalfwayIsFinishedByTheNext(t *testing.T) {
 	assert.Contains(t, w.Must("trace", "why", "retry.py:2").Stdout, "Add retries.")
 }
 
+func TestImportSaysWhyItProvedNothing(t *testing.T) {
+	t.Parallel()
+	w := tools.NewWorld(t)
+	w.Must("trace", "init", "--claude")
+	s := begin(w, "old")
+	s.Create("retry.py", code("retry", 5))
+	save(w, s)
+	assert.Contains(t, w.Must("trace", "import").Stdout, "there is no commit since then")
+
+	w.Write("retry.py", code("retry", 5))
+	later := w.With("GIT_COMMITTER_DATE=" + s.Now.Add(time.Minute).Format(time.RFC3339))
+	later.With("GIT_AUTHOR_NAME=Other", "GIT_AUTHOR_EMAIL=other@example.com").Commit("Add retries")
+	for range 2 {
+		assert.Contains(t, w.Must("trace", "import").Stdout, "Check git config user.email")
+	}
+}
+
+func TestOwnersFromGitAIAreNewsAndHaveNoConversation(t *testing.T) {
+	t.Parallel()
+	w := tools.NewWorld(t)
+	w.Write("a.py", code("a", 2))
+	w.Commit("Add a.py")
+	work(w, begin(w, "old"), "Add retries.", "retry.py", 5)
+	w.Must("trace", "init", "--claude")
+	w.Must("trace", "import")
+
+	note := "a.py\n  s_2ce06946efc032 1-2\n---\n" +
+		`{"schema_version":"authorship/3.0.0","sessions":{"s_2ce06946efc032":{"agent_id":{"tool":"claude","id":"abc","model":"m"}}}}`
+	w.Git("notes", "--ref=ai", "add", "-m", note, "HEAD^")
+	said := w.Must("trace", "import").Stdout
+	assert.Contains(t, said, "2 lines in 1 commit from git-ai")
+	assert.NotContains(t, said, "Nothing is new")
+	refusal := w.Run("trace", "show", "HEAD^").Stderr
+	assert.Contains(t, refusal, "git-ai's notes")
+	assert.NotContains(t, refusal, "trace sync")
+}
+
+func TestUninstallKeepsWhatWasForgottenAndTheRetention(t *testing.T) {
+	t.Parallel()
+	w := tools.NewWorld(t)
+	work(w, begin(w, "old"), "Add retries.", "retry.py", 5)
+	w.Must("trace", "init", "--claude", "--retention-days", "7")
+	w.Must("trace", "import")
+	w.Must("trace", "forget", "--yes", "old")
+	w.Must("trace", "import", "--undo")
+	assert.Contains(t, w.Must("trace", "uninstall", "--yes").Stderr, "7 days")
+
+	said := w.Must("trace", "init", "--claude").Stderr
+	assert.Contains(t, said, "forgotten after day 7")
+	assert.NotContains(t, said, "trace import")
+}
+
 func TestRangesAddUp(t *testing.T) {
 	t.Parallel()
 	w := tools.NewWorld(t)

@@ -142,15 +142,8 @@ func describe(r backfill.Result, onMachine int, dryRun bool) []string {
 	default:
 		say("Found %s, with edits from %s to %s.", byAgent(r.Sessions), r.First.Local().Format(time.DateOnly), r.Last.Local().Format(time.DateOnly))
 	}
-	switch {
-	case r.First.IsZero():
-	case r.Replayed.Lines == 0 && r.Fresh == 0 && r.Examined.Commits == 0:
-		say("Nothing is new since the last import.")
-	case r.Replayed.Lines == 0 && r.Examined.Commits == 0 && r.Fresh == len(r.Sessions):
-		say("Proved no line: no commit since then has you as its author. Check git config user.email, and .mailmap.")
-	default:
-		say("Proved that agents wrote %s in %s. Your %s since then had %s of unknown owner.",
-			count(r.Replayed.Lines, "line"), count(r.Replayed.Commits, "commit"), count(r.Examined.Commits, "commit"), count(r.Examined.Lines, "line"))
+	if !r.First.IsZero() {
+		say("%s", outcome(r))
 	}
 	unproving := slices.DeleteFunc(slices.Clone(r.Sessions), func(s past.Session) bool { return past.TellsCalls(s.Provider) })
 	if len(unproving) > 0 {
@@ -169,6 +162,24 @@ func describe(r backfill.Result, onMachine int, dryRun bool) []string {
 		say("Next: trace stats, trace blame FILE, or trace why FILE:LINE.")
 	}
 	return lines
+}
+
+// outcome says what the replay proved in this run, or why that is nothing.
+func outcome(r backfill.Result) string {
+	switch {
+	case r.Replayed.Lines > 0 && r.Examined.Commits == 0:
+		return fmt.Sprintf("Proved that agents wrote %s more, in %s.", count(r.Replayed.Lines, "line"), count(r.Replayed.Commits, "commit"))
+	case r.Examined.Commits > 0:
+		return fmt.Sprintf("Proved that agents wrote %s in %s. Your %s since then had %s of unknown owner.",
+			count(r.Replayed.Lines, "line"), count(r.Replayed.Commits, "commit"), count(r.Examined.Commits, "commit"), count(r.Examined.Lines, "line"))
+	case r.Own == 0 && r.Others > 0:
+		return "Proved no line: no commit since then has you as its author. Check git config user.email, and .mailmap."
+	case r.Own == 0:
+		return "Proved no line: there is no commit since then. Commit the work, or give a wider range, and import again."
+	case r.Fresh > 0 || r.Imported.Lines > 0:
+		return "The sessions prove no more lines than at the last import."
+	}
+	return "Nothing is new since the last import."
 }
 
 func count(n int, noun string) string {
