@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/trace/trace/lessons/internal/scan"
 	"github.com/trace/trace/lessons/internal/seen"
@@ -14,13 +13,14 @@ import (
 
 // Forget removes the text that lessons hold of some sessions: the handoffs in the hook's
 // stateDir, the mistakes that scans noted, and the candidates and archived lessons made of
-// them. Lessons that a person kept stay, and it returns their files. It uses the host's Dir and Env.
+// them. No scan reads those sessions again.
+// Lessons that a person kept stay, and it returns their files. It uses the host's Dir and Env.
 func Forget(ctx context.Context, host Host, stateDir string, sessions []string) (kept []string, err error) {
 	for _, session := range sessions {
 		err = errors.Join(err, seen.Forget(stateDir, session))
 	}
 	library := &store.Library{Paths: settings.Locate(host.Env, host.Dir), Env: host.Env}
-	if _, statErr := os.Stat(library.Paths.Data); statErr != nil {
+	if library.Paths.Data == "" || len(sessions) == 0 {
 		return nil, err
 	}
 	// A scan takes the locks in this order.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/trace/trace/lessons/command"
 	"github.com/trace/trace/lessons/internal/lesson"
 )
 
@@ -246,10 +247,16 @@ func TestASentenceIsALesson(t *testing.T) {
 	d := newDesk(t)
 	assert.Contains(t, d.run(0, "add", "use pnpm, not npm"), "runs `npm`")
 	d.run(0, "add", "--guard", "never run git push --force")
+	d.run(0, "add", "--guard", "use uv run pytest, not pytest")
+	d.run(0, "add", "--guard", "use poetry here, never python")
+	d.run(0, "add", "don't use --no-verify")
 	d.run(0, "add", "Run it twice", "--trigger", "make flaky")
 	assert.Contains(t, d.run(0, "add", "use tabs, not spaces"), "every session")
 	for command, want := range map[string]bool{
-		"CI=1 npm ci": true, "pnpm i": false, "ls ~/.npm": false, "make flaky": true,
+		"CI=1 npm ci": true, "sudo npm i -g x": true, "bash -lc 'cd a && npm ci'": true, "npm-check": false,
+		"pytest -x": true, "uv run pytest -x": false, "uv run -q pytest": false, "uv run pytest; pytest": true, "timeout 5 pytest": true,
+		"python a.py": true, "poetry run python a.py": false, "git commit --no-verify": true,
+		"pnpm i": false, "ls ~/.npm": false, "make flaky": true,
 		"git push origin main --force": true, "git push --force-with-lease": false,
 		"sudo git push --force": true, "timeout -s KILL 5 /usr/bin/git push --force": true, `bash -c "git push --force"`: true,
 		`echo "git push --force"`: false,
@@ -280,4 +287,28 @@ func TestNoLessonFiresOnItsOwnFix(t *testing.T) {
 		assert.False(t, d.fires(c.fix), c.fix)
 		assert.True(t, d.fires(c.still), c.still)
 	}
+}
+
+func TestAStoredSentenceStillSeesBehindWrappers(t *testing.T) {
+	d := newDesk(t)
+	for _, name := range []string{"sentence-v1.yaml", "sentence-flag-v1.yaml"} {
+		stored, err := os.ReadFile(filepath.Join("testdata", name))
+		require.NoError(t, err)
+		d.Write(".lessons/"+name, string(stored))
+	}
+	for command, want := range map[string]bool{
+		"npm ci": true, "sudo npm ci": true, "pnpm i": false, "sudo git push origin --force": true, "git push --force-with-lease": false,
+	} {
+		assert.Equal(t, want, strings.Contains(d.call("s", command), `"deny"`), command)
+	}
+}
+
+func TestAForgottenSessionIsNotMinedAgain(t *testing.T) {
+	d := newDesk(t)
+	d.session("gone").fails("python a.py", "python: command not found").runs("python3 a.py", "")
+	d.session("kept").runs("npm ci", "").person("no, use pnpm here")
+	_, err := command.Forget(t.Context(), d.host, t.TempDir(), []string{"gone"})
+	require.NoError(t, err)
+	d.run(0, "scan", "logs", "--full")
+	assert.Equal(t, []string{"Use pnpm here"}, d.candidates())
 }

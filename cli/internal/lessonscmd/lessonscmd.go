@@ -76,7 +76,7 @@ func (c clone) sessions() ([]command.Session, error) {
 			},
 		})
 	}
-	return sessions, unread
+	return append(sessions, importedSessions(c.ctx, w, sessions)...), unread
 }
 
 // revision goes by size, since a conversation only grows.

@@ -59,6 +59,7 @@ func EntryOf(l lesson.Lesson) Entry {
 		Disabled: l.Status == lesson.Disabled,
 	}
 	entry.Commands, entry.Paths, entry.Models = l.Sources()
+	entry.upgradeTarget()
 	return entry
 }
 

@@ -121,6 +121,7 @@ func (e *Entries) UnmarshalJSON(data []byte) error {
 		entry.Slug = cmp.Or(entry.Slug, entry.ID)
 		entry.Type = cmp.Or(entry.Type, lesson.Hint)
 		entry.Target = cmp.Or(entry.Target, lesson.Full)
+		entry.upgradeTarget()
 		*e = append(*e, entry)
 	}
 	return nil

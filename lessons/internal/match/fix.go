@@ -5,18 +5,24 @@ import (
 	"strings"
 
 	"github.com/trace/trace/lessons/internal/manifest"
+	"github.com/trace/trace/tracecore/shellcmd"
 )
 
 // onlyFollowsFix reports whether a command matches only in the parts that the entry's own solution recommends.
 func (a *Action) onlyFollowsFix(e manifest.Entry) bool {
 	rest := " " + strings.Join(strings.FieldsFunc(a.Command, func(r rune) bool { return r == ' ' || r == '\t' }), " ") + " "
-	whole := rest
-	for _, fix := range recommended(e.Solution) {
+	fixes := recommended(e.Solution)
+	if len(fixes) == 0 {
+		return false
+	}
+	for _, fix := range fixes {
 		if a.with(fix).inText(e) && a.addsToTrigger(e, fix) {
 			rest = withoutCommand(rest, fix)
 		}
 	}
-	return rest != whole && !a.with(rest).inText(e)
+	others := a.with(rest)
+	others.advised = fixes
+	return !others.inText(e)
 }
 
 func (a *Action) with(command string) *Action { return &Action{Command: command, Compiled: a.Compiled} }
@@ -46,12 +52,15 @@ func withoutCommand(line, words string) string {
 }
 
 // recommended returns the commands that a solution tells the agent to run: quoted
-// ones, and those that follow a word such as "use" and end in a flag.
+// ones, and those that follow a word such as "use" and end in a flag or start with a wrapper.
 func recommended(solution string) []string {
 	var commands []string
 	advising := true // A solution may start with the command.
 	var run []string
 	endRun := func() {
+		if wrapper := wrapperIn(run); wrapper != "" {
+			commands = append(commands, wrapper)
+		}
 		for len(run) > 0 && !strings.HasPrefix(run[len(run)-1], "-") {
 			run = run[:len(run)-1]
 		}
@@ -79,7 +88,7 @@ func recommended(solution string) []string {
 			case "use", "prefer", "try", "worked":
 				endRun()
 				advising = !negated
-			case "with", "instead", "which", "to", "and", "or", "so", "because":
+			case "with", "instead", "which", "to", "and", "or", "so", "because", "for", "here":
 				endRun()
 			default:
 				if strings.EqualFold(bare, "run") && len(run) == 0 {
@@ -97,4 +106,14 @@ func recommended(solution string) []string {
 	}
 	endRun()
 	return commands
+}
+
+// wrapperIn returns the wrapper that some prose starts with, and the program after it, or "".
+func wrapperIn(words []string) string {
+	// "uv" and "uv run" name a wrapper too.
+	inner, ok := shellcmd.Unwrap(slices.Concat(words, []string{"run", "program"}))
+	if !ok {
+		return ""
+	}
+	return strings.Join(words[:min(len(words), inner.Start+1)], " ")
 }

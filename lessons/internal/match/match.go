@@ -21,7 +21,9 @@ type Action struct {
 	// Compiled, which may be nil, keeps patterns between the actions of many calls.
 	Compiled Compiled
 
-	views map[string][]string
+	// advised holds the commands that a lesson recommends. What their wrappers run is not looked at.
+	advised []string
+	views   map[string][]string
 }
 
 // Compiled holds patterns by their source and whether they are anchored.
@@ -88,12 +90,8 @@ func (a *Action) Matches(e manifest.Entry) bool {
 }
 
 func (a *Action) inText(e manifest.Entry) bool {
-	if a.found(e.Commands, e.Target == lesson.Shell && a.Command != "", a.Texts(e.Target)...) {
-		return true
-	}
-	// A wrapper such as sudo must not lead round a guard.
-	guardsProgram := e.Type == lesson.Guard && e.Target == lesson.Executable && a.Command != ""
-	return guardsProgram && a.found(e.Commands, true, a.Texts(lesson.Shell)...)
+	anchored := e.Target == lesson.Shell && a.Command != ""
+	return a.found(e.Commands, anchored, a.Texts(e.Target)...)
 }
 
 func (a *Action) found(sources []pattern.Source, anchored bool, texts ...string) bool {
@@ -111,7 +109,7 @@ func (a *Action) Texts(target string) []string {
 	texts := []string{cmp.Or(a.Command, a.Content)}
 	switch {
 	case target == lesson.Shell && a.Command != "":
-		texts = simpleCommands(a.Command)
+		texts = simpleCommands(a.Command, a.advised)
 	case target == lesson.Shell || target == lesson.Executable:
 		texts[0] = emptyQuotes(emptyQuotes(texts[0], '"'), '\'')
 	}

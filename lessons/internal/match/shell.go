@@ -8,17 +8,39 @@ import (
 	"github.com/trace/trace/tracecore/shellcmd"
 )
 
-// simpleCommands returns each command that a script runs, as one line that starts with the program.
-func simpleCommands(script string) []string {
+// simpleCommands returns each command that a script runs, as one line that starts
+// with the program. It leaves out those that are wrapped in an advised way.
+func simpleCommands(script string, advised []string) []string {
 	var lines []string
+	var previous []string
 	for _, command := range shellcmd.Commands(script) {
-		if len(command.Words) == 0 {
+		switch {
+		case len(command.Words) == 0:
 			lines = append(lines, splitRoughly(command.Unparsed)...)
-		} else {
+		case !slices.ContainsFunc(advised, func(fix string) bool { return wrapsAs(previous, strings.Fields(fix)) }):
 			lines = append(lines, spellings(command)...)
 		}
+		previous = command.Words
 	}
 	return lines
+}
+
+// wrapsAs reports whether a command has the wrapper of a fix, round what the fix
+// has there. So "uv run -q pytest -x" follows "uv", "uv run" and "uv run pytest".
+func wrapsAs(words, fix []string) bool {
+	inner, isWrapper := shellcmd.Unwrap(words)
+	if !isWrapper || inner.Start == len(words) || len(fix) == 0 || words[0] != fix[0] {
+		return false
+	}
+	if hasPrefix(words[:inner.Start], fix) {
+		return true
+	}
+	fixed, ok := shellcmd.Unwrap(fix)
+	return ok && fixed.Start < len(fix) && hasPrefix(words[inner.Start:], fix[fixed.Start:])
+}
+
+func hasPrefix(words, prefix []string) bool {
+	return len(prefix) <= len(words) && slices.Equal(words[:len(prefix)], prefix)
 }
 
 func splitRoughly(script string) []string {

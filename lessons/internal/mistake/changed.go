@@ -47,7 +47,7 @@ func changedCommands(steps []*talk.Step) []Sighting {
 			Key: "command " + fix.key, Time: step.Time, Calls: []string{step.Call}, Needed: 1, Wasted: tokensOf(steps[i : i+1+n]),
 			Evidence: fmt.Sprintf("`%s` failed, then `%s` worked", oneLine(step.Command), oneLine(later[n].Command)),
 			Wording: Wording{
-				Summary: fix.summary, Trigger: onCommand(fix.pattern), Tag: "tool:" + path.Base(wrong.words[0]),
+				Summary: fix.summary, Trigger: fix.trigger, Tag: "tool:" + path.Base(wrong.words[0]),
 				Problem:  fmt.Sprintf("`%s` failed: %s", fix.subject, reason),
 				Solution: fmt.Sprintf("%s. This worked: `%s`", fix.summary, oneLine(fix.example)),
 			},
@@ -92,9 +92,10 @@ func reasonOf(output string) string {
 // change is how a command that worked differs from one that failed.
 type change struct {
 	key, summary string
-	// subject is the part of the failed command that matters, and pattern finds it where it lacks the fix.
-	subject, pattern string
-	example          string
+	// subject is the part of the failed command that matters, and trigger finds it where it lacks the fix.
+	subject string
+	trigger Trigger
+	example string
 }
 
 // findFix returns the first change that worked, and its place among the later steps.
@@ -155,7 +156,7 @@ func wrapped(wrong, right command) (change, bool) {
 
 func replacement(wrong, right []string) change {
 	return change{
-		key: spaced(wrong) + " -> " + spaced(right), subject: spaced(wrong), pattern: running(wrong),
+		key: spaced(wrong) + " -> " + spaced(right), subject: spaced(wrong), trigger: onCommand(running(wrong)),
 		summary: fmt.Sprintf("Run `%s`, not `%s`", spaced(right), spaced(wrong)),
 	}
 }
@@ -215,7 +216,7 @@ func otherFlags(wrong, right command) (change, bool) {
 	case len(dropped) == 1 && len(added) <= 1 && len(right.words) >= len(wrong.words)-2 && !slices.Contains(right.words, "--help"):
 		fix := change{
 			key: spaced(job) + " without " + dropped[0], subject: spaced(job) + " " + dropped[0],
-			pattern: Spelling(job) + `[^;&|\n]*\s` + regexp.QuoteMeta(dropped[0]) + `(?:$|[\s=])`,
+			trigger: onCommand(withFlag(job, dropped[0])),
 			summary: fmt.Sprintf("Do not give `%s` to `%s`", dropped[0], spaced(job)),
 		}
 		if len(added) == 1 {
@@ -225,7 +226,7 @@ func otherFlags(wrong, right command) (change, bool) {
 	case len(dropped) == 0 && len(added) > 0 && len(added) <= 2:
 		return change{
 			key: spaced(job) + " with " + added[0], subject: spaced(job),
-			pattern: Spelling(job) + `(?!.*\s` + regexp.QuoteMeta(added[0]) + `)`,
+			trigger: onCommand(`^(?!.* ` + regexp.QuoteMeta(added[0]) + `)` + running(job)),
 			summary: fmt.Sprintf("Run `%s` with `%s`", spaced(job), spaced(added)),
 		}, true
 	}
@@ -241,7 +242,7 @@ func withVariable(wrong, right command) (change, bool) {
 	}
 	return change{
 		key: spaced(job) + " with " + added[0], subject: spaced(job),
-		pattern: `^(?!.*` + added[0] + `=).*` + Spelling(job),
+		trigger: onLineWithout(added[0]+"=", job),
 		summary: fmt.Sprintf("Set `%s` for `%s`", added[0], spaced(job)),
 	}, true
 }
@@ -266,7 +267,7 @@ func prepared(wrong, right command) (change, bool) {
 	}
 	return change{
 		key: spaced(job) + " after " + spaced(first), subject: spaced(job),
-		pattern: `^(?!.*` + Spelling(first) + `).*` + Spelling(job),
+		trigger: onLineWithout(Spelling(first), job),
 		summary: fmt.Sprintf("Run `%s` before `%s`", spaced(first), spaced(job)),
 		example: spaced(needed[0]) + " && " + spaced(right.words),
 	}, true

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/trace/trace/lessons/internal/lesson"
+	"github.com/trace/trace/lessons/internal/manifest"
+	"github.com/trace/trace/lessons/internal/match"
 	"github.com/trace/trace/lessons/internal/pattern"
 	"github.com/trace/trace/tracecore/conversation"
 	"github.com/trace/trace/tracecore/shellcmd"
@@ -49,8 +51,8 @@ func parse(line string) (command, bool) {
 			continue
 		}
 		c := command{words: words, before: all[:i], hidden: i < len(all)-1}
-		for _, match := range assignment().FindAllStringSubmatch(line, -1) {
-			c.variables = append(c.variables, match[1])
+		for _, m := range assignment().FindAllStringSubmatch(line, -1) {
+			c.variables = append(c.variables, m[1])
 		}
 		return c, true
 	}
@@ -118,14 +120,37 @@ func Spelling(words []string) string {
 	return strings.ReplaceAll(pattern.Literal(strings.Join(words, " ")), " ", `\s+`)
 }
 
-// running returns the pattern of a command that starts with some words and has no wrapper.
-func running(words []string) string {
-	spelled := strings.TrimSuffix(strings.TrimPrefix(Spelling(words), `\b`), `\b`)
-	return `(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*` + spelled + `(?:$|[\s;&|)])`
+// endOfWord follows a whole word of a command.
+const endOfWord = `(?:\s|$)`
+
+// running returns the pattern of a command that starts with some words.
+func running(words []string) string { return regexp.QuoteMeta(spaced(words)) + endOfWord }
+
+// withFlag returns the pattern of a command that has a flag anywhere after its first words.
+func withFlag(words []string, flag string) string {
+	start := `\S+`
+	if len(words) > 0 {
+		start = regexp.QuoteMeta(spaced(words))
+	}
+	return start + `(?: .*)? ` + regexp.QuoteMeta(flag) + `(?:[\s=]|$)`
 }
 
+// onCommand fires at any command of a line, behind wrappers such as sudo too.
 func onCommand(expression string) Trigger {
-	return Trigger{Tools: []string{conversation.Bash}, Command: expression, Target: lesson.Executable}
+	return Trigger{Tools: []string{conversation.Bash}, Command: expression, Target: lesson.Shell}
+}
+
+// onLineWithout fires at a command whose line lacks something. Only the whole line shows a variable or an earlier step.
+func onLineWithout(needed string, job []string) Trigger {
+	return Trigger{Tools: []string{conversation.Bash}, Command: `^(?!.*` + needed + `).*` + Spelling(job), Target: lesson.Executable}
+}
+
+// firesAt reports whether a trigger on a command finds a shell line.
+func (t Trigger) firesAt(line string) bool {
+	var l lesson.Lesson
+	t.Apply(&l)
+	action := match.Action{Tools: t.Tools, Command: line}
+	return line != "" && action.Matches(manifest.EntryOf(l))
 }
 
 // onFiles fires when a file of a path's kind is written.

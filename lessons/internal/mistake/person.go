@@ -124,7 +124,7 @@ func corrected(rule Rule, around neighbours) (call *talk.Step, subject string, t
 		if rule.Avoid == "" {
 			break
 		}
-		if trigger := rule.CommandTrigger(); call.Command != "" && regexp.MustCompile(trigger.Command).MatchString(call.Command) {
+		if trigger := rule.CommandTrigger(); trigger.firesAt(call.Command) {
 			return call, "running `" + rule.Avoid + "`", trigger, true
 		}
 		for _, file := range call.Files {

@@ -1,7 +1,6 @@
 package mistake
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -70,15 +69,9 @@ func IsProgram(word string) bool {
 // CommandTrigger fires where a command starts with what the rule avoids.
 func (r Rule) CommandTrigger() Trigger {
 	words := strings.Fields(r.Avoid)
-	if names := flags(words); len(names) > 0 && len(names) < len(words) {
-		// The flag may stand anywhere after the command.
+	if names := flags(words); len(names) > 0 {
 		command := words[:slices.IndexFunc(words, func(word string) bool { return word[0] == '-' })]
-		if len(command) > 0 {
-			return onCommand(Spelling(command) + `(?:\s[^;&|\n]*)?\s` + regexp.QuoteMeta(names[0]) + `(?:$|[\s=;&|)])`)
-		}
-	}
-	if strings.HasPrefix(r.Avoid, "-") {
-		return onCommand(`\s` + regexp.QuoteMeta(words[0]) + `(?:$|[\s=;&|)])`)
+		return onCommand(withFlag(command, names[0]))
 	}
 	return onCommand(running(words))
 }

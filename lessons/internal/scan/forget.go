@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/trace/trace/lessons/internal/lesson"
+	"github.com/trace/trace/lessons/internal/settings"
 	"github.com/trace/trace/lessons/internal/store"
+	"github.com/trace/trace/tracecore/files"
 )
 
 // Forget removes what scans took from some sessions: their sightings, and the candidates and
@@ -14,6 +16,9 @@ import (
 // The caller holds both locks.
 func Forget(library *store.Library, sessions []string) (kept []*lesson.Lesson, err error) {
 	forgotten := func(session string) bool { return slices.Contains(sessions, session) }
+	for _, session := range sessions {
+		err = errors.Join(err, files.WriteAtomic(forgottenMark(library.Paths.Data, session), nil, files.PrivateFile))
+	}
 	history := LoadHistory(library.Paths.Data)
 	// A lesson names only its first few sessions, so the history has a say too.
 	mistakeOf := map[string]string{}
@@ -45,4 +50,14 @@ func Forget(library *store.Library, sessions []string) (kept []*lesson.Lesson, e
 		err = errors.Join(err, history.save())
 	}
 	return kept, err
+}
+
+// forgottenMark keeps scans from a session whose transcript the agent still has. It does not name the session.
+func forgottenMark(dataDir, session string) string {
+	return settings.Under(dataDir, "forgotten", "v1", digest(session))
+}
+
+func isForgotten(dataDir, session string) bool {
+	_, err := os.Stat(forgottenMark(dataDir, session))
+	return err == nil
 }

@@ -55,6 +55,7 @@ type Scan struct {
 	Read    []string
 	Skipped int
 
+	dataDir   string
 	statePath string
 	state     state
 	found     []mine.Candidate
@@ -69,7 +70,7 @@ type Scan struct {
 func New(dataDir string, options Options) *Scan {
 	path := settings.Under(dataDir, "scan-state.json")
 	return &Scan{
-		Options: options, statePath: path, state: loadState(path),
+		Options: options, dataDir: dataDir, statePath: path, state: loadState(path),
 		miners: map[string][]*mine.Miner{}, history: LoadHistory(dataDir),
 		talks: map[string][]*talk.Conversation{}, unread: map[string]func() ([]*talk.Conversation, error){},
 	}
@@ -193,6 +194,7 @@ func (s *Scan) skip(name string, read func(*reading) error) {
 // take keeps what a source holds.
 func (s *Scan) take(name string, r *reading) {
 	s.Read = append(s.Read, name)
+	maps.DeleteFunc(r.threads, func(_ string, t *thread) bool { return isForgotten(s.dataDir, t.Session) })
 	for _, stream := range slices.Sorted(maps.Keys(r.threads)) {
 		t := r.threads[stream]
 		s.found = append(s.found, t.miner.Flush()...)
