@@ -29,6 +29,10 @@ func TestProsePlaceholdersSwitchesAndPatternsStay(t *testing.T) {
 		`aws ssm put-parameter --name /app/region --type String --value eu-west-1`, `vault kv put secret/app @data.json`,
 		"Use fly secrets set to change them.", "pulumi config set region eu-west-1", `az keyvault secret set --name n --value $(cat pw)`,
 		"cat key.pem | gh secret set KEY", "gh secret set KEY <<EOF\n$TOKEN\nEOF", "echo done\nls | wrangler secret put NAME",
+		// An app's plain settings.
+		"heroku config:set RAILS_ENV=production WEB_CONCURRENCY=12 NODE=22.11.0 DEBUG=false", `heroku config:set URL="$URL"`, "Use heroku config:set to change it.",
+		"kubectl set env deploy/web --list", "drush config:set system.site name shop", "aws lambda invoke --function-name shop out.json",
+		"Keep the env set by CI as it is.", "You can set env vars in the dashboard.", "with the env set to Node22 it fails", "then set env GOOS=linux and build",
 	} {
 		out, _ := r.String(text)
 		assert.Equal(t, text, out)
@@ -48,6 +52,11 @@ func TestValuesForSecretStoresGo(t *testing.T) {
 		"kubectl create secret generic n --from-literal=a=§ --from-literal b='§'", "vault kv put -mount=kv app a=§ b=\"§\"", "fly secrets set -a app URL=§",
 		"doppler secrets set NAME §", `dotnet user-secrets set "Db:Url" "§"`, "pulumi config set --secret name §", "ansible-vault encrypt_string --vault-id dev '§' --name n",
 		"security add-generic-password -a me -s site -w §", `ConvertTo-SecureString "§" -AsPlainText -Force`, "Run `supabase secrets set NAME=§` first.",
+		"heroku config:set MAILER=§", "heroku config:set -a shop A=§ RAILS_ENV=production B='§' --remote staging", "heroku config:add \\\n  A=§", "dokku config:set --global A=§",
+		`firebase functions:config:set mail.login="§"`, "netlify env:set NAME §", "eas env:create --name A --value §", "scalingo -a shop env-set A=§", "eb setenv A=§ B=§",
+		"cf set-env shop NAME §", "npx convex env set NAME §", "kubectl -n shop set env deploy/web A=§", "dotenvx set NAME §", `railway variables --set "A=§" --set=B=§`,
+		"az webapp config appsettings set -n shop --settings A=§ Db:Url=§", "az containerapp secret set -n shop -s a=§ b=§",
+		"gcloud run deploy web --set-env-vars A=§", "gcloud run deploy web --update-env-vars=A=§ --region x", "aws lambda update-function-configuration --environment 'Variables=§'",
 	} {
 		out, _ := r.String(strings.ReplaceAll(text, "§", value))
 		assert.Equal(t, text, placeholder.ReplaceAllString(out, "§"))

@@ -22,6 +22,8 @@ type store struct {
 	operand int
 	// needs is a word without which the value is no secret, and unless one with which it is none.
 	needs, unless string
+	// mixed is set where it holds an app's plain settings beside its secrets.
+	mixed bool
 }
 
 func stores() []store {
@@ -51,6 +53,7 @@ func stores() []store {
 		{command: "secrets put-secret", flags: "--string-value --bytes-value"},
 		{command: "pulumi config set ", operand: 2, needs: "--secret"},
 		{command: "netlify env:set", operand: 2, needs: "--secret"},
+		{command: "containerapp secret set", pairs: true},
 		{command: "vercel env add"},
 		{command: "encrypt_string", operand: 1},
 		{command: "add-generic-password", flags: "-w"},
@@ -58,6 +61,25 @@ func stores() []store {
 		{command: "secret-tool store"},
 		{command: "pass insert"},
 		{command: "convertto-securestring", flags: "-String", operand: 1, needs: "-AsPlainText"},
+
+		{command: "config:set ", pairs: true, mixed: true},
+		{command: "config:add ", pairs: true, mixed: true},
+		{command: "env:set ", pairs: true, operand: 2, unless: "--secret", mixed: true},
+		{command: "env:create ", flags: "--value", mixed: true},
+		{command: " env-set ", pairs: true, mixed: true},
+		{command: "eb setenv ", pairs: true, mixed: true},
+		{command: "cf set-env ", operand: 3, mixed: true},
+		{command: "convex env set ", pairs: true, operand: 2, mixed: true},
+		{command: "clever env set ", operand: 2, mixed: true},
+		{command: "travis env set ", operand: 2, mixed: true},
+		{command: " set env deploy", pairs: true, mixed: true},
+		{command: "dotenvx set ", operand: 2, mixed: true},
+		{command: "railway variable", pairs: true, pairFlags: "--set", mixed: true},
+		{command: "appsettings set ", pairs: true, mixed: true},
+		{command: "connection-string set ", pairs: true, mixed: true},
+		{command: "--set-env-vars", pairs: true, mixed: true},
+		{command: "--update-env-vars", pairs: true, mixed: true},
+		{command: "aws lambda ", pairFlags: "--environment", mixed: true},
 	}
 }
 
@@ -72,7 +94,8 @@ func storeFinders() []Finder {
 func (s store) find(found []span.Span, text string, at int) ([]span.Span, int) {
 	end := at + len(s.command)
 	if !strings.HasSuffix(s.command, " ") {
-		end = wordEnd(text[:min(len(text), end+maxName)], end, quotes)
+		end = wordEnd(text[:min(len(text), end+maxName)], end, quotes+"=")
+		end = skip(text, end, "=")
 	}
 	words := commandWords(text, end)
 	has := func(wanted string) bool {
@@ -89,7 +112,11 @@ func (s store) find(found []span.Span, text string, at int) ([]span.Span, int) {
 		values = append(values, body)
 	}
 	for _, w := range values {
-		if value := text[w.start:w.end]; isStorable(value) {
+		value := text[w.start:w.end]
+		if s.mixed && isPlainSetting(value) {
+			continue
+		}
+		if isStorable(value) {
 			found = append(found, secret(w.start, w.end, storeRule))
 		}
 	}
@@ -100,6 +127,20 @@ func (s store) find(found []span.Span, text string, at int) ([]span.Span, int) {
 func isStorable(value string) bool {
 	namesFile := strings.HasPrefix(value, "@") || strings.HasPrefix(value, "fileb://")
 	return len(value) >= 3 && !namesFile && !strings.HasPrefix(value, "--") && !shape.StandIn(value)
+}
+
+// isPlainSetting knows small numbers, versions, and the names of stages and log levels. Any other value may be a secret.
+func isPlainSetting(value string) bool {
+	const longestNumber = 5
+	isSmall := func(part string) bool { return shape.Digit.All(part) && len(part) <= longestNumber }
+	if !slices.ContainsFunc(strings.Split(value, "."), func(part string) bool { return !isSmall(part) }) {
+		return true
+	}
+	switch strings.ToLower(value) {
+	case "production", "prod", "staging", "development", "dev", "test", "preview", "trace", "debug", "info", "warn", "warning", "error", "utc":
+		return true
+	}
+	return false
 }
 
 // values picks the words, or the parts of them, that hold what is stored.
@@ -113,7 +154,7 @@ func (s store) values(text string, words []word) []word {
 		if !isFlag {
 			operands++
 			switch {
-			case s.pairs && joined && shape.Name.All(name):
+			case s.pairs && w.isPair(text):
 				values = append(values, w.afterName(text))
 			case operands == s.operand && w.mayBeValue(text):
 				values = append(values, w)
@@ -127,7 +168,9 @@ func (s store) values(text string, words []word) []word {
 			continue
 		}
 		value := w.afterName(text)
-		if !joined && i+1 < len(words) && !isSwitch(name) {
+		// A pair is stored whether or not the flag before it takes a value.
+		standsAlone := i+1 == len(words) || (s.pairs && words[i+1].isPair(text))
+		if !joined && !standsAlone && !isSwitch(name) {
 			i++
 			value = words[i]
 		}

@@ -81,6 +81,12 @@ func closingQuote(text string, at int) (int, bool) {
 	return 0, false
 }
 
+// isPair reports whether a word is NAME=value.
+func (w word) isPair(text string) bool {
+	name, _, joined := strings.Cut(text[w.start:w.end], "=")
+	return joined && !strings.HasPrefix(name, "-") && shape.Name.All(strings.ReplaceAll(name, ":", ""))
+}
+
 // afterName returns the value of NAME=value without its quotes. Any other word stays as it is.
 func (w word) afterName(text string) word {
 	i := strings.IndexByte(text[w.start:w.end], '=')
