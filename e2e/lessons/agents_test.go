@@ -94,7 +94,7 @@ func TestScanMinesEveryAgent(t *testing.T) {
 			require.Len(t, candidates, 2)
 			assert.Equal(t, "the check target needs generated files", bySource["structured"]["problem"])
 			corrected := bySource["heuristic"]
-			assert.Equal(t, []any{"Use pnpm here", []any{"Bash"}}, []any{corrected["summary"], corrected["toolNames"]})
+			assert.Equal(t, []any{"Run `pnpm`, not `npm`", []any{"Bash"}}, []any{corrected["summary"], corrected["toolNames"]})
 			assert.Contains(t, corrected["problem"], "running `npm`")
 			assert.Equal(t, 1, w.Run("grep", "-r", secret, "../data").Code, "the secret is in no file")
 		})

@@ -52,3 +52,21 @@ func TestScanMinesRecordedSessions(t *testing.T) {
 	require.Len(t, candidates, 1)
 	assert.Equal(t, []any{"candidate", 1.0}, []any{candidates[0]["status"], candidates[0]["occurrenceCount"]})
 }
+
+func TestScanMinesAnImportedSessionUntilItIsForgotten(t *testing.T) {
+	w := newWorld(t).With("LESSONS_AUTO_SCAN_INTERVAL_HOURS=0")
+	session := fakeclaude.Start(w, "Add the greeting")
+	session.Write("hello.txt", "Hello from before any hook\n")
+	session.Result(session.Ask("Bash", fields{"command": "python gen.py"}), "bash: python: command not found", true)
+	session.Result(session.Ask("Bash", fields{"command": "python3 gen.py"}), "", false)
+	w.Commit("Greet")
+	w.Must("trace", "init", "--claude", "--lessons")
+	w.Must("trace", "import")
+	assert.Contains(t, w.Must("trace", "lessons", "scan").Stdout, "Run `python3`, not `python`")
+
+	w.Must("trace", "forget", "--yes", session.ID)
+	w.Must("trace", "import")
+	w.Must("trace", "lessons", "scan", "--full")
+	w.Must("trace-lessons", "scan", "--full", session.Transcript)
+	assert.Empty(t, list(w, "all"))
+}

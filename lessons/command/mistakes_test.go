@@ -310,5 +310,5 @@ func TestAForgottenSessionIsNotMinedAgain(t *testing.T) {
 	_, err := command.Forget(t.Context(), d.host, t.TempDir(), []string{"gone"})
 	require.NoError(t, err)
 	d.run(0, "scan", "logs", "--full")
-	assert.Equal(t, []string{"Use pnpm here"}, d.candidates())
+	assert.Equal(t, []string{"Run `pnpm`, not `npm`"}, d.candidates())
 }

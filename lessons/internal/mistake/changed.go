@@ -9,29 +9,16 @@ import (
 	"strings"
 
 	"github.com/trace/trace/lessons/internal/talk"
-	"github.com/trace/trace/lessons/internal/text"
 )
 
 // retryReach is how many calls after a failure may hold the command that worked.
 const retryReach = 8
 
-var (
-	// misuse is what a program says when it was started wrongly, or in the wrong surroundings.
-	misuse = lazy(`(?i)command not found|: not found$|not recognized as|(?:unknown|unrecognized|invalid|illegal|unexpected|unsupported) ` +
-		`(?:shorthand )?(?:option|flag|argument|command|subcommand|protocol|url type)|flag provided but not defined|no rule to make target|missing script|` +
-		`no such (?:option|command|task)|no module named|cannot find module|externally.managed|permission denied|operation not permitted|` +
-		`must be (?:set|run|specified)|is not set|is required|requires |not a git repository|no upstream|no configuration file|` +
-		`go\.mod file not found|could not (?:find|read) .?(?:cargo\.toml|package\.json)|timed out|EACCES|not installed`)
-	// ordinaryWork is a test or a compiler that objects to code in the making.
-	ordinaryWork = lazy(`(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok\b|panic:|error(?:\[E\d+\]| TS\d+))|AssertionError|SyntaxError|\b[1-9]\d* (?:failed|failing)\b|^\S+\.\w+[:(]\d+[:,]\d+`)
-	// chance is a failure that nothing in the command causes.
-	chance    = lazy(`(?i)connection (?:reset|refused)|ECONN|rate limit|\b50[234]\b|temporar|try again|<tool_use_error>|## Lesson: |interrupted|doesn't want to proceed`)
-	complaint = lazy(`(?i)\b(?:error|err!|fatal|fail|cannot|can't|invalid|denied|unable|missing|not )`)
-)
-
 // changedCommands finds a command that failed, with the changed command that then worked.
 func changedCommands(steps []*talk.Step) []Sighting {
 	var found []Sighting
+	// Of several tries before one fix, the first is the habit.
+	fixedAt := -1
 	for i, step := range steps {
 		wrong, ok := parse(step.Command)
 		if !ok || !wasMisused(step, wrong) {
@@ -39,12 +26,13 @@ func changedCommands(steps []*talk.Step) []Sighting {
 		}
 		later := steps[i+1 : min(len(steps), i+1+retryReach)]
 		fix, n, ok := findFix(wrong, later)
-		if !ok {
+		if !ok || i+1+n == fixedAt || !strings.Contains(step.Output, fix.blamed) {
 			continue
 		}
+		fixedAt = i + 1 + n
 		reason := reasonOf(step.Output)
 		found = append(found, Sighting{
-			Key: "command " + fix.key, Time: step.Time, Calls: []string{step.Call}, Needed: 1, Wasted: tokensOf(steps[i : i+1+n]),
+			Key: "command " + fix.key, Time: step.Time, Calls: []string{step.Call}, Needed: fix.sessionsNeeded(reason), Wasted: tokensOf(steps[i : i+1+n]),
 			Evidence: fmt.Sprintf("`%s` failed, then `%s` worked", oneLine(step.Command), oneLine(later[n].Command)),
 			Wording: Wording{
 				Summary: fix.summary, Trigger: fix.trigger, Tag: "tool:" + path.Base(wrong.words[0]),
@@ -56,39 +44,6 @@ func changedCommands(steps []*talk.Step) []Sighting {
 	return found
 }
 
-// failed goes by the status. Where the line hides that, only a program's own words about its use count.
-func failed(step *talk.Step, c command) bool {
-	if step.Failed {
-		return true
-	}
-	lines := strings.Split(strings.TrimSpace(step.Output), "\n")
-	const brief = 12
-	return c.hidden && len(lines) <= brief && slices.ContainsFunc(lines, misuse().MatchString)
-}
-
-func wasMisused(step *talk.Step, c command) bool {
-	if !failed(step, c) || reasonOf(step.Output) == "" || chance().MatchString(step.Output) {
-		return false
-	}
-	return !ordinaryWork().MatchString(step.Output) || misuse().MatchString(reasonOf(step.Output))
-}
-
-// reasonOf picks the line of an output that says what went wrong.
-func reasonOf(output string) string {
-	var lines []string
-	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(strings.ToLower(line), "exit code") {
-			lines = append(lines, line)
-		}
-	}
-	for _, tells := range []*regexp.Regexp{misuse(), complaint()} {
-		if i := slices.IndexFunc(lines, tells.MatchString); i >= 0 {
-			return lines[i]
-		}
-	}
-	return text.FirstLine(strings.Join(lines, "\n"))
-}
-
 // change is how a command that worked differs from one that failed.
 type change struct {
 	key, summary string
@@ -96,6 +51,18 @@ type change struct {
 	subject string
 	trigger Trigger
 	example string
+	// blamed is what the failure must have named, for the change to be its fix.
+	blamed string
+	// doubtful is set where one session may show only a slip, or the state of one checkout.
+	doubtful bool
+	addsFlag bool
+}
+
+func (c change) sessionsNeeded(reason string) int {
+	if c.doubtful || (c.addsFlag && !blamesCommand(reason)) {
+		return 2
+	}
+	return 1
 }
 
 // findFix returns the first change that worked, and its place among the later steps.
@@ -106,7 +73,7 @@ func findFix(wrong command, later []*talk.Step) (change, int, bool) {
 			break // The cause may have been in a file, or the person's to mend.
 		}
 		right, ok := parse(step.Command)
-		if !ok || !step.Answered || failed(step, right) {
+		if !ok || !worked(step, right) {
 			continue
 		}
 		if overrides(wrong, right) {
@@ -146,12 +113,16 @@ func compare(wrong, right command) (change, bool) {
 
 // wrapped is pytest that became uv run pytest.
 func wrapped(wrong, right command) (change, bool) {
-	job := head(wrong.words)
+	start := 0
+	if len(wrong.words) > 2 && wrong.words[1] == "-m" {
+		start = 2
+	}
+	job := head(wrong.words[start:])
 	at := slices.Index(right.words, job[0])
-	if at <= 0 || !slices.Equal(head(right.words[at:]), job) || among(right.words[at-1], "install add get -v which") {
+	if at <= 0 || slices.Equal(wrong.words[:start], right.words[:at]) || !slices.Equal(head(right.words[at:]), job) || among(right.words[at-1], "install add get -v which") {
 		return change{}, false
 	}
-	return replacement(job[:1], right.words[:at+1]), true
+	return replacement(wrong.words[:start+1], right.words[:at+1]), true
 }
 
 func replacement(wrong, right []string) change {
@@ -162,7 +133,10 @@ func replacement(wrong, right []string) change {
 }
 
 // alternatives lists programs that do the same work.
-var alternatives = []string{"npm pnpm yarn bun", "npx pnpm bunx yarn", "pip pip3 uv poetry pipx", "python python3 uv", "docker docker-compose podman", "make just task mise"}
+var alternatives = []string{
+	"npm pnpm yarn bun", "npx pnpm bunx yarn", "pip pip3 uv poetry pipx conda", "python python3 uv", "docker docker-compose podman",
+	"make just task mise", "jest vitest mocha", "gradle ./gradlew", "mvn ./mvnw", "terraform tofu", "black ruff", "eslint biome", "prettier biome",
+}
 
 func areAlternatives(a, b string) bool {
 	return a != b && slices.ContainsFunc(alternatives, func(group string) bool { return among(a, group) && among(b, group) })
@@ -172,6 +146,10 @@ func areAlternatives(a, b string) bool {
 func otherProgram(wrong, right command) (change, bool) {
 	a := wrong.words
 	b := right.words
+	if a[0] == b[0] {
+		a = unwrapped(a)
+		b = unwrapped(b)
+	}
 	if slices.Equal(head(a), head(b)) || !subcommand().MatchString(path.Base(b[0])) {
 		return change{}, false
 	}
@@ -189,7 +167,7 @@ func otherProgram(wrong, right command) (change, bool) {
 	switch {
 	case shared == len(a)-1 && (similar || (shared > 0 && len(a) == len(b) && !among(b[0], "chmod mkdir rm touch"))):
 		return replacement(a[:1], b[:len(b)-shared]), len(b)-shared <= 3
-	case similar && (shared > 0 || isSameJob(head(a), head(b))):
+	case similar && (len(head(a)) == 1 || shared > 0 || isSameJob(head(a), head(b))):
 		return replacement(a[:1], b[:1]), true
 	}
 	return change{}, false
@@ -203,6 +181,9 @@ func isSameJob(a, b []string) bool {
 	return strings.Contains(x, y) || strings.Contains(y, x) || slices.ContainsFunc(kinds, func(kind string) bool { return among(x, kind) && among(y, kind) })
 }
 
+// narrowing flags run less of the work, or print more of it. They mend nothing.
+const narrowing = "-v -vv --verbose --debug --dry-run -k -run -skip --ignore --deselect --exclude --grep --testNamePattern"
+
 // otherFlags is a flag that had to be left out, or added.
 func otherFlags(wrong, right command) (change, bool) {
 	job := head(wrong.words)
@@ -211,23 +192,24 @@ func otherFlags(wrong, right command) (change, bool) {
 	}
 	dropped := without(flags(wrong.words), flags(right.words))
 	added := without(flags(right.words), flags(wrong.words))
-	added = without(added, []string{"-h", "--help", "--version", "-v", "--verbose"})
+	added = without(added, strings.Fields(narrowing))
 	switch {
-	case len(dropped) == 1 && len(added) <= 1 && len(right.words) >= len(wrong.words)-2 && !slices.Contains(right.words, "--help"):
+	case len(dropped) == 1 && len(added) <= 1 && len(right.words) >= len(wrong.words)-2:
 		fix := change{
 			key: spaced(job) + " without " + dropped[0], subject: spaced(job) + " " + dropped[0],
 			trigger: onCommand(withFlag(job, dropped[0])),
 			summary: fmt.Sprintf("Do not give `%s` to `%s`", dropped[0], spaced(job)),
+			blamed:  strings.TrimLeft(dropped[0], "-"), doubtful: !strings.HasPrefix(dropped[0], "--"),
 		}
 		if len(added) == 1 {
 			fix.summary = fmt.Sprintf("Give `%s` `%s`, not `%s`", spaced(job), added[0], dropped[0])
 		}
 		return fix, true
-	case len(dropped) == 0 && len(added) > 0 && len(added) <= 2:
+	case len(dropped) == 0 && len(added) > 0 && len(added) <= 2 && len(without(wrong.words, right.words)) == 0:
 		return change{
 			key: spaced(job) + " with " + added[0], subject: spaced(job),
 			trigger: onCommand(`^(?!.* ` + regexp.QuoteMeta(added[0]) + `)` + running(job)),
-			summary: fmt.Sprintf("Run `%s` with `%s`", spaced(job), spaced(added)),
+			summary: fmt.Sprintf("Run `%s` with `%s`", spaced(job), spaced(added)), addsFlag: true,
 		}, true
 	}
 	return change{}, false
@@ -251,14 +233,15 @@ func withVariable(wrong, right command) (change, bool) {
 func prepared(wrong, right command) (change, bool) {
 	needed := slices.DeleteFunc(slices.Clone(right.before), func(words []string) bool {
 		ranBefore := slices.ContainsFunc(wrong.before, func(other []string) bool { return slices.Equal(other, words) })
-		return ranBefore || among(words[0], lookers+" kill pkill mkdir rm sleep")
+		return ranBefore || among(words[0], lookers+" chmod kill pkill mkdir rm sleep touch")
 	})
 	if !slices.Equal(wrong.words, right.words) || len(needed) != 1 {
 		return change{}, false
 	}
 	job := head(wrong.words)
 	first := head(needed[0])
-	if among(first[0], "cd source .") {
+	setsSurroundings := among(first[0], "cd source .")
+	if setsSurroundings {
 		first = needed[0]
 	}
 	// A way back to the root of this checkout holds for no other.
@@ -269,6 +252,6 @@ func prepared(wrong, right command) (change, bool) {
 		key: spaced(job) + " after " + spaced(first), subject: spaced(job),
 		trigger: onLineWithout(Spelling(first), job),
 		summary: fmt.Sprintf("Run `%s` before `%s`", spaced(first), spaced(job)),
-		example: spaced(needed[0]) + " && " + spaced(right.words),
+		example: spaced(needed[0]) + " && " + spaced(right.words), doubtful: !setsSurroundings,
 	}, true
 }

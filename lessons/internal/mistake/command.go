@@ -42,8 +42,12 @@ func parse(line string) (command, bool) {
 	var all [][]string
 	for _, found := range shellcmd.Commands(line) {
 		isInner := len(all) > 0 && endsWith(all[len(all)-1], found.Words)
-		if len(found.Words) > 0 && !isInner {
+		switch {
+		case len(found.Words) == 0:
+		case !isInner:
 			all = append(all, found.Words)
+		case among(all[len(all)-1][0], "env nice nohup time timeout gtimeout"):
+			all[len(all)-1] = found.Words // Such a wrapper is no part of the job.
 		}
 	}
 	for i, words := range slices.Backward(all) {
@@ -63,6 +67,9 @@ func onlyLooks(words []string) bool {
 	if len(words) < 2 {
 		return false
 	}
+	if slices.Contains(words, "--help") || slices.Contains(words, "--version") || among(words[1], "help version doc") {
+		return true
+	}
 	switch words[0] {
 	case "git":
 		return among(words[1], "blame diff grep log show status ls-files")
@@ -76,10 +83,21 @@ func endsWith(words, end []string) bool {
 	return len(end) < len(words) && slices.Equal(words[len(words)-len(end):], end)
 }
 
+// unwrapped returns the command that a wrapper runs, or else the words as they are.
+func unwrapped(words []string) []string {
+	if inner, ok := shellcmd.Unwrap(words); ok && inner.Start < len(words) {
+		return words[inner.Start:]
+	}
+	return words
+}
+
 var subcommand = lazy(`^[a-z][a-z0-9:_-]*$`)
 
 // head is the program with its subcommands, which name the job.
 func head(words []string) []string {
+	if inner := unwrapped(words); len(inner) < len(words) {
+		return words[:len(words)-len(inner)+len(head(inner))]
+	}
 	most := 1
 	switch {
 	case among(words[0], "gh aws az gcloud"), len(words) > 1 && among(words[1], "run exec compose mod tool workspace"):
@@ -88,6 +106,8 @@ func head(words []string) []string {
 		most = 2
 	case len(words) > 2 && words[1] == "-m":
 		return words[:3]
+	case len(words) > 1 && among(words[0], "bash node php python python3 ruby sh") && path.Ext(words[1]) != "":
+		return words[:2]
 	}
 	n := 1
 	for n < min(most, len(words)) && subcommand().MatchString(words[n]) {

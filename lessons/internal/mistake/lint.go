@@ -28,6 +28,8 @@ var (
 
 	// particulars are the names, numbers and paths in a message.
 	particulars = lazy("`[^`]*`|'[^']*'|\"[^\"]*\"|\\b\\d+\\b|\\b\\w+(?:[./_]\\w+)+\\b|\\b[A-Za-z][a-z]+[A-Z]\\w*")
+	// plainCode is a keyword, or several words.
+	plainCode = lazy(`^[a-z]+$| `)
 )
 
 // notRules are findings about code that does not compile, or is just not finished.
@@ -38,7 +40,7 @@ func brokenLintRules(steps []*talk.Step) []Sighting {
 	var found []Sighting
 	for i, step := range steps {
 		check, ok := parse(step.Command)
-		if !ok || (!step.Failed && !check.hidden) || among(check.words[0], "git gh curl wget glab") {
+		if !ok || !mayHaveLinted(step, check) {
 			continue
 		}
 		seen := map[string]bool{}
@@ -49,21 +51,46 @@ func brokenLintRules(steps []*talk.Step) []Sighting {
 				continue
 			}
 			seen[f.rule+f.file] = true
-			found = append(found, lintSighting(f, check, step, writers, steps[i+1+mended]))
+			found = append(found, lintSighting(f, step, writers, steps[i+1+mended]))
 		}
 	}
 	return found
 }
 
-func lintSighting(f finding, check command, step *talk.Step, writers []*talk.Step, fix *talk.Step) Sighting {
+// mayHaveLinted leaves out what only prints another run's log. Git runs a linter in its hooks.
+func mayHaveLinted(step *talk.Step, c command) bool {
+	if among(c.words[0], "gh curl wget glab") {
+		return false
+	}
+	runsHooks := among(head(c.words)[len(head(c.words))-1], "commit push")
+	return (step.Failed || c.hidden) && (c.words[0] != "git" || runsHooks)
+}
+
+// generalised takes the names of one task out of a message, and keeps the code that it advises.
+func generalised(message string, writers []*talk.Step) string {
+	message = particulars().ReplaceAllStringFunc(message, func(part string) string {
+		inner := strings.Trim(part, "`'\"")
+		isAdvice := inner != part && plainCode().MatchString(inner)
+		if isAdvice && !slices.ContainsFunc(writers, func(s *talk.Step) bool { return wroteText(s, inner) }) {
+			return part
+		}
+		return "…"
+	})
+	return strings.TrimRight(message, ". ")
+}
+
+func wroteText(step *talk.Step, text string) bool {
+	return slices.ContainsFunc(step.Files, func(f talk.File) bool { return strings.Contains(f.Written, text) })
+}
+
+func lintSighting(f finding, step *talk.Step, writers []*talk.Step, fix *talk.Step) Sighting {
 	kind := cmp.Or(path.Ext(f.file), path.Base(f.file))
-	message := strings.TrimRight(particulars().ReplaceAllString(f.message, "…"), ". ")
 	s := Sighting{
 		Key: "lint " + kind + " " + f.rule, Time: step.Time, Needed: 2, Wasted: step.Tokens + fix.Tokens,
 		Evidence: fmt.Sprintf("%s: %s", path.Base(f.file), f.message),
 		Wording: Wording{
 			Summary:  fmt.Sprintf("Keep to the lint rule %s in %s files", f.rule, kind),
-			Problem:  fmt.Sprintf("`%s` refuses code that breaks %s: %s.", spaced(head(check.words)), f.rule, message),
+			Problem:  fmt.Sprintf("The linter refuses code that breaks %s: %s.", f.rule, generalised(f.message, writers)),
 			Solution: fmt.Sprintf("Meet %s as you write the code, and not after the check.", f.rule),
 			Tag:      "lint:" + f.rule, Trigger: onFiles(f.file),
 		},

@@ -12,6 +12,9 @@ import (
 	"github.com/trace/trace/lessons/internal/talk"
 )
 
+// Revision is raised whenever [Find] may give other sightings, so that scans read old sessions again.
+const Revision = 1
+
 // Sighting is one occurrence of a mistake. Its texts may hold secrets.
 type Sighting struct {
 	// Key is equal for the same mistake, whatever its paths, lines and names.
@@ -49,8 +52,9 @@ type Trigger struct {
 
 // Find returns the sightings of a conversation, each mistake once.
 func Find(c *talk.Conversation) []Sighting {
+	steps := slices.DeleteFunc(slices.Clone(c.Steps), isBookkeeping)
 	var found []Sighting
-	for _, sighting := range slices.Concat(brokenLintRules(c.Steps), changedCommands(c.Steps), corrections(c.Steps)) {
+	for _, sighting := range slices.Concat(brokenLintRules(steps), changedCommands(steps), corrections(steps)) {
 		known := slices.IndexFunc(found, func(other Sighting) bool { return other.Key == sighting.Key })
 		if known < 0 {
 			found = append(found, sighting)
@@ -60,6 +64,11 @@ func Find(c *talk.Conversation) []Sighting {
 		found[known].Wasted += sighting.Wasted
 	}
 	return found
+}
+
+// isBookkeeping finds a call such as a to-do list, or the script round another call. It must not part a mistake from its fix.
+func isBookkeeping(step *talk.Step) bool {
+	return step.Prompt == "" && step.Command == "" && len(step.Files) == 0 && !step.Failed
 }
 
 func tokensOf(steps []*talk.Step) int {

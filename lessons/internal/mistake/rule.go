@@ -18,25 +18,56 @@ type Rule struct {
 }
 
 // thing is a quoted text, or one word with the flags after it.
-const thing = "(`[^`]+`|\"[^\"]+\"|(?:git|npm|go|docker|pip|make) [a-z][\\w-]+(?: --?[a-z][\\w-]*)*|[\\w./@-]*\\w(?: --?[a-z][\\w-]*)*)"
+const thing = "(`[^`]+`|\"[^\"]+\"|(?:git|npm|pnpm|yarn|go|cargo|docker|kubectl|pip|make|just) [a-z][\\w-]+(?: --?[a-z][\\w-]*)*|[\\w./@-]*\\w(?: --?[a-z][\\w-]*)*)"
 
 var (
 	preferred = lazy(`(?i)\b(?:use|run|prefer|using|uses)\s+(?:the\s+)?` + thing)
 	avoided   = lazy(`(?i)(?:\b(?:don't|dont|do not|never|stop|shouldn't|should not|must not)\s+(?:ever\s+)?(?:use|run|call|using|running|calling|do)|` +
 		`\b(?:instead of|rather than|avoid)(?:\s+(?:using|running))?|(?:,|\band|\bbut|[-–—;])\s*(?:not|never)(?:\s+(?:use|run|call))?|\w\s+not)\s+(?:the\s+)?` + thing)
-	standing = lazy(`(?i)\b(?:always|never|from now on|in future|next time|we (?:use|don't|do not|prefer|keep)|(?:in|for) this (?:repo|repository|project|codebase)|(?:this|the) (?:repo|repository|project) uses|our convention)\b`)
+	// banned is "no" before a command or a piece of code.
+	banned = lazy(`(?i)^no (?:more )?` + thing)
+	// chosen is "podman, not docker".
+	chosen   = lazy(`(?i)^` + thing + `,? not `)
+	standing = lazy(`(?i)\b(?:from now on|in (?:the )?future|going forward|next time|as a rule|(?:in|for) this (?:repo|repository|project|codebase)|` +
+		`(?:this|the) (?:repo|repository|project) uses|our convention)\b|^(?:don'?t|do not)\b.*\bever\b`)
+	// habit holds a word that gives an order its reach, and the word after it.
+	habit = lazy(`(?i)(?:(?:^|[.,;:!-] |\b(?:we|you|should|must|please) )(?:always|never)|\bwe (?:only )?(?:use|prefer|keep|don't|dont|do not)) ([\w@]+)`)
+	// describes has a verb in a form that no order takes.
+	describes = lazy(`(?i)(?:always|never) \w+(?:[^s]s|ed)$|keep \w+ing$`)
+	// onePlace ties an order to the code in hand.
+	onePlace = lazy(`(?i)\bthis (?:function|method|class|test|case|line|component|endpoint|one)\b`)
 )
+
+// isStanding tells "never edit it" and "we use pnpm" from "never gets called" and "we use this for billing".
+func isStanding(sentence string) bool {
+	if onePlace().MatchString(sentence) {
+		return false
+	}
+	for _, m := range habit().FindAllStringSubmatch(sentence, -1) {
+		next := strings.ToLower(m[1])
+		if !among(next, fillers+" mind need want know get got see seen saw care support") && !describes().MatchString(m[0]) {
+			return true
+		}
+	}
+	return standing().MatchString(sentence)
+}
 
 // fillers follow "use" and "not" without naming a thing.
 const fillers = "a an it its that this these those them any all our your my one anything something to in on for of sure just here there yet now what be have"
 
 // afterThing are the words of a sentence that may follow a command without being part of it.
-const afterThing = fillers + " instead please anymore directly and or not but because"
+const afterThing = fillers + " instead please anymore directly and or not but because unless if when since as at with from ever again so we i you is"
 
 // ReadRule reads a sentence such as "use pnpm, not npm".
 func ReadRule(sentence string) Rule {
 	sentence = strings.ReplaceAll(sentence, "’", "'")
-	rule := Rule{Standing: standing().MatchString(sentence)}
+	rule := Rule{Standing: isStanding(sentence)}
+	if m := chosen().FindStringSubmatch(sentence); m != nil && IsProgram(strings.Fields(m[1])[0]) {
+		rule.Prefer = named(m[1])
+	}
+	if m := banned().FindStringSubmatch(sentence); m != nil && (IsProgram(strings.Fields(m[1])[0]) || strings.ContainsAny(m[1], "`@._")) {
+		rule.Avoid = named(m[1])
+	}
 	if m := avoided().FindStringSubmatchIndex(sentence); m != nil {
 		rule.Avoid = named(sentence[m[2]:m[3]])
 		// The pattern may have taken the last letter of the word before.
@@ -63,7 +94,7 @@ func named(thing string) string {
 
 // IsProgram reports whether a word is known as a developer's command.
 func IsProgram(word string) bool {
-	return among(word, withSubcommands+" "+lookers+" curl wget rm sudo python python3 node pytest jest vitest eslint prettier black tsc")
+	return among(word, withSubcommands+" "+lookers+" curl wget rm sudo python python3 node pytest jest vitest eslint prettier black tsc "+spaced(alternatives))
 }
 
 // CommandTrigger fires where a command starts with what the rule avoids.

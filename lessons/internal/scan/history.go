@@ -33,6 +33,8 @@ type History struct {
 }
 
 type source struct {
+	// Finder is the [mistake.Revision] that found the sightings.
+	Finder    int        `json:"finder,omitempty"`
 	Sightings []sighting `json:"sightings,omitempty"`
 	// Tried names the triggers that Trials is about, and Trials has those that fired or were shown, by lesson.
 	Tried  string           `json:"tried,omitempty"`

@@ -90,7 +90,7 @@ func (s *Scan) offerMistakes(library *store.Library, outcome *Outcome, changed m
 		id, offered := s.history.Lessons[g.key]
 		draft := g.lesson()
 		l := cmp.Or(library.Find(id), library.Same(draft), sameTrigger(library, draft))
-		worthOne := len(g.sessions) >= g.sightings[0].Needed && len(draft.Validate()) == 0
+		worthOne := slices.ContainsFunc(g.sightings, func(s sighting) bool { return len(g.sessions) >= s.Needed }) && len(draft.Validate()) == 0
 		switch {
 		case l != nil:
 			s.history.Lessons[g.key] = l.ID

@@ -115,7 +115,9 @@ func (s *Scan) Rewrites(list func(since string) ([]mine.Rewrite, string, error))
 		return fmt.Errorf("looking for rewritten lines: %w", err)
 	}
 	for _, rewrite := range rewrites {
-		s.found = append(s.found, rewrite.Candidate())
+		if !isForgotten(s.dataDir, rewrite.Session) {
+			s.found = append(s.found, rewrite.Candidate())
+		}
 	}
 	s.state.Files[key] = progress{Revision: revision, LastScanAt: s.Now}
 	return nil
@@ -174,7 +176,10 @@ func (s *Scan) Session(session Session) error {
 }
 
 // knows reports whether a source's mistakes are in the history, as far as this scan wants them.
-func (s *Scan) knows(name string) bool { return s.Only == OnlyTags || s.history.Sources[name] != nil }
+func (s *Scan) knows(name string) bool {
+	known := s.history.Sources[name]
+	return s.Only == OnlyTags || (known != nil && known.Finder == mistake.Revision)
+}
 
 func (s *Scan) newReading() *reading {
 	return &reading{dir: s.Dir, tags: s.Only != OnlyHeuristic, steps: s.Only != OnlyTags, threads: map[string]*thread{}}
@@ -187,14 +192,19 @@ func (s *Scan) skip(name string, read func(*reading) error) {
 		r := s.newReading()
 		r.tags = false
 		err := read(r)
+		s.dropForgotten(r)
 		return r.conversations(), err
 	}
+}
+
+func (s *Scan) dropForgotten(r *reading) {
+	maps.DeleteFunc(r.threads, func(_ string, t *thread) bool { return isForgotten(s.dataDir, t.Session) })
 }
 
 // take keeps what a source holds.
 func (s *Scan) take(name string, r *reading) {
 	s.Read = append(s.Read, name)
-	maps.DeleteFunc(r.threads, func(_ string, t *thread) bool { return isForgotten(s.dataDir, t.Session) })
+	s.dropForgotten(r)
 	for _, stream := range slices.Sorted(maps.Keys(r.threads)) {
 		t := r.threads[stream]
 		s.found = append(s.found, t.miner.Flush()...)
@@ -203,7 +213,7 @@ func (s *Scan) take(name string, r *reading) {
 	if !r.steps {
 		return
 	}
-	source := &source{}
+	source := &source{Finder: mistake.Revision}
 	for _, c := range r.conversations() {
 		for _, found := range mistake.Find(c) {
 			source.Sightings = append(source.Sightings, sighting{Sighting: found, Session: c.Session, Project: project(c.Dir)})

@@ -159,7 +159,8 @@ func (h *History) try(l *lesson.Lesson, source *source, talks []*talk.Conversati
 			continue
 		}
 		t.Fired++
-		if c.Failed || slices.Contains(culprits, c.Call) {
+		// A failure counts only where no scan knows the mistake: it may have had any cause.
+		if slices.Contains(culprits, c.Call) || (c.Failed && l.Source != lesson.FromMistakes) {
 			t.Rightly++
 		}
 		// Where no scan knows the mistake, it is the command that the lesson warns of.

@@ -109,7 +109,8 @@ func field(input gjson.Result, keys ...string) gjson.Result {
 
 func filesOf(input gjson.Result, dir string) []File {
 	var files []File
-	for _, edit := range patch.Parse(text.Command(field(input, "command", "patch", "patchText", "input").Value()), dir) {
+	edits := patch.Parse(text.Command(field(input, "command", "patch", "patchText", "input").Value()), dir)
+	for _, edit := range append(edits, listedChanges(input.Get("changes"), dir)...) {
 		file := File{Path: edit.Path}
 		if edit.Content != nil {
 			file.Written = *edit.Content
@@ -137,6 +138,22 @@ func filesOf(input gjson.Result, dir string) []File {
 		}
 	}
 	return files
+}
+
+// listedChanges reads a patch that its agent reports as one object a file.
+func listedChanges(changes gjson.Result, dir string) []agent.FileEdit {
+	if !changes.IsObject() {
+		return nil
+	}
+	var edits []agent.FileEdit
+	for path, change := range changes.All() {
+		if content := change.Get("content").Str; change.Get("type").Str == "add" {
+			edits = append(edits, agent.FileEdit{Path: path.Str, Content: &content})
+			continue
+		}
+		edits = append(edits, patch.Parse("*** Update File: "+path.Str+"\n"+change.Get("unified_diff").Str, dir)...)
+	}
+	return edits
 }
 
 func (c *Conversation) addResult(block agent.Block) {
