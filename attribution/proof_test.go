@@ -45,21 +45,27 @@ func TestACommandClaimsOnlyTheModelsText(t *testing.T) {
 	t.Parallel()
 	const writes = `printf 'x = 1\n\ny = 2\n' > b.py`
 	for name, c := range map[string]struct{ before, command, meanwhile, file, want string }{
-		"a script with its text":    {"cat > gen.sh <<'E'\n" + writes + "\nE", "sh gen.sh", "", "b.py", "XXX"},
-		"a script that it runs":     {"echo 'sh gen.sh' > all.sh; cat > gen.sh <<'E'\n" + writes + "\nE", "sh all.sh", "", "b.py", "XXX"},
-		"a script that it makes":    {"", "cat > ../gen.sh <<'E'\n" + writes + "\nE\nsh ../gen.sh; rm ../gen.sh", "", "b.py", "XXX"},
-		"a loop":                    {"", `for n in one two; do echo "def get_$n(): pass"; done > b.py`, "", "b.py", "XX"},
-		"a rename in many files":    {"", "ls *.py | xargs sed -i.x s/base_2/next_2/; rm *.x", "", "a.py", "uXuu"},
-		"a save in the same file":   {"", "sed -i.x s/base_2/next_2/ a.py; rm a.py.x", "echo 'mine = 1' >> a.py", "a.py", "uXuu u"},
-		"a save during a linter":    {"", "(lint b.py || true)", "echo 'import os' > b.py", "b.py", "u"},
-		"a save beside a literal":   {"", "echo 'x = 1' >> a.py", "echo 'mine = 1' >> a.py", "a.py", "uuuu HX"},
-		"a copy through a variable": {"echo 'mine = 1' > ../notes", `text=$(cat ../notes); echo "$text" > b.py`, "", "b.py", "u"},
-		"a script that copies":      {`echo 'mine = 1' > ../notes; echo 'cat "$1" >> a.py' > ../add`, "sh ../add ../notes", "", "a.py", "uuuu u"},
-		"an archive":                {"echo 'mine = 1' > b.py; tar cf ../t.tar b.py; rm b.py", "tar xf ../t.tar", "", "b.py", "u"},
-		"a person's patch":          {"echo 'mine = 1' >> a.py; git diff > ../p; git checkout -q a.py", "git apply ../p", "", "a.py", "uuuu u"},
-		"a patch in the command":    {"", "git apply <<'E'\n--- /dev/null\n+++ b/b.py\n@@ -0,0 +1 @@\n+x = 1\nE", "", "b.py", "X"},
-		"computed output":           {"", "seq 3 > b.py", "", "b.py", "uuu"},
-		"an old file time":          {"", writes + "; touch -t 202001010000 b.py; (lint || true)", "", "b.py", "XXX"},
+		"a script with its text":           {"cat > gen.sh <<'E'\n" + writes + "\nE", "sh gen.sh", "", "b.py", "XXX"},
+		"a script that it runs":            {"echo 'sh gen.sh' > all.sh; cat > gen.sh <<'E'\n" + writes + "\nE", "sh all.sh", "", "b.py", "XXX"},
+		"a script that it makes":           {"", "cat > ../gen.sh <<'E'\n" + writes + "\nE\nsh ../gen.sh; rm ../gen.sh", "", "b.py", "XXX"},
+		"a loop":                           {"", `for n in one two; do echo "def get_$n(): pass"; done > b.py`, "", "b.py", "XX"},
+		"a rename in many files":           {"", "ls *.py | xargs sed -i.x s/base_2/next_2/; rm *.x", "", "a.py", "uXuu"},
+		"a save in the same file":          {"", "sed -i.x s/base_2/next_2/ a.py; rm a.py.x", "echo 'mine = 1' >> a.py", "a.py", "uXuu u"},
+		"a save during a linter":           {"", "(lint b.py || true)", "echo 'import os' > b.py", "b.py", "u"},
+		"a save beside a literal":          {"", "echo 'x = 1' >> a.py", "echo 'mine = 1' >> a.py", "a.py", "uuuu HX"},
+		"a copy through a variable":        {"echo 'mine = 1' > ../notes", `text=$(cat ../notes); echo "$text" > b.py`, "", "b.py", "u"},
+		"a script that copies":             {`echo 'mine = 1' > ../notes; echo 'cat "$1" >> a.py' > ../add`, "sh ../add ../notes", "", "a.py", "uuuu u"},
+		"an archive":                       {"echo 'mine = 1' > b.py; tar cf ../t.tar b.py; rm b.py", "tar xf ../t.tar", "", "b.py", "u"},
+		"a person's patch":                 {"echo 'mine = 1' >> a.py; git diff > ../p; git checkout -q a.py", "git apply ../p", "", "a.py", "uuuu u"},
+		"a patch in the command":           {"", "git apply <<'E'\n--- /dev/null\n+++ b/b.py\n@@ -0,0 +1 @@\n+x = 1\nE", "", "b.py", "X"},
+		"a link":                           {"", "ln -s a.py b.py", "", "b.py", "X"},
+		"a link into a folder":             {"", "mkdir d && ln -sf ../a.py d", "", "d/a.py", "X"},
+		"a link pointed elsewhere":         {"mkdir d; ln -s d now", "ln -sfn a.py now", "", "now", "X"},
+		"a link that a script makes":       {"echo 'ln -s $(ls a*) b.py' > ../link", "sh ../link", "", "b.py", "u"},
+		"a person's link, moved":           {"ln -s a.py mine", "mv mine b.py", "", "b.py", "H"},
+		"a person's link, beside a script": {"ln -s a.py b.py", "(lint || true)", "", "b.py", "H"},
+		"computed output":                  {"", "seq 3 > b.py", "", "b.py", "uuu"},
+		"an old file time":                 {"", writes + "; touch -t 202001010000 b.py; (lint || true)", "", "b.py", "XXX"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -87,6 +93,25 @@ func TestSessionsWithSeveralCalls(t *testing.T) {
 			w.agentWrites("fix.diff", "--- /dev/null\n+++ b/b.py\n@@ -0,0 +1,2 @@\n+x = 1\n+y = 2\n")
 			w.agentRuns("git apply fix.diff && rm fix.diff")
 			w.expectOwners("b.py", "XX")
+		},
+		"a write that the person changed before accepting it": func(w world) {
+			for name, reported := range map[string]*string{"flagged.py": nil, "silent.py": new("x = 1\nmine = 2\nz = 3\n")} {
+				call := agent.Call{ID: name, Kind: agent.FileCall, Edits: []agent.FileEdit{{Path: w.Path(name), Content: new("x = 1\ny = 2\nz = 3\n")}}}
+				w.fire(agent.BeforeTool, call)
+				w.Write(name, "x = 1\nmine = 2\nz = 3\n")
+				call.Edits = []agent.FileEdit{{Path: w.Path(name), Content: reported}}
+				w.fire(agent.AfterTool, call)
+				w.expectOwners(name, "XHX")
+			}
+		},
+		"an edit that the person changed, and with it the call's id": func(w world) {
+			last := code("base", 4, 4)
+			asked := agent.FileEdit{Path: w.Path("a.py"), Replacements: []agent.Replacement{{Old: last, New: last + code("ai", 1, 2)}}}
+			w.fire(agent.BeforeTool, agent.Call{ID: "asked", Kind: agent.FileCall, Edits: []agent.FileEdit{asked}})
+			w.append("a.py", code("ai", 1, 1)+code("mine", 1, 2))
+			w.fire(agent.AfterTool, agent.Call{ID: "revised", Kind: agent.FileCall, Edits: []agent.FileEdit{{Path: w.Path("a.py")}}})
+			w.fire(agent.TurnEnd, agent.Call{})
+			w.expectOwners("a.py", "uuuu X HH")
 		},
 		"an MCP tool": func(w world) {
 			w.call(agent.Call{MayWrite: true, Input: []string{w.Path("b.py"), code("ai", 1, 2)}}, func() {

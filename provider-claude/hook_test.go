@@ -163,3 +163,11 @@ func TestUnwrap(t *testing.T) {
 		assert.Equal(t, want != "", ok)
 	}
 }
+
+func TestAToolThatIsNotKnownMayWrite(t *testing.T) {
+	t.Parallel()
+	for name, mayWrite := range map[string]bool{"mcp__files__write_file": true, "Rewrite": true, "TodoWrite": false} {
+		call := decode(t, "PreToolUse", fmt.Sprintf(`"tool_name":%q,"tool_input":{"text":"x"}`, name)).Call
+		assert.Equal(t, mayWrite, call.MayWrite, name)
+	}
+}

@@ -22,7 +22,7 @@ const (
 func hooks(command string, options agent.Options) hookfile.Set {
 	// Without a timeout of its own, a SessionEnd hook is cancelled after about 1.5 s.
 	handler := hookfile.Handler{Type: "command", Command: command, Timeout: 30}
-	tools := "^(Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|Skill|mcp__.*)$"
+	tools := harmless().Matcher()
 	events := []string{"SessionStart", "UserPromptSubmit", "SubagentStop", "Stop", "SessionEnd"}
 	if options.Lessons {
 		tools = ""

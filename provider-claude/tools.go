@@ -10,6 +10,13 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+func harmless() native.Harmless {
+	return native.Harmless{
+		"Agent", "Ask", "BashO", "Cron", "Enter", "Exit", "Glob", "Grep", "Kill", "LS", "List", "Push", "Read",
+		"Sched", "Send", "Sleep", "Struct", "Task", "Team", "Todo", "ToolS", "Web",
+	}
+}
+
 // newCall reads a tool's input, which hooks and transcripts give in the same form.
 func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 	call := agent.Call{ID: id, Tool: tool, Canonical: tool}
@@ -47,9 +54,10 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 		call.Kind = agent.SkillCall
 	case "Task":
 		call.Canonical = "Agent"
-	}
-	if strings.HasPrefix(tool, "mcp__") {
-		native.Unlisted(&call, input)
+	default:
+		if !harmless().Has(tool) {
+			native.Unlisted(&call, input)
+		}
 	}
 	if edit.Path != "" {
 		call.Kind = agent.FileCall

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -113,7 +114,7 @@ func TestDiagnose(t *testing.T) {
 	// Codex made the stored hashes for the hooks of an earlier release, which stay trusted.
 	installed, err := os.ReadFile(filepath.Join(site.Root, ".codex/hooks.json"))
 	require.NoError(t, err)
-	agenttest.Write(t, site.Root, ".codex/hooks.json", strings.ReplaceAll(string(installed), "^(Bash|apply_patch|mcp__.*)$", "Bash|apply_patch"))
+	agenttest.Write(t, site.Root, ".codex/hooks.json", regexp.MustCompile(`\^\(.*\$`).ReplaceAllString(string(installed), "Bash|apply_patch"))
 	stored, err := os.ReadFile("testdata/trust.toml")
 	require.NoError(t, err)
 	trust := strings.ReplaceAll(string(stored), "/home/dev/project", site.Root)
@@ -131,4 +132,12 @@ func TestDiagnose(t *testing.T) {
 	site.Primary = t.TempDir()
 	agenttest.Write(t, site.Primary, ".codex/hooks.json", `{"version":1,"hooks":{},}`)
 	assert.Regexp(t, `(?s)linked worktree.*"version"`, agenttest.Causes(t, provider, site))
+}
+
+func TestAToolThatIsNotKnownMayWrite(t *testing.T) {
+	t.Parallel()
+	for name, mayWrite := range map[string]bool{"mcp__files__write_file": true, "js_repl": true, "update_plan": false} {
+		call := decode(t, "PreToolUse", fmt.Sprintf(`"tool_name":%q,"tool_input":{"text":"x"}`, name)).Call
+		assert.Equal(t, mayWrite, call.MayWrite, name)
+	}
 }

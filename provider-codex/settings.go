@@ -16,7 +16,7 @@ const settingsPath = ".codex/hooks.json"
 
 // hooks returns our entries. Any change to them costs every user a new review.
 func hooks(handler hookfile.Handler, options agent.Options) hookfile.Set {
-	tools := "^(Bash|apply_patch|mcp__.*)$"
+	tools := harmless().Matcher()
 	events := []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStop", "Stop", "SessionEnd"}
 	if options.Lessons {
 		tools = ""

@@ -19,6 +19,10 @@ const (
 	imageTool = "view_image"
 )
 
+func harmless() native.Harmless {
+	return native.Harmless{"Agent", "close_", "collab", "list_", "read_", "request_", "resume_", "send_", "spawn_", "tool_s", "update_p", "view_", "wait", "web"}
+}
+
 func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 	call := agent.Call{ID: id, Tool: tool, Canonical: tool}
 	command := input.Get("command").Str
@@ -37,12 +41,12 @@ func newCall(id, tool string, input gjson.Result, cwd string) agent.Call {
 		call.Kind = agent.ReadCall
 		call.Canonical = "Read"
 		call.Path = native.Abs(cwd, input.Get("path").Str)
-	case strings.HasPrefix(tool, "mcp__"):
-		native.Unlisted(&call, input)
-	case strings.HasSuffix(tool, "spawn_agent"):
+	case strings.HasSuffix(tool, "spawn_agent") && !strings.HasPrefix(tool, "mcp__"):
 		call.Canonical = "Agent"
 	case tool == "web_search":
 		call.Canonical = "WebSearch"
+	case !harmless().Has(tool):
+		native.Unlisted(&call, input)
 	}
 	return call
 }

@@ -61,9 +61,8 @@ func hooks(command string, options agent.Options) hookfile.Set {
 			set.Hooks = append(set.Hooks, hookfile.Hook{Event: event, Entry: hookfile.Handler{Command: command, Matcher: matcher, Timeout: timeoutSeconds}})
 		}
 	}
-	const writing = "Write|Delete|StrReplace|ApplyPatch|Shell|MCP:.*"
-	writers := writing
-	withReads := writing + "|Read" // A skill is loaded by reading it.
+	writers := harmless("Read").Matcher()
+	withReads := harmless().Matcher()
 	if options.Lessons {
 		writers = ""
 		withReads = ""

@@ -22,6 +22,11 @@ func (p provider) path(dir, given string) string {
 	return strings.ToUpper(drive[:2]) + strings.ReplaceAll(path.Clean("/"+drive[2:]), "/", `\`)
 }
 
+// harmless leaves out Read unless it is given, since a skill is loaded by reading it.
+func harmless(more ...string) native.Harmless {
+	return append(native.Harmless{"Ask", "Await", "Fetch", "Glob", "Grep", "LS", "List", "Sem", "Switch", "Task", "Todo", "Web"}, more...)
+}
+
 // describe reads a call from a hook or from the transcript, whose input keys differ.
 func (p provider) describe(tool string, input gjson.Result, cwd string) agent.Call {
 	call := agent.Call{Tool: tool, Canonical: tool}
@@ -55,9 +60,10 @@ func (p provider) describe(tool string, input gjson.Result, cwd string) agent.Ca
 		call.Kind = agent.ReadCall
 	case "Task":
 		call.Canonical = "Agent"
-	}
-	if strings.HasPrefix(tool, "MCP:") {
-		native.Unlisted(&call, input)
+	default:
+		if !harmless("Read").Has(tool) {
+			native.Unlisted(&call, input)
+		}
 	}
 	if call.Kind == agent.FileCall && edit.Path != "" {
 		call.Edits = []agent.FileEdit{edit}

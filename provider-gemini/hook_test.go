@@ -121,3 +121,11 @@ func TestDiagnose(t *testing.T) {
 	agenttest.Write(t, site.Env.Home(), ".gemini/settings.json", `{"hooksConfig":{"enabled":false,"disabled":["trace"]}} // off`)
 	assert.Regexp(t, `^Hooks are switched off.*\nTrace's hook is switched off.*\n.*subfolder`, agenttest.Causes(t, provider, site))
 }
+
+func TestAToolThatIsNotKnownMayWrite(t *testing.T) {
+	t.Parallel()
+	for name, mayWrite := range map[string]bool{"mcp_files_write_file": true, "rewrite": true, "write_todos": false} {
+		call := decode(t, "BeforeTool", fmt.Sprintf(`"tool_name":%q,"tool_input":{"text":"x"}`, name)).Call
+		assert.Equal(t, mayWrite, call.MayWrite, name)
+	}
+}

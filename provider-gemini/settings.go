@@ -23,7 +23,7 @@ const (
 // hooks returns our entries. PreCompress is left out, because it fires before nearly every request.
 func hooks(command string, options agent.Options) hookfile.Set {
 	handler := hookfile.Handler{Type: "command", Name: hookName, Command: command, Timeout: 30_000}
-	tools := "^(write_file|replace|run_shell_command|activate_skill|mcp_.*|discovered_tool_.*)$"
+	tools := harmless().Matcher()
 	if options.Lessons {
 		tools = ""
 	}

@@ -61,11 +61,19 @@ func newCall(tool string, input gjson.Result, cwd string) agent.Call {
 		call.Path = dir
 	case "Skill":
 		call.Kind = agent.SkillCall
-	}
-	if strings.HasPrefix(tool, "mcp_") || strings.HasPrefix(tool, "discovered_tool_") {
-		native.Unlisted(&call, input)
+	default:
+		if !harmless().Has(tool) {
+			native.Unlisted(&call, input)
+		}
 	}
 	return call
+}
+
+func harmless() native.Harmless {
+	return native.Harmless{
+		"ask_", "cli_", "codebase_", "complete_", "enter_", "exit_", "generalist", "get_", "glob", "google_", "grep", "invoke_",
+		"list_", "read_", "search_f", "tracker_", "update_to", "web_", "write_tod",
+	}
 }
 
 func canonical(tool string) string {

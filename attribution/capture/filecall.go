@@ -23,6 +23,9 @@ type fileEdit struct {
 
 func (e fileEdit) hasInput() bool { return e.Content != nil || len(e.Replacements) > 0 }
 
+// wasRevised knows the report of an edit whose text the person changed before accepting it.
+func (e fileEdit) wasRevised() bool { return !e.hasInput() && !e.Delete && e.MoveTo == "" }
+
 type siteEdits struct {
 	site  *site
 	edits []fileEdit
@@ -87,12 +90,17 @@ func (o *observer) afterFileCall() {
 			atHome = atHome || p.site == o.home
 		} else if open != nil {
 			by.Model = cmp.Or(by.Model, open.Model)
-			o.closeFileCall(open, by, p.edits, call.Failed)
+			o.closeFileCall(open, by, open.proposed(p.edits), call.Failed)
 			o.remove(open.file)
 			atHome = atHome || p.site == o.home
 		} else if open = o.openOn(p.site, p.edits[0].source); open != nil {
 			if call.Echo {
 				by = open.Caller
+			}
+			if !call.Echo && p.edits[0].wasRevised() {
+				// It is the same call: an id that is derived from the input has changed with it.
+				p.edits = open.proposed(p.edits)
+				o.remove(open.file)
 			}
 			o.closeFileCall(open, by, p.edits, call.Failed)
 		} else if !call.Failed {
@@ -180,6 +188,22 @@ func (o *observer) closeFileCall(call *openCall, by opencall.Caller, edits []fil
 		}
 		o.record(s, by, journal.Fact{Changes: changes})
 	})
+}
+
+// proposed returns the edits as the model asked for them. What the person typed
+// into one before accepting it is no part of the call, also where the agent does not say so.
+func (c *openCall) proposed(edits []fileEdit) []fileEdit {
+	if len(edits) != 1 || len(c.Edits) != 1 {
+		return edits
+	}
+	e := edits[0]
+	asked := c.Edits[0]
+	bothWhole := e.Content != nil && asked.Content != nil
+	if e.wasRevised() || bothWhole {
+		e.Content = asked.Content
+		e.Replacements = asked.Replacements
+	}
+	return []fileEdit{e}
 }
 
 // base returns the version that an edit was made to.

@@ -46,13 +46,13 @@ func TestInputThatCannotBeReplayedClaimsOnlyItsText(t *testing.T) {
 	assert.Equal(t, journal.Hash([]byte("x\n")), s.facts(s.home)[0].Changes[0].Wrote)
 }
 
-func TestProposalThatThePersonChangedIsInDoubt(t *testing.T) {
+func TestProposalThatThePersonChangedClaimsOnlyWhatWasProposed(t *testing.T) {
 	s := newSession(t)
 	call := s.begin(fileCall(s.writing("a", "x\n")))
 	s.Write("a", "mine\n")
 	call.Edits[0].Content = nil
 	s.end(call)
-	s.expect("doubt a: 1 2 3 -> mine")
+	s.expect("all a: 1 2 3 -> x")
 }
 
 func TestTwoEditsOfOneFileOpenBeforeEitherRuns(t *testing.T) {
@@ -133,7 +133,7 @@ func TestWriteThroughALinkChangesItsTarget(t *testing.T) {
 	require.NoError(t, os.Symlink("a", s.Path("link")))
 	s.write("link", "x\n")
 	s.run("echo y >> link; rm link")
-	s.expect("all a: 1 2 3 -> x", "input a: x -> x y")
+	s.expect("all a: 1 2 3 -> x", "input a: x -> x y", "all link: a -> ()")
 }
 
 func TestFolderOutsideGit(t *testing.T) {

@@ -140,7 +140,7 @@ func (o *observer) settle(call *openCall, started bool) (done bool) {
 	}
 	for _, p := range o.place(listed.Edits) {
 		if p.site == call.site {
-			o.closeFileCall(call, call.Caller, p.edits, listed.Failed)
+			o.closeFileCall(call, call.Caller, call.proposed(p.edits), listed.Failed)
 		}
 	}
 	return true

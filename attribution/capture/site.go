@@ -91,9 +91,13 @@ func versionOf(data []byte) version {
 	return version{name: journal.Hash(data), text: string(data)}
 }
 
-// read returns a file as it is now. A link or a folder is no file.
+// read returns a file as it is now. A link holds its target, as in git, and a folder is no file.
 func (s *site) read(rel string) version {
 	info, err := os.Lstat(s.path(rel))
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		target, _ := os.Readlink(s.path(rel)) // One that has just gone holds nothing.
+		return versionOf([]byte(filepath.ToSlash(target)))
+	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || (err == nil && !info.Mode().IsRegular()) {
 		return version{}
 	}

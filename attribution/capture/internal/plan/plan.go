@@ -46,6 +46,8 @@ func Targets(steps []shell.Step) (targets []Target, rest []shell.Step) {
 		switch step.Kind {
 		case shell.Write:
 			p.write(step)
+		case shell.Link:
+			p.link(step)
 		case shell.Folder:
 			for dir := files.Resolve(step.Path); !p.folders[dir]; dir = filepath.Dir(dir) {
 				p.folders[dir] = true
@@ -92,7 +94,7 @@ func (p *planner) held(path string) (Target, bool) {
 		t = Target{Path: path, Claim: journal.ClaimNone}
 	}
 	if t.From == "" {
-		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Lstat(path); err == nil && isFile(info.Mode()) {
 			t.From = path
 		}
 	}
@@ -134,6 +136,16 @@ func (p *planner) write(step shell.Step) {
 	p.set(t)
 }
 
+func (p *planner) link(step shell.Step) {
+	path := files.ResolveEntry(step.Path)
+	followed := files.Resolve(step.Path)
+	isFolder := isDir(followed) || p.folders[followed]
+	if isFolder && (step.Keep || path == followed) {
+		path = filepath.Join(followed, filepath.Base(step.Text))
+	}
+	p.set(Target{Path: path, Claim: journal.ClaimInput, Wrote: step.Text, Fresh: true})
+}
+
 func (p *planner) transfer(step shell.Step, source string) {
 	base := filepath.Base(source)
 	destination := files.Resolve(filepath.Clean(step.Path))
@@ -141,8 +153,8 @@ func (p *planner) transfer(step shell.Step, source string) {
 	if step.Kind == shell.Copy {
 		source = files.Resolve(source)
 	}
-	_, isFile := p.held(source)
-	if isDir(destination) || p.folders[destination] || (isFile && step.Path != filepath.Clean(step.Path)) {
+	_, exists := p.held(source)
+	if isDir(destination) || p.folders[destination] || (exists && step.Path != filepath.Clean(step.Path)) {
 		destination = filepath.Join(destination, base)
 	}
 	paths := p.tree(source, shell.Opaque)
@@ -172,7 +184,7 @@ func (p *planner) tree(path string, instead shell.Kind) []string {
 		if seen > maxTree {
 			return fs.SkipAll
 		}
-		if _, touched := p.state[name]; err == nil && entry.Type().IsRegular() && !touched {
+		if _, touched := p.state[name]; err == nil && isFile(entry.Type()) && !touched {
 			paths = append(paths, name)
 		}
 		return nil
@@ -188,6 +200,9 @@ func (p *planner) tree(path string, instead shell.Kind) []string {
 	}
 	return paths
 }
+
+// isFile holds for what git keeps as a blob.
+func isFile(mode fs.FileMode) bool { return mode.IsRegular() || mode&fs.ModeSymlink != 0 }
 
 func isDir(path string) bool {
 	info, err := os.Stat(path)

@@ -30,6 +30,8 @@ func (w *walker) fileTool(name string, args []word, in flow) bool {
 		w.transfer(Copy, args)
 	case "mv":
 		w.transfer(Move, args)
+	case "ln":
+		w.link(args)
 	case "patch":
 		a := split(args, "-i --input -p -d --directory")
 		if file, ok := a.value("-i", "--input"); ok {
@@ -60,6 +62,32 @@ func (w *walker) remove(targets []word) {
 		} else {
 			w.add(Step{Kind: Sweep})
 		}
+	}
+}
+
+// link knows the usual form of ln -s. A hard link is a copy.
+func (w *walker) link(args []word) {
+	var letters string
+	var operands []word
+	for _, arg := range args {
+		if isOption(arg) {
+			letters += arg.text[1:]
+		} else {
+			operands = append(operands, arg)
+		}
+	}
+	if strings.Trim(letters, "fnsv") != "" || len(operands) != 2 || !allKnown(args) {
+		w.add(Step{Kind: Opaque})
+		return
+	}
+	path, ok := w.path(operands[1])
+	switch {
+	case !ok:
+		w.add(Step{Kind: Opaque})
+	case strings.Contains(letters, "s"):
+		w.add(Step{Kind: Link, Path: path, Text: operands[0].text, Keep: !strings.Contains(letters, "n")})
+	default:
+		w.transfer(Copy, operands)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 // describe writes steps the way the table does, with paths relative to /r.
 func describe(script Script) string {
-	kinds := strings.Fields("visit folder write remove copy move opaque carry sweep bring commit fold push clone")
+	kinds := strings.Fields("visit folder write remove copy move opaque carry sweep bring commit fold push clone link")
 	authors := strings.Fields("literal program git foreign")
 	var steps []string
 	for _, s := range script.Steps {

@@ -9,7 +9,7 @@ import (
 
 // Programs by what they do to the text of files. Any other is opaque.
 const (
-	silent = `: [ alias break chgrp chmod chown continue disown exit export false kill killall ln mkfifo pkill
+	silent = `: [ alias break chgrp chmod chown continue disown exit export false kill killall mkfifo pkill
 		read return rmdir set shift shopt sleep sync test trap true ulimit umask unalias unset wait`
 	reporters = `basename cal cksum cloc cmp column date df dig dirname du expr file free getconf groups hash help history
 		host hostname id jobs locale ls lsof man md5 md5sum mktemp netstat nproc nslookup pgrep ping printenv ps pwd

@@ -24,6 +24,8 @@ const (
 	Fold   // commits the files of Dir without a word in the reflog
 	Push   // pushes from Dir; Args are the remote, the refspecs and --tags
 	Clone  // makes a new checkout at Dir
+
+	Link // makes Path, or a name in that folder, a symbolic link to Text
 )
 
 // Author says where written text comes from, apart from its [Step.Sources].
@@ -51,7 +53,7 @@ type Step struct {
 
 	Author Author
 	Text   string // what a Literal write holds
-	Keep   bool   // the write appends or edits in place
+	Keep   bool   // the write appends or edits in place, or the link goes through one to a folder
 }
 
 // Script is what a whole command does.

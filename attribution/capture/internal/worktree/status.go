@@ -10,7 +10,7 @@ import (
 	"github.com/trace/trace/tracecore/git"
 )
 
-// Entry is a regular file that differs from a commit.
+// Entry is a file or a link that differs from a commit.
 type Entry struct {
 	Path string
 	// Blob is its content in that commit, or "" if it is not there.
@@ -41,11 +41,11 @@ func parseStatus(out string) (head string, dirty []Entry) {
 			}
 		case "1":
 			if f := strings.SplitN(rest, " ", 8); len(f) == 8 {
-				entry = Entry{Path: f[7], Blob: regularBlob(f[2], f[5])}
+				entry = Entry{Path: f[7], Blob: blobOf(f[2], f[5])}
 			}
 		case "u":
 			if f := strings.SplitN(rest, " ", 10); len(f) == 10 {
-				entry = Entry{Path: f[9], Blob: regularBlob(f[3], f[7])}
+				entry = Entry{Path: f[9], Blob: blobOf(f[3], f[7])}
 			}
 		case "?":
 			entry = Entry{Path: rest, Untracked: true}
@@ -58,8 +58,8 @@ func parseStatus(out string) (head string, dirty []Entry) {
 	return head, dirty
 }
 
-func regularBlob(mode, id string) string {
-	if strings.HasPrefix(mode, "100") {
+func blobOf(mode, id string) string {
+	if strings.HasPrefix(mode, "100") || mode == "120000" {
 		return id
 	}
 	return ""
@@ -95,7 +95,7 @@ func parseDiff(out string) (entries []Entry) {
 	records := strings.Split(out, "\x00")
 	for i := 0; i+1 < len(records); i += 2 {
 		if f := strings.Fields(strings.TrimPrefix(records[i], ":")); len(f) == 5 {
-			entries = append(entries, Entry{Path: records[i+1], Blob: regularBlob(f[0], f[2])})
+			entries = append(entries, Entry{Path: records[i+1], Blob: blobOf(f[0], f[2])})
 		}
 	}
 	return entries

@@ -18,7 +18,7 @@ func TestParseStatus(t *testing.T) {
 	head, dirty := parseStatus(sampleStatus)
 	assert.Equal(t, "c0", head)
 	assert.Equal(t, []Entry{
-		{Path: "a b.txt", Blob: "b1"}, {Path: "link"}, {Path: "untracked again", Blob: "b3"}, {Path: "conflict", Blob: "b5"},
+		{Path: "a b.txt", Blob: "b1"}, {Path: "link", Blob: "b2"}, {Path: "untracked again", Blob: "b3"}, {Path: "conflict", Blob: "b5"},
 		{Path: "new\nline", Untracked: true},
 	}, dirty)
 }
