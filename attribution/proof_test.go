@@ -52,6 +52,7 @@ func TestACommandClaimsOnlyTheModelsText(t *testing.T) {
 		"a rename in many files":           {"", "ls *.py | xargs sed -i.x s/base_2/next_2/; rm *.x", "", "a.py", "uXuu"},
 		"a save in the same file":          {"", "sed -i.x s/base_2/next_2/ a.py; rm a.py.x", "echo 'mine = 1' >> a.py", "a.py", "uXuu u"},
 		"a save during a linter":           {"", "(lint b.py || true)", "echo 'import os' > b.py", "b.py", "u"},
+		"a save of a script's strings":     {`echo "echo 'retries = 3' > ../report" > ../check`, "sh ../check", "echo 'retries = 3' > mine.py", "mine.py", "u"},
 		"a save beside a literal":          {"", "echo 'x = 1' >> a.py", "echo 'mine = 1' >> a.py", "a.py", "uuuu HX"},
 		"a copy through a variable":        {"echo 'mine = 1' > ../notes", `text=$(cat ../notes); echo "$text" > b.py`, "", "b.py", "u"},
 		"a script that copies":             {`echo 'mine = 1' > ../notes; echo 'cat "$1" >> a.py' > ../add`, "sh ../add ../notes", "", "a.py", "uuuu u"},
@@ -139,6 +140,19 @@ func TestSessionsWithSeveralCalls(t *testing.T) {
 			w.agentWrites("b.py", constants+code("ai", 1, 1))
 			w.agentEdits("a.py", constants, "")
 			w.expectOwners("b.py", ".. X")
+		},
+		"one short line, moved in among new ones": func(w world) {
+			w.Write("b.py", "PORT = 80\nHOST = 'here'\n")
+			w.Commit("mine")
+			w.agentRuns("rm b.py")
+			w.agentWrites("c.py", code("ai", 1, 1)+"PORT = 80\n"+code("ai", 2, 2))
+			w.expectOwners("c.py", "X . X")
+			w.replace("c.py", code("ai", 1, 1), "")
+			w.agentAppends("c.py", "n = 5\n")
+			w.Commit("more")
+			w.replace("c.py", "n = 5\n", "")
+			w.Write("d.py", code("mine", 1, 1)+"n = 5\n"+code("mine", 2, 2))
+			w.expectOwners("d.py", "H [Xu] H")
 		},
 		"stock lines that it removed elsewhere": func(w world) {
 			w.Write("b.py", "import os\ndef old():\n    return None\n")

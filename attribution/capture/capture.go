@@ -115,11 +115,15 @@ type observer struct {
 	err     error
 }
 
-func (r Recorder) observer(ctx context.Context, home workspace.Workspace) *observer {
-	o := &observer{Recorder: r, ctx: ctx, now: time.Now(), sites: map[string]*site{}}
-	if r.Now != nil {
-		o.now = r.Now()
+func (r Recorder) clock() time.Time {
+	if r.Now == nil {
+		return time.Now()
 	}
+	return r.Now()
+}
+
+func (r Recorder) observer(ctx context.Context, home workspace.Workspace) *observer {
+	o := &observer{Recorder: r, ctx: ctx, now: r.clock(), sites: map[string]*site{}}
 	if home.Root != "" {
 		o.home = &site{home}
 		o.sites[home.Root] = o.home

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trace/trace/attribution/capture/internal/worktree"
 	"github.com/trace/trace/attribution/internal/opencall"
+	"github.com/trace/trace/attribution/internal/runs"
 	"github.com/trace/trace/tracecore/journal"
 )
 
@@ -37,6 +38,8 @@ type comparison struct {
 	journey *worktree.Journey
 	// untracked and restored hold the files that git does not know, and those that are again as in HEAD.
 	untracked, restored map[string]bool
+	// compared lists the unnamed files that may have changed, and were looked at.
+	compared []string
 }
 
 // flush appends what a call has changed so far and no fact holds yet.
@@ -49,6 +52,9 @@ func (o *observer) flush(call *openCall, p progress) {
 	}
 	if state.Compared {
 		c.addUnnamed()
+	}
+	if state.Rest == journal.ClaimTraced && !p.refused {
+		c.noteRun()
 	}
 	if len(c.changes) == 0 {
 		return
@@ -68,6 +74,16 @@ func (o *observer) flush(call *openCall, p progress) {
 			o.record(s, call.Caller, fact)
 		}
 	})
+}
+
+// noteRun serves the files that git status hides, should they ever be committed.
+func (c *comparison) noteRun() {
+	call := c.call
+	for _, t := range call.Targets {
+		c.compared = append(c.compared, t.Path)
+	}
+	length := c.clock().Sub(call.Opened)
+	c.ok(runs.Note(call.site.Workspace, runs.Run{Caller: call.Caller, Root: call.Root, Open: c.open}, length, c.compared))
 }
 
 func (c *comparison) addNamed(t opencall.Target) {

@@ -36,6 +36,7 @@ func (c *comparison) addUnnamed() {
 			paths = append(paths, path)
 		}
 	}
+	c.compared = paths
 	tracked := map[string]bool{}
 	for _, path := range paths {
 		tracked[path] = !c.untracked[path]

@@ -14,14 +14,19 @@ import (
 // tells a hook nothing of --amend or --dry-run. It is nil where the system
 // does not show it. On macOS, an argument that holds spaces comes apart.
 func Caller(ctx context.Context, env tracecore.Env) []string {
+	_, args := findCaller(ctx, env)
+	return args
+}
+
+func findCaller(ctx context.Context, env tracecore.Env) (pid string, args []string) {
 	const mostWrappers = 8
-	pid := strconv.Itoa(os.Getppid())
+	pid = strconv.Itoa(os.Getppid())
 	for range mostWrappers {
 		parent, args := describeProcess(ctx, env, pid)
 		if len(args) == 0 || strings.TrimSuffix(filepath.Base(args[0]), ".exe") == "git" {
-			return args
+			return pid, args
 		}
 		pid = parent
 	}
-	return nil
+	return "", nil
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 
 	"github.com/trace/trace/attribution/internal/claims"
+	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 )
 
@@ -32,6 +33,7 @@ func sources() []source {
 		unknownWhereRewritten,
 		unknownWhereDoubtful,
 		unknownWhereMoved,
+		unknownWhereHidden,
 		remainingLines,
 	}
 }
@@ -54,6 +56,8 @@ type Evidence struct {
 	// Unwatched is the work that nothing recorded. Modified gives a working file's time, in Unix seconds.
 	Unwatched []Unwatched
 	Modified  func(path string) int64
+	// HiddenWriters returns, by path, a call that may have written a file unseen. It may be nil.
+	HiddenWriters func(changes []objects.Change) map[string]record.Owner
 	// Rewriters is nil unless git has just made the commit of a working tree, or made it unseen.
 	Rewriters Rewriters
 	// Remaining is the owner of the lines that no source knows.

@@ -9,9 +9,6 @@ import (
 	"github.com/trace/trace/attribution/record"
 )
 
-// shortestTelling is the length from which a line is seldom written twice by chance.
-const shortestTelling = 20
-
 // suspicion is a new line that may not be its apparent writer's, with the owner of the old line that it may belong to.
 type suspicion struct {
 	file   *file
@@ -83,7 +80,7 @@ func (d *Draft) tellingRemovals() map[string]position {
 		}
 		stock := lines.Stock(f.old)
 		for _, i := range f.removed {
-			if !stock[i] && (len(f.old[i]) >= shortestTelling || f.inRun(i, added)) {
+			if !stock[i] && (!lines.OnlyKeywords(f.old[i]) || f.inRun(i, added)) {
 				removed[f.old[i]] = position{record.Source{Path: f.Path, Blob: f.Old}, i}
 			}
 		}

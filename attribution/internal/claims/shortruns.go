@@ -2,14 +2,9 @@ package claims
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/trace/trace/attribution/internal/lines"
 )
-
-// telling is the length from which nobody writes the same lines again by chance.
-const telling = 30
 
 // side is one end of a move: a text, and the lines that were taken out of it or written into it.
 type side struct {
@@ -39,37 +34,16 @@ func putBack(from, to side) map[int]int {
 }
 
 // shortRuns returns the written lines that may be removed ones, too few to be sure.
-// A run counts if it is all that was removed or written at its place, or is telling.
 func shortRuns(from, to side) []int {
-	// sizes has, for each removed line, how many such lines were removed with it.
-	sizes := map[string]int{}
-	for _, block := range from.ownLines() {
-		for _, i := range block {
-			sizes[lines.Bare(from.text[i])] = len(block)
-		}
+	removed := map[string]bool{}
+	for _, i := range from.ownLines() {
+		removed[lines.Bare(from.text[i])] = true
 	}
-	var found []int
-	for _, block := range to.ownLines() {
-		for start := 0; start < len(block); start++ {
-			end := start
-			length := 0
-			for end < len(block) && sizes[lines.Bare(to.text[block[end]])] > 0 {
-				length += len(to.text[block[end]])
-				end++
-			}
-			run := block[start:end]
-			allRemoved := len(run) > 0 && len(run) >= sizes[lines.Bare(to.text[run[0]])]
-			if allRemoved || len(run) == len(block) || length >= telling {
-				found = append(found, run...)
-			}
-			start = end
-		}
-	}
-	return found
+	return slices.DeleteFunc(to.ownLines(), func(j int) bool { return !removed[lines.Bare(to.text[j])] })
 }
 
-// ownLines returns each block of changed lines, without those that anyone would write or that the file has elsewhere.
-func (s side) ownLines() [][]int {
+// ownLines returns the changed lines, without those that anyone would write or that the file has elsewhere.
+func (s side) ownLines() []int {
 	if len(s.changed) == 0 {
 		return nil
 	}
@@ -78,22 +52,7 @@ func (s side) ownLines() [][]int {
 	for _, i := range lines.Without(every(s.text), s.changed) {
 		elsewhere[s.text[i]] = true
 	}
-	var blocks [][]int
-	for _, block := range lines.Blocks(s.changed) {
-		blocks = append(blocks, slices.DeleteFunc(slices.Clone(block), func(i int) bool {
-			return stock[i] || elsewhere[s.text[i]] || onlyKeywords(s.text[i])
-		}))
-	}
-	return blocks
-}
-
-// onlyKeywords knows lines such as "return nil, err" and "} else {".
-func onlyKeywords(key string) bool {
-	const keywords = " 0 1 break catch continue default do done e else end err error except exception false fi finally if nil none null ok pass raise return self then this throw true try "
-	for word := range strings.FieldsFuncSeq(strings.ToLower(key), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
-		if !strings.Contains(keywords, " "+word+" ") {
-			return false
-		}
-	}
-	return true
+	return slices.DeleteFunc(slices.Clone(s.changed), func(i int) bool {
+		return stock[i] || elsewhere[s.text[i]] || lines.OnlyKeywords(s.text[i])
+	})
 }

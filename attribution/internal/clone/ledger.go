@@ -92,22 +92,36 @@ func (g ledgerGit) Gone(id string) (texts []lines.Text) {
 
 func (g ledgerGit) Excluded(paths []string) map[string]bool {
 	excluded := map[string]bool{}
-	var untracked, ignored bytes.Buffer
+	var untracked []string
 	for _, path := range paths {
 		if g.objects.Excluded(g.ctx, g.tree, path) != "" {
 			excluded[path] = true
 		} else if blob, _ := g.objects.Blob(g.ctx, g.tree, path); blob == "" {
-			untracked.WriteString("./" + path + "\x00") // A leading colon would be magic.
+			untracked = append(untracked, path)
 		}
 	}
-	if untracked.Len() > 0 {
-		// It fails when it finds none.
-		_ = g.ws.Git().Run(g.ctx, &untracked, &ignored, "check-ignore", "-z", "--stdin")
-	}
-	for path := range strings.SplitSeq(ignored.String(), "\x00") {
-		excluded[strings.TrimPrefix(path, "./")] = true
+	for _, path := range ignored(g.ctx, g.ws, untracked) {
+		excluded[path] = true
 	}
 	return excluded
+}
+
+// ignored returns those of some paths that git ignores.
+func ignored(ctx context.Context, ws workspace.Workspace, paths []string, options ...string) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	var in, out bytes.Buffer
+	for _, path := range paths {
+		in.WriteString("./" + path + "\x00") // A leading colon would be magic.
+	}
+	// It fails when it finds none.
+	_ = ws.Git().Run(ctx, &in, &out, append([]string{"check-ignore", "-z", "--stdin"}, options...)...)
+	var found []string
+	for path := range strings.FieldsFuncSeq(out.String(), func(r rune) bool { return r == 0 }) {
+		found = append(found, strings.TrimPrefix(path, "./"))
+	}
+	return found
 }
 
 func (g ledgerGit) Current(path string) lines.Text { return workingText(g.ws, path) }

@@ -42,9 +42,10 @@ func (c *Clone) evidenceFor(ctx context.Context, commit *objects.Commit, log ref
 	}
 	evidence.Unwatched = readUnwatched(c.ws).Work
 	if commit.ID != "" {
-		evidence.Rewriters = &rewriters{clone: c, began: commit.Committer.Time}
+		evidence.Rewriters = &rewriters{clone: c, commit: commit}
 	}
 	evidence.Modified = c.modified
+	evidence.HiddenWriters = func(changes []objects.Change) map[string]record.Owner { return c.hiddenWriters(ctx, commit, changes) }
 	c.addUnwatched(&evidence, c.ws.GitDir)
 	return evidence
 }

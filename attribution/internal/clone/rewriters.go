@@ -8,28 +8,32 @@ import (
 	"strings"
 
 	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/objects"
 )
 
 // rewriters looks at the working tree, and asks git only where a file gives cause.
 type rewriters struct {
-	clone *Clone
-	// began is when git began the commit, in Unix seconds.
-	began int64
+	clone  *Clone
+	commit *objects.Commit
 	// hook is the path of the pre-commit hook, once git has been asked.
 	hook string
+	// start and staged are found at their first use.
+	start  *moment
+	staged []stagedBlob
 }
 
 func (r *rewriters) ChangedByHook(ctx context.Context, path string) bool {
-	if r.clone.modified(path) < r.began {
-		return false
-	}
+	return !r.clone.written(path).Before(r.began(ctx).earliest) && exists(r.hookPath(ctx))
+}
+
+func (r *rewriters) hookPath(ctx context.Context) string {
 	if r.hook == "" {
 		r.hook, _ = r.clone.ws.Git().Line(ctx, "rev-parse", "--git-path", "hooks/pre-commit") // If git fails, there is none.
 		if !filepath.IsAbs(r.hook) {
 			r.hook = filepath.Join(r.clone.ws.Root, cmp.Or(r.hook, ".git/hooks/pre-commit"))
 		}
 	}
-	return exists(r.hook)
+	return r.hook
 }
 
 func (r *rewriters) Filtered(ctx context.Context, path string, text lines.Text, indexes []int) []int {

@@ -7,7 +7,6 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -92,13 +91,7 @@ func (c *Clone) addUnwatched(e *assign.Evidence, gitDir string) {
 }
 
 // modified gives 0 for a file that is gone.
-func (c *Clone) modified(path string) int64 {
-	info, err := os.Lstat(filepath.Join(c.ws.Root, filepath.FromSlash(path)))
-	if err != nil {
-		return 0
-	}
-	return info.ModTime().Unix()
-}
+func (c *Clone) modified(path string) int64 { return c.written(path).Unix() }
 
 // notePendingAtInit lists what the working trees and the stashes hold when recording begins.
 func notePendingAtInit(ctx context.Context, ws workspace.Workspace) error {

@@ -3,6 +3,7 @@ package lines
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -31,6 +32,17 @@ func Stock(text Text) []bool {
 		}
 	}
 	return stock
+}
+
+// OnlyKeywords knows lines such as "return nil, err" and "} else {".
+func OnlyKeywords(key string) bool {
+	const keywords = " 0 1 break catch continue default do done e else end err error except exception false fi finally if nil none null ok pass raise return self then this throw true try "
+	for word := range strings.FieldsFuncSeq(strings.ToLower(key), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+		if !strings.Contains(keywords, " "+word+" ") {
+			return false
+		}
+	}
+	return true
 }
 
 // CountOwn counts the lines at some indexes that are not [Stock].

@@ -112,10 +112,11 @@ func (c *Call) ownProofs(change Change, significant []int, named bool) []proof {
 	if !change.Target && !c.own.writes {
 		return proofs
 	}
+	reached := named || c.own.reaches(path.Base(change.Path))
 	spelled := map[string]proof{}
 	for n, j := range significant {
 		key := change.New[j]
-		if _, known := spelled[key]; !known {
+		if _, known := spelled[key]; !known && reached {
 			spelled[key] = c.own.spells(key)
 		}
 		proofs[n] = spelled[key]

@@ -15,11 +15,16 @@ type scene struct {
 	script, input, draft string
 	placed               string
 	target               bool
-	old, new, want       string
+	// elsewhere is set when the call does not even hold a part of the file's name.
+	elsewhere      bool
+	old, new, want string
 }
 
 func (s scene) trace() (string, Traced) {
 	call := NewCall()
+	if !s.elsewhere {
+		call.AddScript("NAME=app")
+	}
 	call.AddScript(s.script)
 	call.AddInput(s.input)
 	call.AddDraft(s.draft)
@@ -70,6 +75,13 @@ func TestTrace(t *testing.T) {
 		"a key set in JSON":     {script: `d["scripts"]["lint"] = "eslint ."`, input: "app.py", new: `"lint": "eslint ."`, want: "A"},
 		"an MCP input":          {input: "b.py\nx = 1\n\ny = 2\n", new: "x = 1\n\ny = 2\n", want: "AAA"},
 		"a notebook's spelling": {input: "x = 1\ny = 2", new: "\"x = 1\\n\",\n\"y = 2\"\n", want: "AA"},
+
+		"a file that it has no way to": {script: generator, elsewhere: true, new: "def total(items):\n    return sum(items)\n", want: "??"},
+		"an input for another place":   {input: "Bug report\nx = 1\ny = 2\n", elsewhere: true, new: "x = 1\ny = 2\n", want: "??"},
+		"files of another kind":        {script: `for f in *.md; do echo 'x = 1' >> $f; done`, elsewhere: true, new: "x = 1\n", want: "?"},
+		"files of its kind":            {script: `for f in src/*.py; do echo 'x = 1' >> $f; done`, elsewhere: true, new: "x = 1\n", want: "A"},
+		"files that it lists":          {script: `for f in $(git ls-files); do echo 'x = 1' >> $f; done`, elsewhere: true, new: "x = 1\n", want: "A"},
+		"an edit that says which line": {input: "fetchUser\nloadUser", elsewhere: true, old: "u = fetchUser(id)\n", new: "u = loadUser(id)\n", want: "A"},
 
 		"a rename":               {script: `sed -i 's/^base_/moved_/' *.py`, old: "base_1 = f(1)\nbase_2 = f(2)\n", new: "moved_1 = f(1)\nmoved_2 = f(2)\n", want: "AA"},
 		"a word boundary":        {script: `re.sub(r'\bfetchUser\b', 'loadUser', s)`, old: "u = fetchUser(id)\n", new: "u = loadUser(id)\n", want: "A"},

@@ -32,6 +32,8 @@ type text struct {
 	dataLines map[string]bool
 	codeLines map[string]bool
 	templates []template
+	// patterns of file names are found at their first use.
+	patterns []string
 	// writes and substitutes are set once a part of the text has a sign of that.
 	writes, substitutes bool
 }

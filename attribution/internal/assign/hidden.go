@@ -1,0 +1,38 @@
+package assign
+
+import (
+	"context"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/record"
+)
+
+// unknownWhereHidden takes the lines of files that a call may have written while git did not show them.
+func unknownWhereHidden(_ context.Context, d *Draft, e Evidence) error {
+	if e.HiddenWriters == nil || e.Journal == nil || e.Remaining.Kind != record.Human {
+		return nil
+	}
+	var changes []objects.Change
+	for _, f := range d.files {
+		if len(f.unseen()) > 0 {
+			changes = append(changes, f.Change)
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	for path, writer := range e.HiddenWriters(changes) {
+		f := d.fileAt(path)
+		for _, j := range f.unseen() {
+			f.owners[j] = writer
+		}
+		f.dropAssigned()
+	}
+	return nil
+}
+
+// unseen returns the unassigned lines that no version in the journal has.
+func (f *file) unseen() []int {
+	return slices.DeleteFunc(slices.Clone(f.unassigned), func(j int) bool { return f.journal.Seen[j] })
+}
