@@ -34,7 +34,8 @@ func (s sides) align() Alignment {
 		}
 		if len(groups) > 0 {
 			restyled = true
-			differ{old: s.old, new: s.new, mapping: found.Mapping}.regroup(r, groups, found.Kept)
+			d := differ{old: s.old, new: s.new, mapping: found.Mapping}
+			d.regroup(r, groups, found.Kept)
 			s.keepPairs(r, candidates, found)
 		}
 	}

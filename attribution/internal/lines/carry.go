@@ -48,15 +48,7 @@ func (c Carried) Fresh() []int {
 }
 
 // Removed lists the old lines that are gone.
-func (c Carried) Removed() []int {
-	var removed []int
-	for i, kept := range c.Kept {
-		if !kept {
-			removed = append(removed, i)
-		}
-	}
-	return removed
-}
+func (c Carried) Removed() []int { return unmarked(c.Kept) }
 
 // Carry follows lines through a change of several files: in place, through a
 // change of layout, with a renamed file, and in moved blocks.
@@ -74,10 +66,11 @@ func Carry(pairs []Pair) []Carried {
 	}
 	moveBlocks(pairs, carried, func(block) bool { return true })
 	for f, c := range carried {
-		carried[f].Strict = make([]bool, len(c.Origins))
-		for j, origin := range c.Origins {
-			carried[f].Strict[j] = origin.File != None && !repetitive[f]
+		strict := make([]bool, len(c.Origins))
+		for j := 0; j < len(strict) && !repetitive[f]; j++ {
+			strict[j] = c.Origins[j].File != None
 		}
+		carried[f].Strict = strict
 		aligned[f].restyle(pairs[c.Base].Old, pairs[f].New)
 	}
 	// What is fresh and what is removed has changed, so moves are sought again.
@@ -98,14 +91,18 @@ func Carry(pairs []Pair) []Carried {
 // take sets the origins of a file from its alignment with its base.
 func take(carried []Carried, f int, aligned Alignment) {
 	base := carried[f].Base
+	origins := carried[f].Origins
 	for j, i := range aligned.Mapping {
-		carried[f].Origins[j] = Origin{base, i}
+		origins[j] = Origin{base, i}
 		if i == None {
-			carried[f].Origins[j].File = None
+			origins[j].File = None
 		}
 	}
-	for i, kept := range aligned.Kept {
-		carried[base].Kept[i] = carried[base].Kept[i] || kept
+	kept := carried[base].Kept
+	for i, isKept := range aligned.Kept {
+		if isKept {
+			kept[i] = true
+		}
 	}
 }
 
@@ -186,8 +183,9 @@ func moveBlocks(pairs []Pair, carried []Carried, accept func(block) bool) {
 		}
 	}
 	for f, p := range pairs {
-		for j := 0; j < len(p.New) && len(removed) > 0; j++ {
-			if carried[f].Origins[j].File != None {
+		origins := carried[f].Origins
+		for j := 0; j < len(origins) && len(removed) > 0; j++ {
+			if origins[j].File != None {
 				continue
 			}
 			var best block

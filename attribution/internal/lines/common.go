@@ -9,10 +9,21 @@ import "slices"
 type regrowth struct {
 	pairs   []Pair
 	carried []Carried
-	// oldCounts and newCounts say how often a file has each line. They are made at their first use.
-	oldCounts, newCounts map[int]map[string]int
+	repeats repeats
 	// grown has the new lines that are settled, and taken their old ones.
-	grown, taken map[Origin]bool
+	grown, taken lineSet
+}
+
+// lineSet marks lines of several files.
+type lineSet [][]bool
+
+func (s lineSet) has(o Origin) bool { return o.Line < len(s[o.File]) && s[o.File][o.Line] }
+
+func (s lineSet) add(o Origin) {
+	if o.Line >= len(s[o.File]) {
+		s[o.File] = append(s[o.File], make([]bool, o.Line+1)...)
+	}
+	s[o.File][o.Line] = true
 }
 
 // move is a line that one place lost and another gained.
@@ -21,9 +32,8 @@ type move struct{ from, to Origin }
 // regrow corrects the origins of common lines. It also follows those of the moves that are part of a block.
 func regrow(pairs []Pair, carried []Carried, moves []move) {
 	g := regrowth{
-		pairs: pairs, carried: carried,
-		oldCounts: map[int]map[string]int{}, newCounts: map[int]map[string]int{},
-		grown: map[Origin]bool{}, taken: map[Origin]bool{},
+		pairs: pairs, carried: carried, repeats: repeatsOf(pairs),
+		grown: make(lineSet, len(pairs)), taken: make(lineSet, len(pairs)),
 	}
 	for _, m := range moves {
 		if g.isDistinct(m) && g.isBlock(m) {
@@ -44,13 +54,13 @@ func regrow(pairs []Pair, carried []Carried, moves []move) {
 	// Further down in a paragraph, a line may be distinct only because its likes are gone.
 	g.growAll(heads)
 	g.growAll(others)
-	if len(g.grown) > 0 {
+	if len(heads)+len(others) > 0 {
 		g.dropDisplaced()
 	}
 }
 
-func (g regrowth) growAll(anchors []move) {
-	anchors = slices.DeleteFunc(anchors, func(m move) bool { return !g.isTied(m) || (g.taken[m.from] && !g.grown[m.to]) })
+func (g *regrowth) growAll(anchors []move) {
+	anchors = slices.DeleteFunc(anchors, func(m move) bool { return !g.isTied(m) || (g.taken.has(m.from) && !g.grown.has(m.to)) })
 	for _, grow := range []func(move){g.tie, g.growToOpening, g.growDown, g.growUp} {
 		for _, m := range anchors {
 			grow(m)
@@ -59,7 +69,7 @@ func (g regrowth) growAll(anchors []move) {
 }
 
 // leadsParagraph reports whether a line is in a run that starts a paragraph, and says something there.
-func (g regrowth) leadsParagraph(m move) bool {
+func (g *regrowth) leadsParagraph(m move) bool {
 	m = g.start(m)
 	next, ok := g.below(m)
 	return !g.isFragment(m) && ok && Significant(g.newKey(next))
@@ -91,43 +101,33 @@ func (o Origin) plus(lines int) Origin { return Origin{o.File, o.Line + lines} }
 
 func (m move) plus(lines int) move { return move{m.from.plus(lines), m.to.plus(lines)} }
 
-func (g regrowth) exists(m move) bool {
+func (g *regrowth) exists(m move) bool {
 	return min(m.from.Line, m.to.Line) >= 0 && m.from.Line < len(g.pairs[m.from.File].Old) && m.to.Line < len(g.pairs[m.to.File].New)
 }
 
-func (g regrowth) oldKey(m move) string { return g.pairs[m.from.File].Old[m.from.Line] }
+func (g *regrowth) oldKey(m move) string { return g.pairs[m.from.File].Old[m.from.Line] }
 
-func (g regrowth) newKey(m move) string { return g.pairs[m.to.File].New[m.to.Line] }
+func (g *regrowth) newKey(m move) string { return g.pairs[m.to.File].New[m.to.Line] }
 
-func (g regrowth) equal(m move) bool { return g.exists(m) && sameUnstyled(g.oldKey(m), g.newKey(m)) }
+func (g *regrowth) equal(m move) bool { return g.exists(m) && sameUnstyled(g.oldKey(m), g.newKey(m)) }
 
-func (g regrowth) isTied(m move) bool {
+func (g *regrowth) isTied(m move) bool {
 	return g.exists(m) && g.carried[m.to.File].Origins[m.to.Line] == m.from
 }
 
-func (g regrowth) isFree(m move) bool { return !g.grown[m.to] && !g.taken[m.from] }
+func (g *regrowth) isFree(m move) bool { return !g.grown.has(m.to) && !g.taken.has(m.from) }
 
 // isDistinct reports whether both ends of a move are the only lines of their files with that text.
-func (g regrowth) isDistinct(m move) bool {
-	if !g.equal(m) || !Significant(g.newKey(m)) {
-		return false
-	}
-	if g.oldCounts[m.from.File] == nil {
-		g.oldCounts[m.from.File] = Counts(g.pairs[m.from.File].Old)
-	}
-	if g.newCounts[m.to.File] == nil {
-		g.newCounts[m.to.File] = Counts(g.pairs[m.to.File].New)
-	}
-	key := Unstyled(g.newKey(m))
-	return g.oldCounts[m.from.File][key] == 1 && g.newCounts[m.to.File][key] == 1
+func (g *regrowth) isDistinct(m move) bool {
+	return g.equal(m) && Significant(g.newKey(m)) && !g.repeats.inEither(m)
 }
 
 // distinctLines returns the distinct lines of a file that have an origin, unless none of them could grow.
-func (g regrowth) distinctLines(f int) []move {
+func (g *regrowth) distinctLines(f int) []move {
 	if !g.hasLooseEnd(f) {
 		return nil
 	}
-	var found []move
+	found := make([]move, 0, len(g.carried[f].Origins))
 	for j, from := range g.carried[f].Origins {
 		m := move{from, Origin{f, j}}
 		if from.File != None && g.isDistinct(m) {
@@ -138,16 +138,18 @@ func (g regrowth) distinctLines(f int) []move {
 }
 
 // hasLooseEnd reports whether any run of a file could go on further than it does. Most cannot, and need no counting.
-func (g regrowth) hasLooseEnd(f int) bool {
-	for j, from := range g.carried[f].Origins {
-		if from.File == None {
+func (g *regrowth) hasLooseEnd(f int) bool {
+	origins := g.carried[f].Origins
+	for j, from := range origins {
+		insideRun := j > 0 && j+1 < len(origins) && origins[j-1] == from.plus(-1) && origins[j+1] == from.plus(1)
+		if from.File == None || insideRun {
 			continue
 		}
 		m := move{from, Origin{f, j}}
 		if next, ok := g.below(m); ok && !g.isTied(next) {
 			return true
 		}
-		if above := m.plus(-1); !g.isTied(above) && g.equal(above) && g.newKey(above) != "" && (g.grown[m.to] || g.opening(m) > 0) {
+		if above := m.plus(-1); !g.isTied(above) && g.equal(above) && g.newKey(above) != "" && (g.grown.has(m.to) || g.opening(m) > 0) {
 			return true
 		}
 	}
@@ -155,7 +157,7 @@ func (g regrowth) hasLooseEnd(f int) bool {
 }
 
 // below returns the pair of lines that continues a run. Inside a paragraph, it steps over the lines that were edited.
-func (g regrowth) below(m move) (move, bool) {
+func (g *regrowth) below(m move) (move, bool) {
 	next := m.plus(1)
 	if g.isTied(next) || g.equal(next) {
 		return next, true
@@ -189,7 +191,7 @@ func countWhile(start int, text Text, changed func(int) bool) int {
 }
 
 // opening returns how many equal lines stand between a line and the start of its paragraph in both versions, or 0.
-func (g regrowth) opening(m move) int {
+func (g *regrowth) opening(m move) int {
 	const longestOpening = 4
 	for n := 1; n <= longestOpening+1 && g.equal(m.plus(-n)); n++ {
 		if g.newKey(m.plus(-n)) == "" {
@@ -201,7 +203,7 @@ func (g regrowth) opening(m move) int {
 
 // isBlock reports whether a line has moved with enough of its neighbours.
 // A run that ends something else in each version needs more, and in its own paragraph.
-func (g regrowth) isBlock(m move) bool {
+func (g *regrowth) isBlock(m move) bool {
 	m = g.start(m)
 	isFragment := g.isFragment(m)
 	needed := MinMove
@@ -220,56 +222,56 @@ func (g regrowth) isBlock(m move) bool {
 }
 
 // isFragment reports whether the run that starts at a line stands below different significant lines in the two versions.
-func (g regrowth) isFragment(start move) bool {
+func (g *regrowth) isFragment(start move) bool {
 	above := start.plus(-1)
 	return g.exists(above) && Significant(g.oldKey(above)) && Significant(g.newKey(above))
 }
 
 // start returns the first of the equal lines above a line. Above a blank line stands the end of something else.
-func (g regrowth) start(m move) move {
+func (g *regrowth) start(m move) move {
 	for n := 0; n < longestCommon && g.equal(m.plus(-1)) && g.newKey(m.plus(-1)) != ""; n++ {
 		m = m.plus(-1)
 	}
 	return m
 }
 
-func (g regrowth) tie(m move) {
+func (g *regrowth) tie(m move) {
 	origins := g.carried[m.to.File].Origins
-	if was := origins[m.to.Line]; was.File != None && !g.taken[was] {
+	if was := origins[m.to.Line]; was.File != None && !g.taken.has(was) {
 		g.carried[was.File].Kept[was.Line] = false
 	}
 	origins[m.to.Line] = m.from
 	g.carried[m.from.File].Kept[m.from.Line] = true
-	g.grown[m.to] = true
-	g.taken[m.from] = true
+	g.grown.add(m.to)
+	g.taken.add(m.from)
 }
 
-func (g regrowth) growToOpening(m move) {
+func (g *regrowth) growToOpening(m move) {
 	for n := 1; n <= g.opening(m) && g.isFree(m.plus(-n)); n++ {
 		g.tie(m.plus(-n))
 	}
 }
 
-func (g regrowth) growDown(m move) {
+func (g *regrowth) growDown(m move) {
 	for m, ok := g.below(m); ok && g.isFree(m); m, ok = g.below(m) {
 		g.tie(m)
 	}
 }
 
 // growUp stops at a blank line, which ends something else.
-func (g regrowth) growUp(m move) {
+func (g *regrowth) growUp(m move) {
 	for m = m.plus(-1); g.equal(m) && g.newKey(m) != "" && g.isFree(m); m = m.plus(-1) {
 		g.tie(m)
 	}
 }
 
 // dropDisplaced makes the lines fresh whose old line another has taken. Parts of a split line keep theirs.
-func (g regrowth) dropDisplaced() {
+func (g *regrowth) dropDisplaced() {
 	for f, c := range g.carried {
 		for j, from := range c.Origins {
 			switch {
-			case from.File == None || g.grown[Origin{f, j}]:
-			case g.taken[from] && (j == 0 || c.Origins[j-1] != from):
+			case from.File == None || g.grown.has(Origin{f, j}):
+			case g.taken.has(from) && (j == 0 || c.Origins[j-1] != from):
 				c.Origins[j] = Origin{None, None}
 			default:
 				g.carried[from.File].Kept[from.Line] = true

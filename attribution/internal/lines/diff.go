@@ -30,7 +30,7 @@ type differ struct {
 	repetitive *bool
 }
 
-func (d differ) match(r region, depth int) {
+func (d *differ) match(r region, depth int) {
 	for ; r.oldStart < r.oldEnd && r.newStart < r.newEnd && d.old[r.oldStart] == d.new[r.newStart]; r.newStart++ {
 		d.mapping[r.newStart] = r.oldStart
 		r.oldStart++
@@ -57,7 +57,7 @@ func (d differ) match(r region, depth int) {
 	}
 }
 
-func (d differ) matchEqual(r region) {
+func (d *differ) matchEqual(r region) {
 	for _, p := range rising(d.equalPairs(r)) {
 		d.mapping[p.new] = p.old
 	}
@@ -66,7 +66,7 @@ func (d differ) matchEqual(r region) {
 // reach is how many of its equal lines an old line is tried with, on either side of the likeliest.
 func (r region) reach() int { return max(1, maxPairs/(r.oldEnd-r.oldStart)/2) }
 
-func (d differ) tooManyPairs(r region) bool {
+func (d *differ) tooManyPairs(r region) bool {
 	for _, side := range []Text{d.old[r.oldStart:r.oldEnd], d.new[r.newStart:r.newEnd]} {
 		if len(side) <= r.reach() {
 			continue
@@ -82,9 +82,11 @@ func (d differ) tooManyPairs(r region) bool {
 	return false
 }
 
-func (d differ) matchBetween(r region, anchors []pair, depth int) {
+func (d *differ) matchBetween(r region, anchors []pair, depth int) {
 	for _, p := range anchors {
-		d.match(region{r.oldStart, p.old, r.newStart, p.new}, depth+1)
+		if r.oldStart < p.old {
+			d.match(region{r.oldStart, p.old, r.newStart, p.new}, depth+1)
+		}
 		d.mapping[p.new] = p.old
 		r.oldStart = p.old + 1
 		r.newStart = p.new + 1
@@ -92,35 +94,33 @@ func (d differ) matchBetween(r region, anchors []pair, depth int) {
 	d.match(r, depth+1)
 }
 
-func (d differ) uniquePairs(r region) []pair {
+func (d *differ) uniquePairs(r region) []pair {
 	type tally struct{ at, old, new int32 }
-	tallies := make([]tally, r.oldEnd-r.oldStart)
-	first := make(map[string]int32, len(tallies))
-	for n, key := range d.old[r.oldStart:r.oldEnd] {
-		at, seen := first[key]
-		if !seen {
-			at = int32(n)
-			first[key] = at
-		}
-		tallies[at].old++
+	old := indexOf(d.old[r.oldStart:r.oldEnd])
+	defer old.release()
+	tallies := make([]tally, len(old.text))
+	for _, first := range old.first {
+		tallies[first].old++
 	}
-	for n, key := range d.new[r.newStart:r.newEnd] {
-		if at, ok := first[key]; ok {
-			tallies[at].at = int32(n)
-			tallies[at].new++
-		}
+	for n, first := range old.findEach(d.new[r.newStart:r.newEnd]) {
+		tallies[first].at = int32(n)
+		tallies[first].new++
 	}
 	var pairs []pair
 	for n, t := range tallies {
-		if t.old == 1 && t.new == 1 && Significant(d.old[r.oldStart+n]) {
-			pairs = append(pairs, pair{r.oldStart + n, r.newStart + int(t.at)})
+		if t.old != 1 || t.new != 1 || !Significant(old.text[n]) {
+			continue
 		}
+		if pairs == nil {
+			pairs = make([]pair, 0, len(tallies)-n)
+		}
+		pairs = append(pairs, pair{r.oldStart + n, r.newStart + int(t.at)})
 	}
 	return pairs
 }
 
 // equalPairs lists equal lines so that a rising chain of them is a common subsequence.
-func (d differ) equalPairs(r region) []pair {
+func (d *differ) equalPairs(r region) []pair {
 	places := map[string][]int{}
 	for j := r.newStart; j < r.newEnd; j++ {
 		places[d.new[j]] = append(places[d.new[j]], j)
@@ -141,6 +141,9 @@ func (d differ) equalPairs(r region) []pair {
 
 // rising returns the longest chain of pairs whose new side rises.
 func rising(pairs []pair) []pair {
+	if isRising(pairs) {
+		return pairs
+	}
 	var tops []int
 	back := make([]int, len(pairs))
 	for n, p := range pairs {
@@ -162,4 +165,13 @@ func rising(pairs []pair) []pair {
 		chain[k] = pairs[n]
 	}
 	return chain
+}
+
+func isRising(pairs []pair) bool {
+	for n := 1; n < len(pairs); n++ {
+		if pairs[n].new <= pairs[n-1].new {
+			return false
+		}
+	}
+	return true
 }

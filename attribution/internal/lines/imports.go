@@ -3,6 +3,7 @@ package lines
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // importLine is a line of an import statement.
@@ -21,10 +22,10 @@ type imported struct{ module, name string }
 // matchImports pairs the imports that were sorted, merged, split or pruned: those whose names all stood in removed ones.
 func (s *restyler) matchImports() {
 	isFresh := func(line importLine) bool { return s.Mapping[line.index] == None }
-	new := importLines(s.new)
-	if !slices.ContainsFunc(new, isFresh) {
+	if !s.hasFreshImport() {
 		return
 	}
+	new := importLines(s.new)
 	old := importLines(s.old)
 	removed := s.removedImports(old, new)
 	sources := map[int]int{}
@@ -47,6 +48,15 @@ func (s *restyler) matchImports() {
 			s.take(source, line.index)
 		}
 	}
+}
+
+func (s *restyler) hasFreshImport() bool {
+	fresh := s.Mapping.Fresh()
+	if len(fresh) == 0 {
+		return false
+	}
+	marks := imports(s.new[:fresh[len(fresh)-1]+1])
+	return slices.ContainsFunc(fresh, func(j int) bool { return Significant(s.new[j]) && (marks[j] || declaresModule(s.new[j])) })
 }
 
 func (s *restyler) importsFrom(old []importLine, index int, module string) bool {
@@ -160,6 +170,8 @@ func cutFrom(key string) (module, names string) {
 	return module, names
 }
 
+var aliasesAndComments = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(" as ", "=", "#", " #", "//", " //") })
+
 // importedNames keeps a path whole, and a name together with its alias.
 func importedNames(key, module string, alone bool) []string {
 	key = Unstyled(key)
@@ -177,7 +189,7 @@ func importedNames(key, module string, alone bool) []string {
 	case module != "":
 		key = strings.Replace(key, `from"`+module+`"`, " ", 1)
 	}
-	key = strings.NewReplacer(" as ", "=", "#", " #", "//", " //").Replace(key)
+	key = aliasesAndComments().Replace(key)
 	names := strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune(` ,;"(){}`, r) })
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "import" || name == "use" })
 	// In any other statement, such as a call of require, the words belong together.

@@ -15,8 +15,7 @@ const (
 
 // Move gives fresh lines an origin where they repeat a block of removed lines, and not by chance.
 func Move(pairs []Pair, carried []Carried) {
-	oldCounts := make([]map[string]int, len(pairs))
-	newCounts := make([]map[string]int, len(pairs))
+	repeats := repeatsOf(pairs)
 	moveBlocks(pairs, carried, func(b block) bool {
 		cutOld, cutNew := startsMidway(pairs, carried, b.from, b.to)
 		switch {
@@ -26,15 +25,8 @@ func Move(pairs []Pair, carried []Carried) {
 			return false
 		}
 		new := pairs[b.to.File].New
-		if oldCounts[b.from.File] == nil {
-			oldCounts[b.from.File] = Counts(pairs[b.from.File].Old)
-		}
-		if newCounts[b.to.File] == nil {
-			newCounts[b.to.File] = Counts(new)
-		}
 		return slices.ContainsFunc(b.pairs, func(p pair) bool {
-			key := Unstyled(new[p.new])
-			return Significant(key) && oldCounts[b.from.File][key] == 1 && newCounts[b.to.File][key] == 1
+			return Significant(new[p.new]) && !repeats.inEither(move{Origin{b.from.File, p.old}, Origin{b.to.File, p.new}})
 		})
 	})
 }
@@ -154,7 +146,7 @@ func moveRestyled(pairs []Pair, carried []Carried) {
 
 // unstyledAt returns a text in which some lines have one kind of quote, and no semicolon at their end.
 func unstyledAt(text Text, indexes []int) Text {
-	if len(indexes) == 0 {
+	if !slices.ContainsFunc(indexes, func(i int) bool { return isStyled(text[i]) }) {
 		return text
 	}
 	text = slices.Clone(text)
@@ -164,7 +156,29 @@ func unstyledAt(text Text, indexes []int) Text {
 	return text
 }
 
+// unstyled is [unstyledAt] for all lines.
+func unstyled(text Text) Text {
+	first := slices.IndexFunc(text, isStyled)
+	if first < 0 {
+		return text
+	}
+	text = slices.Clone(text)
+	for i := first; i < len(text); i++ {
+		text[i] = Unstyled(text[i])
+	}
+	return text
+}
+
+func isStyled(key string) bool {
+	return key != "" && (key[0] == ';' || key[len(key)-1] == ';' || strings.IndexByte(key, '\'') >= 0)
+}
+
 // Unstyled returns a key with one kind of quote, and no semicolon at its ends.
-func Unstyled(key string) string { return strings.Trim(strings.ReplaceAll(key, "'", `"`), ";") }
+func Unstyled(key string) string {
+	if !isStyled(key) {
+		return key
+	}
+	return strings.Trim(strings.ReplaceAll(key, "'", `"`), ";")
+}
 
 func sameUnstyled(a, b string) bool { return a == b || Unstyled(a) == Unstyled(b) }

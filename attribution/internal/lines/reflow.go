@@ -56,27 +56,39 @@ func (a Alignment) markKept() {
 	}
 }
 
-// gaps returns the regions between matched lines that have lines on both sides.
+// gaps returns the regions between matched lines that have old lines, and a new one without a counterpart.
 // A formatter makes lone brackets, which a diff may have matched, so only significant lines bound a region.
 func gaps(mapping Mapping, new Text, oldLength int) []region {
+	return gapsBetween(0, mapping, new, oldLength)
+}
+
+// gapsBetween is [gaps] where only lines of some length bound a region.
+func gapsBetween(shortest int, mapping Mapping, new Text, oldLength int) []region {
+	isBound := func(j int) bool { return mapping[j] != None && len(new[j]) >= shortest && Significant(new[j]) }
 	var found []region
-	var r region
-	for j := 0; j <= len(new); j++ {
-		r.oldEnd = oldLength
-		r.newEnd = j
-		if j < len(new) {
-			r.oldEnd = mapping[j]
-			if r.oldEnd == None || !Significant(new[j]) {
-				continue
-			}
+	for done := 0; ; {
+		skipped := slices.Index(mapping[done:], None)
+		if skipped < 0 {
+			return found
 		}
-		if r.oldStart < r.oldEnd && r.newStart < r.newEnd {
+		r := region{oldEnd: oldLength, newStart: done + skipped, newEnd: done + skipped}
+		for r.newStart > 0 && !isBound(r.newStart-1) {
+			r.newStart--
+		}
+		for r.newEnd < len(new) && !isBound(r.newEnd) {
+			r.newEnd++
+		}
+		if r.newStart > 0 {
+			r.oldStart = mapping[r.newStart-1] + 1
+		}
+		if r.newEnd < len(new) {
+			r.oldEnd = mapping[r.newEnd]
+		}
+		if r.oldStart < r.oldEnd {
 			found = append(found, r)
 		}
-		r.oldStart = r.oldEnd + 1
-		r.newStart = j + 1
+		done = r.newEnd
 	}
-	return found
 }
 
 // group is a stretch that holds the same text in different lines.
@@ -87,7 +99,7 @@ type group struct {
 }
 
 // regroup matches a region anew, round the groups in it.
-func (d differ) regroup(r region, groups []group, kept []bool) {
+func (d *differ) regroup(r region, groups []group, kept []bool) {
 	copy(d.mapping[r.newStart:r.newEnd], Unmatched(r.newEnd-r.newStart))
 	rest := r
 	for _, g := range groups {
@@ -117,7 +129,7 @@ func flatten(text Text) []flat {
 				break
 			}
 		}
-		flats[i].text = strings.ReplaceAll(strings.ReplaceAll(strings.TrimSuffix(key, `\`), " ", ""), ",", "")
+		flats[i].text = without(strings.TrimSuffix(key, `\`), " ,")
 	}
 	return flats
 }

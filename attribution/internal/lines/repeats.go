@@ -11,7 +11,7 @@ const runLength = 24
 
 // matchRepeats matches a region in which too many lines are equal to try all pairs.
 // Runs of lines that occur once on each side anchor it.
-func (d differ) matchRepeats(r region, depth int) {
+func (d *differ) matchRepeats(r region, depth int) {
 	runs := differ{old: runKeys(d.old[r.oldStart:r.oldEnd]), new: runKeys(d.new[r.newStart:r.newEnd])}
 	var anchors []pair
 	for _, p := range rising(runs.uniquePairs(region{0, len(runs.old), 0, len(runs.new)})) {
@@ -45,7 +45,7 @@ func runKeys(text Text) Text {
 }
 
 // asDeletion returns the mapping of a region from which lines were only deleted, or else nil.
-func (d differ) asDeletion(r region) Mapping {
+func (d *differ) asDeletion(r region) Mapping {
 	var mapping Mapping
 	i := r.oldStart
 	for _, key := range d.new[r.newStart:r.newEnd] {

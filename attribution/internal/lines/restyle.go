@@ -83,13 +83,7 @@ func (s *restyler) sides(r region) sides {
 
 // matchStretches pairs the stretches that hold the same text throughout. A diff may have cut one up at a short line such as "</td>".
 func (s *restyler) matchStretches() {
-	landmarks := slices.Clone(s.Mapping)
-	for j, key := range s.new {
-		if len(key) < shortestLandmark {
-			landmarks[j] = None
-		}
-	}
-	for _, r := range gaps(landmarks, s.new, len(s.old)) {
+	for _, r := range gapsBetween(shortestLandmark, s.Mapping, s.new, len(s.old)) {
 		if !s.wasCutUp(r) {
 			continue
 		}
@@ -116,7 +110,7 @@ func (s *restyler) wasCutUp(r region) bool {
 
 // matchBrackets pairs the lines of brackets that were only joined or split.
 func (s *restyler) matchBrackets() {
-	brackets := func(text Text) string { return strings.NewReplacer(",", "", ";", "").Replace(strings.Join(text, "")) }
+	brackets := func(text Text) string { return without(strings.Join(text, ""), ",;") }
 	for _, r := range gaps(s.Mapping, s.new, len(s.old)) {
 		old := s.old[r.oldStart:r.oldEnd]
 		new := s.new[r.newStart:r.newEnd]
@@ -189,3 +183,22 @@ func (s *restyler) attachOpeners(block []int) []int {
 }
 
 func isCloser(key string) bool { return hasPrefix(key, ")", "]", "}") && !Significant(key) }
+
+// without drops some ASCII characters from a key.
+func without(key, signs string) string {
+	var isDropped [256]bool
+	for i := range len(signs) {
+		isDropped[signs[i]] = true
+	}
+	var room [128]byte
+	rest := room[:0]
+	for i := range len(key) {
+		if !isDropped[key[i]] {
+			rest = append(rest, key[i])
+		}
+	}
+	if len(rest) == len(key) {
+		return key
+	}
+	return string(rest)
+}

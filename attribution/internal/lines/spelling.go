@@ -2,7 +2,6 @@ package lines
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -11,17 +10,34 @@ import (
 type spelling struct {
 	in dialect
 	// signs spare most lines the pattern: a line that it changes has one of them. Without any, every line is tried.
-	signs   []string
+	signs []sign
+	// needs, unless it is nil, is a closer test for a pattern whose signs most lines of code have.
+	needs   func(key string) bool
 	pattern func() *regexp.Regexp
 	plain   func(pattern *regexp.Regexp, key string) string
 	// oneWay means that formatters only ever go to the plain form, so that the way back is an edit.
 	oneWay bool
 }
 
+// sign is sought only in the keys that have all its bytes.
+type sign struct {
+	text  string
+	bytes byteSet
+}
+
 // rule makes a spelling. Its pattern is compiled at its first use, since hooks must start fast.
 func rule(in dialect, signs, pattern string, plain func(*regexp.Regexp, string) string) spelling {
 	compile := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return spelling{in: in, signs: strings.Fields(signs), pattern: compile, plain: plain}
+	s := spelling{in: in, pattern: compile, plain: plain}
+	for text := range strings.FieldsSeq(signs) {
+		s.signs = append(s.signs, sign{text, bytesOf(text)})
+	}
+	return s
+}
+
+func needing(test func(key string) bool, s spelling) spelling {
+	s.needs = test
+	return s
 }
 
 func oneWay(s spelling) spelling {
@@ -50,7 +66,7 @@ var spellings = sync.OnceValue(func() []spelling {
 		rule(anyDialect, "0x 0X #", `(\b0[xX]|#)[[:xdigit:]]+n?\b`, lower),
 		rule(anyDialect, exponents, `\b(0[BO]\d|\d[\d_]*\.?(E[-+]?\d+J?\b|J\b))`, lower),
 		rule(anyDialect, "e+ e0 e-0", `\b(\d[\d_]*\.?e)\+?(-?)0*(\d)`, becomes("$1$2$3")),
-		oneWay(rule(anyDialect, "0", `(^|[^\w.])(\d*\.\d+?)0+(e-?\d+|[a-zA-Z]*)($|[^\w.])`, becomes("$1$2$3$4"))),
+		oneWay(needing(hasFraction, rule(anyDialect, "0", `(^|[^\w.])(\d*\.\d+?)0+(e-?\d+|[a-zA-Z]*)($|[^\w.])`, becomes("$1$2$3$4")))),
 		oneWay(rule(stylesheet, ".0", `(\d)\.0+(\D|$)`, becomes("$1$2"))),
 		rule(program, "0. 1. 2. 3. 4. 5. 6. 7. 8. 9.", `(^|[^\w.])(\d+)\.($|[-+*/,;)\]}])`, becomes("$1$2.0$3")),
 		rule(anyDialect, "0.", `(^|[^\w.])(0 )*0\.(\d)`, becomes("$1.$3")),
@@ -73,7 +89,7 @@ var spellings = sync.OnceValue(func() []spelling {
 		rule(stylesheet, "[", `\[[\w-]+\W?=[^\]]*\]`, unquoted),
 		oneWay(rule(stylesheet, "", `\b\d*[A-Z][A-Z\d]*\b`, lower)),
 		// What gofmt -s and rustfmt leave out.
-		oneWay(rule(golang, "{", `(^|[{,:])&?(\[\d*\]|\*|map\[\w+\])*[\w.]+(\[[\w.,]+\])?\{`, withoutElementTypes)),
+		oneWay(needing(hasElementType, rule(golang, "{", `(^|[{,:])&?(\[\d*\]|\*|map\[\w+\])*[\w.]+(\[[\w.,]+\])?\{`, withoutElementTypes))),
 		rule(golang, ":len(", `:len\([\w.]+\)\]`, becomes(":]")),
 		rule(golang, "range", `(,_)?:?=range|\bfor _(,_)?=range`, through(plainRange)),
 		rule(rust, "=>{ |{", `(=>|\|)\{`, becomes("$1")),
@@ -116,9 +132,56 @@ func plainRange(found string) string {
 	return strings.TrimPrefix(found, ",_")
 }
 
-func (s spelling) mayChange(key string, in dialect) bool {
-	hasSign := func(sign string) bool { return strings.Contains(key, sign) }
-	return s.in&in != 0 && (len(s.signs) == 0 || slices.ContainsFunc(s.signs, hasSign))
+// hasFraction reports whether a digit follows a point.
+func hasFraction(key string) bool {
+	for i := 1; i < len(key); i++ {
+		if key[i-1] == '.' && '0' <= key[i] && key[i] <= '9' {
+			return true
+		}
+	}
+	return false
+}
+
+// hasElementType reports whether what may be a type stands between the start of an element and a brace.
+func hasElementType(key string) bool {
+	start := 0
+	for i := range len(key) {
+		switch c := key[i]; {
+		case c == '{' && start != None && start < i:
+			return true
+		case c == '{' || c == ',' || c == ':':
+			start = i + 1
+		case !isWord(c) && strings.IndexByte(".[]*&", c) < 0:
+			start = None
+		}
+	}
+	return false
+}
+
+// byteSet has a bit for each ASCII character. Other bytes share them.
+type byteSet [2]uint64
+
+func (s *byteSet) add(c byte) { s[c>>6&1] |= 1 << (c & 63) }
+
+func (s *byteSet) covers(other byteSet) bool { return other[0]&^s[0]|other[1]&^s[1] == 0 }
+
+func bytesOf(key string) (set byteSet) {
+	for i := range len(key) {
+		set.add(key[i])
+	}
+	return set
+}
+
+func (s *spelling) mayChange(key string, has byteSet, in dialect) bool {
+	if s.in&in == 0 {
+		return false
+	}
+	for _, sign := range s.signs {
+		if has.covers(sign.bytes) && strings.Contains(key, sign.text) {
+			return s.needs == nil || s.needs(key)
+		}
+	}
+	return len(s.signs) == 0
 }
 
 // respell returns some lines of a text with one spelling for all that a formatter may spell in another way.
@@ -136,9 +199,12 @@ func (d dialect) respell(text Text, start, end int) Text {
 }
 
 func (d dialect) respellKey(key string) string {
-	for _, s := range spellings() {
-		if key != "" && s.mayChange(key, d) {
+	has := bytesOf(key)
+	all := spellings()
+	for n := 0; n < len(all) && key != ""; n++ {
+		if s := &all[n]; s.mayChange(key, has, d) {
 			key = s.plain(s.pattern(), key)
+			has = bytesOf(key)
 		}
 	}
 	return key
@@ -174,10 +240,10 @@ func (d dialect) goesBack(old, new Text) bool {
 }
 
 // findAll returns the places of a text that are not plain, without the signs round them.
-func (s spelling) findAll(text Text, in dialect) map[string]bool {
+func (s *spelling) findAll(text Text, in dialect) map[string]bool {
 	all := map[string]bool{}
 	for _, key := range text {
-		if !s.mayChange(key, in) {
+		if !s.mayChange(key, bytesOf(key), in) {
 			continue
 		}
 		for _, found := range s.pattern().FindAllString(key, -1) {

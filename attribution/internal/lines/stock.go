@@ -1,7 +1,6 @@
 package lines
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -89,8 +88,10 @@ func startsImport(key string) bool {
 		return isStatement && hasPrefix(key, "use ", "using ", "pub use ", "pub(crate)use ")
 	case 'c':
 		return strings.HasPrefix(key, "const") && strings.Contains(key, "=require(")
+	case '#', '@', 'r', 'e':
+		return hasPrefix(key, "#include", "#import", "@import", `require"`, "require'", "export*from")
 	}
-	return hasPrefix(key, "#include", "#import", "@import", `require"`, "require'", "export*from")
+	return false
 }
 
 // isGoImportList tells Go's list in one line from JavaScript's call of import.
@@ -127,5 +128,14 @@ func licenceLength(text Text) int {
 }
 
 func hasPrefix(key string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	if key == "" {
+		return false
+	}
+	for _, prefix := range prefixes {
+		// The first byte mostly decides, and costs no call.
+		if key[0] == prefix[0] && strings.HasPrefix(key, prefix) {
+			return true
+		}
+	}
+	return false
 }

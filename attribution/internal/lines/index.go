@@ -1,0 +1,140 @@
+package lines
+
+import (
+	"hash/maphash"
+	"math/bits"
+	"slices"
+	"sync"
+)
+
+// index finds the first line of a text that has a key. Every diff needs one, and a map costs five times as much.
+type index struct {
+	text Text
+	// first gives, for each line, the first one that is equal to it.
+	first []int32
+	// slots is a hash table of first lines, counted from 1.
+	slots []int32
+	seed  maphash.Seed
+}
+
+var indexes = sync.Pool{New: func() any { return &index{seed: maphash.MakeSeed()} }}
+
+// indexOf returns the index of a text. The caller must release it.
+func indexOf(text Text) *index {
+	x := indexes.Get().(*index)
+	x.text = text
+	x.first = zeroed(x.first, len(text))
+	x.slots = zeroed(x.slots, 4<<bits.Len(uint(len(text))))
+	for i, key := range text {
+		slot := x.slotOf(key)
+		if *slot == 0 {
+			*slot = int32(i + 1)
+		}
+		x.first[i] = *slot - 1
+	}
+	return x
+}
+
+func zeroed[T any](room []T, length int) []T {
+	room = slices.Grow(room[:0], length)[:length]
+	clear(room)
+	return room
+}
+
+func (x *index) release() {
+	x.text = nil
+	indexes.Put(x)
+}
+
+// slotOf returns the slot that has a key, or else the free one that it would get.
+func (x *index) slotOf(key string) *int32 {
+	mask := uint64(len(x.slots) - 1)
+	for at := maphash.String(x.seed, key); ; at++ {
+		slot := &x.slots[at&mask]
+		if *slot == 0 || x.text[*slot-1] == key {
+			return slot
+		}
+	}
+}
+
+// findEach yields the lines of another version that the text has, each with the first line that is equal to it.
+func (x *index) findEach(other Text) func(yield func(line, first int) bool) {
+	return func(yield func(line, first int) bool) {
+		// Most lines follow the same line in both versions, and need no hash.
+		next := 0
+		for j, key := range other {
+			if next == len(x.text) || x.text[next] != key {
+				found := *x.slotOf(key)
+				if found == 0 {
+					continue
+				}
+				next = int(found - 1)
+			}
+			if !yield(j, int(x.first[next])) {
+				return
+			}
+			next++
+		}
+	}
+}
+
+// Gained lists the lines that a new version has more often than an old one. Of equal lines, it lists the last.
+func Gained(old, new Text) []int {
+	x := indexOf(old)
+	defer x.release()
+	left := make([]int32, len(old))
+	for _, first := range x.first {
+		left[first]++
+	}
+	isOld := make([]bool, len(new))
+	for j, first := range x.findEach(new) {
+		isOld[j] = left[first] > 0
+		left[first]--
+	}
+	return unmarked(isOld)
+}
+
+func unmarked(marks []bool) []int {
+	var found []int
+	for i, marked := range marks {
+		if !marked {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// repeats tells, for each text of a change, the lines whose [Unstyled] key another line of that text has too.
+// It works out a text at its first use.
+type repeats struct {
+	pairs    []Pair
+	old, new [][]bool
+}
+
+func repeatsOf(pairs []Pair) repeats {
+	return repeats{pairs: pairs, old: make([][]bool, len(pairs)), new: make([][]bool, len(pairs))}
+}
+
+// inEither reports whether the file at either end of a move repeats that line.
+func (r repeats) inEither(m move) bool {
+	if r.old[m.from.File] == nil {
+		r.old[m.from.File] = repeated(r.pairs[m.from.File].Old)
+	}
+	if r.new[m.to.File] == nil {
+		r.new[m.to.File] = repeated(r.pairs[m.to.File].New)
+	}
+	return r.old[m.from.File][m.from.Line] || r.new[m.to.File][m.to.Line]
+}
+
+func repeated(text Text) []bool {
+	x := indexOf(unstyled(text))
+	defer x.release()
+	marks := make([]bool, len(text))
+	for i, first := range x.first {
+		if int(first) != i {
+			marks[i] = true
+			marks[first] = true
+		}
+	}
+	return marks
+}
