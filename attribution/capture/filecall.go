@@ -198,8 +198,9 @@ func (c *openCall) proposed(edits []fileEdit) []fileEdit {
 	}
 	e := edits[0]
 	asked := c.Edits[0]
-	bothWhole := e.Content != nil && asked.Content != nil
-	if e.wasRevised() || bothWhole {
+	// An open call is stored as JSON, which has mended any bytes that are not UTF-8.
+	differs := e.Content != nil && asked.Content != nil && !slices.Equal([]rune(*e.Content), []rune(*asked.Content))
+	if e.wasRevised() || differs {
 		e.Content = asked.Content
 		e.Replacements = asked.Replacements
 	}
