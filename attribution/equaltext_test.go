@@ -247,3 +247,34 @@ func TestASquashDoesNotLendADeletedFunctionsEndingToANewOne(t *testing.T) {
 		w.expect("a.js", "XX HHHHHHH")
 	})
 }
+
+func TestAFunctionAfterAResetDoesNotTakeAnUndoneEnding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	w.Write("a.js", "const table = 'rows'\n\n")
+	w.Commit("table")
+	w.agentAppends("a.js", "function theirs(id) {\n  const row = db.get(id)\n  check(row)\n  return row\n}\n")
+	w.Commit("theirs")
+	w.Git("reset", "-q", "--hard", "HEAD~")
+	w.Write("other.js", "const other = 1\n")
+	w.Commit("other")
+	w.Write("a.js", "const table = 'rows'\n\nfunction mine(key) {\n  const row = cache.get(key)\n\n  return row\n}\n")
+	w.Commit("mine")
+	w.expect("a.js", "HH HHHHH")
+}
+
+func TestACommitTakesNothingFromOneThatWasBuiltOnIt(t *testing.T) {
+	t.Parallel()
+	const body = "  const row = db.get(id)\n  if (!row) {\n    log.warn('no row')\n    return null\n  }\n  row.read = true\n  return row\n}\n"
+	w := newWorld(t, true)
+	mate := w.mate()
+	mate.Write("a.js", "function first(id) {\n"+body)
+	mate.Commit("by a teammate")
+	mate.Write("a.js", "const table = 'rows'\n")
+	mate.Commit("by a teammate again")
+	w.Git("pull", "-q", "--ff-only", mate.Root, "main")
+	w.agentAppends("a.js", "function second(id) {\n"+body)
+	w.Commit("theirs")
+	w.Git("checkout", "-q", "HEAD~2")
+	w.expect("a.js", "uuuuuuuuu")
+}

@@ -71,14 +71,30 @@ func recordsOf(ctx context.Context, history blame.History, commit *objects.Commi
 	return records
 }
 
-// recordsOf remembers its answers.
+// recordsOf leaves out the commits that were built on this one, and remembers its answers.
 func (d *Draft) recordsOf(ctx context.Context, path string, most int) []*record.Record {
 	records, known := d.records[path]
 	if !known {
-		records = recordsOf(ctx, d.history, d.commit, path, most)
+		isLater := func(r *record.Record) bool { return r.Time >= d.commit.Committer.Time && d.isAncestorOf(ctx, r.Commit) }
+		records = slices.DeleteFunc(recordsOf(ctx, d.history, d.commit, path, most), isLater)
 		d.records[path] = records
 	}
 	return records
+}
+
+// isAncestorOf reports whether another commit was built on the draft's. Times cannot tell, since clocks differ.
+func (d *Draft) isAncestorOf(ctx context.Context, id string) bool {
+	if id == d.commit.ID {
+		return true
+	}
+	if known, ok := d.descendants[id]; ok {
+		return known
+	}
+	commit, err := d.history.Objects.Commit(ctx, id)
+	descends := err == nil && commit.Committer.Time >= d.commit.Committer.Time &&
+		slices.ContainsFunc(commit.Parents, func(parent string) bool { return d.isAncestorOf(ctx, parent) })
+	d.descendants[id] = descends
+	return descends
 }
 
 // MayHaveOwners reports whether a commit has a record, or may derive one. It reads no file.

@@ -1,6 +1,9 @@
 package lines
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Recognise filters a mapping from an earlier version to text, for the open
 // lines, which nothing else explains. It returns those that are the earlier
@@ -106,10 +109,18 @@ func endsSomethingElse(old, new Text, mapping Mapping, j int) bool {
 // paragraphStart returns the line after the nearest blank one above, if that is near.
 func paragraphStart(text Text, i int) int {
 	start := i
+	if i > 1 && text[i-1] == "" && endsBody(text, i) {
+		start--
+	}
 	for start > 0 && i-start < longestCommon && text[start-1] != "" {
 		start--
 	}
 	return start
+}
+
+// endsBody knows the last statement of a function, which is often set off by a blank line.
+func endsBody(text Text, i int) bool {
+	return hasPrefix(text[i], "return") || (i+1 < len(text) && isCloser(text[i+1]) && !strings.HasSuffix(text[i], "{"))
 }
 
 // restOfParagraph returns the matched run from a line on, up to a paragraph that opens with two significant lines.
