@@ -133,3 +133,14 @@ func (s *search) spellOut(sums lines.Text) lines.Text {
 	}
 	return text
 }
+
+// withBlankGaps blanks the lines of a spelled-out text of which no record tells, so that they do not pass for different ones.
+func (k *digested) withBlankGaps(text lines.Text) lines.Text {
+	text = slices.Clone(text)
+	for i, sum := range k.sums {
+		if sum == "" {
+			text[i] = ""
+		}
+	}
+	return text
+}

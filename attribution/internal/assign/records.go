@@ -168,7 +168,7 @@ func (s *search) match(c candidate, known *digested) {
 	}
 	found := lines.Recognise(f.new, s.sought, mapping, len(text), identical)
 	if !identical {
-		found = lines.WithoutIdioms(text, f.new, mapping, found)
+		found = lines.WithoutIdioms(known.withBlankGaps(text), f.new, mapping, found)
 	}
 	// Stock lines count only where they are all that is left of the file's change.
 	if !c.proven && f.new.CountSignificant(lines.Without(f.unassigned, found)) > 0 {
