@@ -35,6 +35,11 @@ func TestFilesThatGitStatusHides(t *testing.T) {
 			w.agentRuns(generate)
 			w.at("../side").expectOwners("b.py", "uu")
 		},
+		"a file whose name is not UTF-8": func(w world) {
+			w.Sh(`printf '%s\n' 'seq 2 > "$(printf "caf\351.py")"; sleep 0.05' > ../gen`)
+			w.agentRuns(generate)
+			w.expectOwners("caf\xe9.py", "uu")
+		},
 		"a person's ignored file from before the call": func(w world) {
 			w.Sh("echo b.py > .gitignore; echo 'mine = 1' > b.py; echo : > ../gen; sleep 0.05")
 			w.agentRuns(generate)

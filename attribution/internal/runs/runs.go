@@ -22,8 +22,12 @@ import (
 	"github.com/trace/trace/tracecore/workspace"
 )
 
-// maxSize is the size at which the log is set aside. The one before it is still read.
-const maxSize = 256 << 10
+const (
+	// version starts each line. A line of another version is skipped.
+	version = "1"
+	// maxSize is the size at which the log is set aside. The one before it is still read.
+	maxSize = 256 << 10
+)
 
 // Run is one call.
 type Run struct {
@@ -39,7 +43,7 @@ func logPath(w workspace.Workspace) string { return w.Private("runs.log") }
 
 func checksum(root, path string) uint32 { return crc32.ChecksumIEEE([]byte(filepath.Join(root, path))) }
 
-// Note appends a run that has lasted until now. Each line has its start and end, and then the run.
+// Note appends a run that has lasted until now. Each line has the version, the start and end, and then the run.
 func Note(w workspace.Workspace, run Run, length time.Duration, compared []string) error {
 	for _, path := range compared {
 		run.Compared = append(run.Compared, checksum(run.Root, path))
@@ -60,7 +64,7 @@ func Note(w workspace.Workspace, run Run, length time.Duration, compared []strin
 		return errors.Join(err, writeErr)
 	}
 	end := info.ModTime()
-	_, err = fmt.Fprintf(file, "%d %d %s\n", end.Add(-length).UnixNano(), end.UnixNano(), data)
+	_, err = fmt.Fprintf(file, "%s %d %d %s\n", version, end.Add(-length).UnixNano(), end.UnixNano(), data)
 	if err == nil && info.Size() > maxSize {
 		_ = file.Close()                             // Windows renames no open file.
 		_ = os.Rename(logPath(w), logPath(w)+".old") // Another hook may have been first.
@@ -82,8 +86,9 @@ func Read(w workspace.Workspace) Log {
 	for _, path := range []string{logPath(w) + ".old", logPath(w)} {
 		data, _ := os.ReadFile(path)
 		for line := range bytes.Lines(data) {
-			fields := bytes.SplitN(line, []byte(" "), 3)
-			if len(fields) < 3 {
+			rest, isOurs := bytes.CutPrefix(line, []byte(version+" "))
+			fields := bytes.SplitN(rest, []byte(" "), 3)
+			if !isOurs || len(fields) < 3 {
 				continue
 			}
 			start, startErr := strconv.ParseInt(string(fields[0]), 10, 64)
