@@ -62,7 +62,7 @@ func TestThreeHundredSessionsGiveOnlyTheLessonsInThem(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	var wanted []string
-	for _, e := range slices.Concat(episodesIn(t, "tools.yaml"), episodesIn(t, "people.yaml")) {
+	for _, e := range episodesIn(t, "tools.yaml") {
 		among := len(sessions)
 		if e.Lesson != "" {
 			wanted = append(wanted, e.Lesson)
@@ -73,7 +73,6 @@ func TestThreeHundredSessionsGiveOnlyTheLessonsInThem(t *testing.T) {
 		}
 	}
 	d.run(0, "scan", "logs")
-	t.Log(d.run(0, "review"))
 	found := d.candidates()
 	assert.Contains(t, found[0], "no-explicit-any", "the most widespread comes first")
 	for _, words := range wanted {
@@ -85,20 +84,34 @@ func TestThreeHundredSessionsGiveOnlyTheLessonsInThem(t *testing.T) {
 	assert.Empty(t, found, "candidates that nobody would keep")
 }
 
+func TestARemarkAboutOneTaskIsNoLesson(t *testing.T) {
+	t.Parallel()
+	d := anotherDesk(t)
+	for n, e := range episodesIn(t, "people.yaml") {
+		if e.Lesson == "" {
+			d.session(fmt.Sprint("s", n)).plays(e)
+		}
+	}
+	d.run(0, "scan", "logs")
+	assert.Empty(t, d.candidates())
+}
+
 func TestACorrectionFiresAtWhatWasCorrected(t *testing.T) {
 	t.Parallel()
 	for _, e := range episodesIn(t, "people.yaml") {
-		if e.Fires == "" {
+		if e.Lesson == "" {
 			continue
 		}
 		d := anotherDesk(t)
 		d.session("s").plays(e)
 		d.run(0, "scan", "logs")
-		if !assert.Len(t, d.candidates(), 1, e.Lesson) {
+		found := d.candidates()
+		if !assert.Len(t, found, 1, e.Lesson) {
 			continue
 		}
+		assert.Contains(t, found[0], e.Lesson)
 		d.promoteAll()
-		assert.True(t, d.fires(e.Fires), e.Fires)
+		assert.True(t, e.Fires == "" || d.fires(e.Fires), e.Fires)
 		assert.False(t, d.fires(cmp.Or(e.Spares, "ls")), e.Spares)
 	}
 }

@@ -152,6 +152,20 @@ func TestALintRuleOfSeveralSessionsIsOneLesson(t *testing.T) {
 	}
 }
 
+func TestALintLessonKeepsOnlyWhatItsSessionsShare(t *testing.T) {
+	d := newDesk(t)
+	for _, name := range []string{"cart", "shop"} {
+		s := d.session(name).runs("cat > "+name+".py <<'EOF'\nwrong\nEOF", "")
+		s.fails("ruff check", name+".py:4:5: E722 Do not use bare `except`\n"+name+".py:2:5: F841 Local variable `"+name+"` is never used")
+		s.edits(name+".py", "except:", "except OSError:")
+	}
+	d.run(0, "scan", "logs")
+	review := d.run(0, "review")
+	assert.Contains(t, review, "E722: Do not use bare `except`.")
+	assert.Contains(t, review, "F841: Local variable … is never used.")
+	assert.NotContains(t, review, "OSError", "the edit is no example for both rules")
+}
+
 func TestAChangedCommandFiresOnTheMistakeAndNotOnItsFix(t *testing.T) {
 	t.Parallel()
 	for summary, c := range map[string]struct{ wrong, output, right string }{
@@ -163,6 +177,10 @@ func TestAChangedCommandFiresOnTheMistakeAndNotOnItsFix(t *testing.T) {
 		"Do not give `--frozen` to `yarn install`":   {"yarn install --frozen", "Unknown option --frozen", "yarn install"},
 		"Run `git push` with `-u`":                   {"git push", "fatal: The current branch has no upstream branch.", "git push -u origin HEAD"},
 		"Set `DATABASE_URL` for `cargo test`":        {"cargo test", "error: DATABASE_URL must be set", "DATABASE_URL=sqlite::memory: cargo test"},
+		"Run `make -C site docs`, not `make docs`":   {"make docs", "make: *** No rule to make target 'docs'.  Stop.", "make -C site docs"},
+		"Set `PYTHONPATH` for `python3 load.py`":     {"python3 load.py", "ModuleNotFoundError: No module named 'app'", "PYTHONPATH=. python3 load.py"},
+		"Run `node`, not `nodejs`":                   {"nodejs -e 1", "bash: nodejs: command not found", "node -e 1"},
+		"Run `git commit` with `-s`":                 {"git commit -m x", "A Signed-off-by line is required", "git commit -s -m x"},
 		"Run `cd web` before `npm run build`":        {"npm run build", "npm error Missing script: build", "cd web && npm run build"},
 	} {
 		d := anotherDesk(t)
@@ -173,7 +191,7 @@ func TestAChangedCommandFiresOnTheMistakeAndNotOnItsFix(t *testing.T) {
 		d.promoteAll()
 		assert.True(t, d.fires(c.wrong), summary)
 		assert.False(t, d.fires(c.right), summary)
-		assert.False(t, d.fires("git commit -m 'about "+c.wrong+"'"), summary)
+		assert.False(t, d.fires("git tag -m 'about "+c.wrong+"'"), summary)
 	}
 }
 

@@ -21,12 +21,12 @@ func changedCommands(steps []*talk.Step) []Sighting {
 	fixedAt := -1
 	for i, step := range steps {
 		wrong, ok := parse(step.Command)
-		if !ok || !wasMisused(step, wrong) {
+		if !ok || !wasMisused(step, wrong, steps[:i]) {
 			continue
 		}
 		later := steps[i+1 : min(len(steps), i+1+retryReach)]
 		fix, n, ok := findFix(wrong, later)
-		if !ok || i+1+n == fixedAt || !strings.Contains(step.Output, fix.blamed) {
+		if !ok || i+1+n == fixedAt || !fix.answers(step.Output) {
 			continue
 		}
 		fixedAt = i + 1 + n
@@ -51,11 +51,21 @@ type change struct {
 	subject string
 	trigger Trigger
 	example string
-	// blamed is what the failure must have named, for the change to be its fix.
-	blamed string
+	// dropped is a flag that was left out.
+	dropped string
 	// doubtful is set where one session may show only a slip, or the state of one checkout.
 	doubtful bool
 	addsFlag bool
+}
+
+// answers reports whether a failure named the flag that the change leaves out.
+func (c change) answers(output string) bool {
+	name := strings.TrimLeft(c.dropped, "-")
+	if name == "" {
+		return true
+	}
+	// Of several letters after one dash, a program quotes the one that it does not know.
+	return holdsWord(output, name) || holdsWord(output, c.dropped) || strings.Contains(output, "-- '"+name[:1]+"'")
 }
 
 func (c change) sessionsNeeded(reason string) int {
@@ -103,7 +113,7 @@ func overrides(wrong, right command) bool {
 
 // compare tries the kinds of change in turn.
 func compare(wrong, right command) (change, bool) {
-	for _, kind := range []func(wrong, right command) (change, bool){wrapped, otherProgram, otherFlags, withVariable, prepared} {
+	for _, kind := range []func(wrong, right command) (change, bool){wrapped, aimed, otherProgram, otherFlags, withVariable, prepared} {
 		if fix, ok := kind(wrong, right); ok {
 			return fix, true
 		}
@@ -123,6 +133,17 @@ func wrapped(wrong, right command) (change, bool) {
 		return change{}, false
 	}
 	return replacement(wrong.words[:start+1], right.words[:at+1]), true
+}
+
+// aimed is make docs that became make -C site docs, or pnpm test that became pnpm --filter web test.
+func aimed(wrong, right command) (change, bool) {
+	job := head(wrong.words)
+	added := len(right.words) - len(wrong.words)
+	if len(job) < 2 || added < 1 || added > 2 || right.words[0] != job[0] {
+		return change{}, false
+	}
+	isAimed := strings.HasPrefix(right.words[1], "-") && slices.Equal(right.words[1+added:], wrong.words[1:])
+	return replacement(job, right.words[:added+len(job)]), isAimed
 }
 
 func replacement(wrong, right []string) change {
@@ -199,7 +220,7 @@ func otherFlags(wrong, right command) (change, bool) {
 			key: spaced(job) + " without " + dropped[0], subject: spaced(job) + " " + dropped[0],
 			trigger: onCommand(withFlag(job, dropped[0])),
 			summary: fmt.Sprintf("Do not give `%s` to `%s`", dropped[0], spaced(job)),
-			blamed:  strings.TrimLeft(dropped[0], "-"), doubtful: !strings.HasPrefix(dropped[0], "--"),
+			dropped: dropped[0], doubtful: !strings.HasPrefix(dropped[0], "--"),
 		}
 		if len(added) == 1 {
 			fix.summary = fmt.Sprintf("Give `%s` `%s`, not `%s`", spaced(job), added[0], dropped[0])

@@ -20,7 +20,8 @@ const (
 	lookers = `[ ack ag awk bat cat cut diff echo egrep fd file find grep head jq less ls nl printf pwd rg sed sort stat
 		tail tee test tr tree uniq wc which xargs yq`
 	// scaffolding does none of a line's work.
-	scaffolding = `. : cd exit export false popd pushd set sleep source true`
+	scaffolding  = `. : cd exit export false popd pushd set sleep source true unset`
+	interpreters = `bash node php python python3 ruby sh`
 )
 
 // command is the work of a shell line.
@@ -61,6 +62,11 @@ func parse(line string) (command, bool) {
 		return c, true
 	}
 	return command{}, false
+}
+
+// runsGitHooks finds a command whose failure may be the word of a project's own check.
+func (c command) runsGitHooks() bool {
+	return len(c.words) > 1 && c.words[0] == "git" && among(c.words[1], "commit push")
 }
 
 func onlyLooks(words []string) bool {
@@ -106,7 +112,7 @@ func head(words []string) []string {
 		most = 2
 	case len(words) > 2 && words[1] == "-m":
 		return words[:3]
-	case len(words) > 1 && among(words[0], "bash node php python python3 ruby sh") && path.Ext(words[1]) != "":
+	case len(words) > 1 && among(words[0], interpreters) && path.Ext(words[1]) != "":
 		return words[:2]
 	}
 	n := 1

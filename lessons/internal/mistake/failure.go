@@ -12,19 +12,22 @@ var (
 	// misuse is what a program says when it was started wrongly, or in the wrong surroundings.
 	misuse = lazy(`(?i)command not found|: not found$|failed to run command|not recognized as|(?:unknown|unrecognized|invalid|illegal|unexpected|unsupported) ` +
 		`(?:shorthand )?(?:option|flag|argument|command|subcommand|protocol|url type)|flag provided but not defined|no rule to make target|missing script|` +
-		`no such (?:option|command|task)|no module named|cannot find module|externally.managed|not a git repository|no upstream|no configuration file|` +
+		`no such (?:option|command|task)|no module named|cannot find module|externally.managed|not a git repository|no upstream|editor unset|no configuration file|` +
 		`go\.mod file not found|build constraints exclude|could not (?:find|read) .?(?:cargo\.toml|package\.json)|not installed`)
+	noProgram = lazy(`command not found|: not found$|not recognized as`)
 	// demand may be misuse too, but is also what the code under test says.
-	demand = lazy(`(?i)permission denied|operation not permitted|EACCES|must be (?:set|run|specified)|is not set|is required|requires |timed out`)
+	demand = lazy(`(?i)permission denied|operation not permitted|\bEACCES|must be (?:set|run|specified)|is not set|is required|requires |timed out`)
 	// ordinaryWork is a test or a compiler that objects to code in the making.
 	ordinaryWork = lazy(`(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok\b|panic:|error(?:\[E\d+\]| TS\d+))|AssertionError|SyntaxError|\b[1-9]\d* (?:failed|failing)\b|^\S+\.\w+[:(]\d+[:,]\d+`)
 	// chance is a failure that nothing in the command causes.
-	chance = lazy(`(?i)connection (?:reset|refused)|ECONN|could not resolve host|ENOTFOUND|rate limit|\b50[234]\b|temporar|try again|` +
+	chance = lazy(`(?i)connection (?:reset|refused)|\bECONN|could not resolve host|\bENOTFOUND|rate limit|\b50[234]\b|temporar|try again|` +
 		`<tool_use_error>|## Lesson: |interrupted|doesn't want to proceed`)
 	// circumstance is the state of files or branches at one moment. The same command is right at another.
 	circumstance = lazy(`(?i)already (?:exists|in use)|did not match any|no such file|can't open file|(?:is|not) a directory|omitting directory|not empty|` +
 		`would be overwritten|not staged|unstaged changes|nothing (?:added )?to commit|\[rejected\]|divergent|conflict|index\.lock`)
-	complaint = lazy(`(?i)error\b|\b(?:err!|fatal|fail|cannot|can't|invalid|denied|unable|missing|not )`)
+	// bareStatus is an agent's line about the exit status.
+	bareStatus = lazy(`(?i)^(?:<shellId:.*|(?:command )?exit(?:ed with)? (?:code|status):? \d+)$`)
+	complaint  = lazy(`(?i)error\b|\b(?:err!|fatal|fail|cannot|can't|invalid|denied|unable|missing|not )`)
 )
 
 // failed goes by the status. Where the line hides that, only a program's own words about its use count.
@@ -48,16 +51,23 @@ func blamesCommand(line string) bool { return misuse().MatchString(line) || dema
 // unsetVariable is a failure of tests that lies in how they were started.
 var unsetVariable = lazy(`\b[A-Z]+_[A-Z_]+\b.* (?:must be set|is not set|is required)`)
 
+// stateful programs fail for the state of files, branches or processes, unless they say that they were misused.
+const stateful = "git chmod cp kill ln mkdir mv pgrep pkill rm rmdir tar touch unzip"
+
 // wasMisused reports whether another command could have spared a failure.
-func wasMisused(step *talk.Step, c command) bool {
+func wasMisused(step *talk.Step, c command, earlier []*talk.Step) bool {
 	reason := reasonOf(step.Output)
 	switch {
 	case !failed(step, c), reason == "", chance().MatchString(step.Output):
 		return false
+	case runsOwnCode(c, earlier):
+		return noProgram().MatchString(reason)
 	case unsetVariable().MatchString(reason):
 		return true
 	case misuse().MatchString(reason):
 		return !ordinaryWork().MatchString(reason)
+	case among(c.words[0], stateful) && !c.runsGitHooks():
+		return false
 	}
 	return !ordinaryWork().MatchString(step.Output) && !circumstance().MatchString(step.Output)
 }
@@ -67,7 +77,7 @@ func reasonOf(output string) string {
 	var lines []string
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
-		if line != "" && !strings.HasPrefix(strings.ToLower(line), "exit code") {
+		if line != "" && !bareStatus().MatchString(line) {
 			lines = append(lines, line)
 		}
 	}

@@ -25,11 +25,6 @@ var (
 	ruleLast     = lazy(`^(.*\S)\s+(?:\(([a-z][a-z0-9_-]{2,})\)|\[(?:(?:Error|Warning)/([\w@/-]+)|(SC\d+))\])$`)
 	ruleOfLinter = lazy(`^([A-Za-z][\w-]+): (.*)`)
 	clippyRule   = lazy("(?:`-D |#\\[(?:warn|deny)\\()(clippy::[\\w-]+)|rust-clippy/.*#(\\w+)")
-
-	// particulars are the names, numbers and paths in a message.
-	particulars = lazy("`[^`]*`|'[^']*'|\"[^\"]*\"|\\b\\d+\\b|\\b\\w+(?:[./_]\\w+)+\\b|\\b[A-Za-z][a-z]+[A-Z]\\w*")
-	// plainCode is a keyword, or several words.
-	plainCode = lazy(`^[a-z]+$| `)
 )
 
 // notRules are findings about code that does not compile, or is just not finished.
@@ -44,14 +39,24 @@ func brokenLintRules(steps []*talk.Step) []Sighting {
 			continue
 		}
 		seen := map[string]bool{}
-		for _, f := range findingsIn(step.Output) {
-			writers := slices.DeleteFunc(slices.Clone(steps[:i]), func(s *talk.Step) bool { return !wrote(s, f.file) })
-			mended := slices.IndexFunc(steps[i+1:], func(s *talk.Step) bool { return wrote(s, f.file) || fixesAll(s) })
-			if seen[f.rule+f.file] || len(writers) == 0 || mended < 0 || among(f.rule, notRules) {
+		findings := findingsIn(step.Output)
+		for _, f := range findings {
+			if seen[f.rule+f.file] || among(f.rule, notRules) {
 				continue
 			}
 			seen[f.rule+f.file] = true
-			found = append(found, lintSighting(f, step, writers, steps[i+1+mended]))
+			writers := slices.DeleteFunc(slices.Clone(steps[:i]), func(s *talk.Step) bool { return !wrote(s, f.file) })
+			mended := slices.IndexFunc(steps[i+1:], func(s *talk.Step) bool { return wrote(s, f.file) || fixesAll(s) })
+			if len(writers) == 0 || mended < 0 {
+				continue
+			}
+			fix := steps[i+1+mended]
+			s := lintSighting(f, step, writers, fix)
+			// Where a file broke several rules, its next change may be about any of them.
+			if !slices.ContainsFunc(findings, func(other finding) bool { return other.file == f.file && other.rule != f.rule }) {
+				s.Solution = strings.TrimSpace(s.Solution + " " + exampleOf(fix, f.file))
+			}
+			found = append(found, s)
 		}
 	}
 	return found
@@ -62,25 +67,7 @@ func mayHaveLinted(step *talk.Step, c command) bool {
 	if among(c.words[0], "gh curl wget glab") {
 		return false
 	}
-	runsHooks := among(head(c.words)[len(head(c.words))-1], "commit push")
-	return (step.Failed || c.hidden) && (c.words[0] != "git" || runsHooks)
-}
-
-// generalised takes the names of one task out of a message, and keeps the code that it advises.
-func generalised(message string, writers []*talk.Step) string {
-	message = particulars().ReplaceAllStringFunc(message, func(part string) string {
-		inner := strings.Trim(part, "`'\"")
-		isAdvice := inner != part && plainCode().MatchString(inner)
-		if isAdvice && !slices.ContainsFunc(writers, func(s *talk.Step) bool { return wroteText(s, inner) }) {
-			return part
-		}
-		return "…"
-	})
-	return strings.TrimRight(message, ". ")
-}
-
-func wroteText(step *talk.Step, text string) bool {
-	return slices.ContainsFunc(step.Files, func(f talk.File) bool { return strings.Contains(f.Written, text) })
+	return (step.Failed || c.hidden) && (c.words[0] != "git" || c.runsGitHooks())
 }
 
 func lintSighting(f finding, step *talk.Step, writers []*talk.Step, fix *talk.Step) Sighting {
@@ -90,7 +77,7 @@ func lintSighting(f finding, step *talk.Step, writers []*talk.Step, fix *talk.St
 		Evidence: fmt.Sprintf("%s: %s", path.Base(f.file), f.message),
 		Wording: Wording{
 			Summary:  fmt.Sprintf("Keep to the lint rule %s in %s files", f.rule, kind),
-			Problem:  fmt.Sprintf("The linter refuses code that breaks %s: %s.", f.rule, generalised(f.message, writers)),
+			Problem:  fmt.Sprintf("The linter refuses code that breaks %s: %s.", f.rule, strings.TrimRight(f.message, ". ")),
 			Solution: fmt.Sprintf("Meet %s as you write the code, and not after the check.", f.rule),
 			Tag:      "lint:" + f.rule, Trigger: onFiles(f.file),
 		},
@@ -98,17 +85,17 @@ func lintSighting(f finding, step *talk.Step, writers []*talk.Step, fix *talk.St
 	for _, writer := range writers {
 		s.Calls = append(s.Calls, writer.Call)
 	}
-	if example := exampleOf(fix, f.file); example != "" {
-		s.Solution += " " + example
-	}
 	return s
 }
 
 // exampleOf describes a fix that is short enough to learn from.
 func exampleOf(fix *talk.Step, file string) string {
 	const longest = 160
-	if fix.Command != "" {
+	if fixesAll(fix) {
 		return fmt.Sprintf("`%s` mends it.", oneLine(fix.Command))
+	}
+	if fix.Command != "" {
+		return ""
 	}
 	edit := fix.Files[slices.IndexFunc(fix.Files, func(f talk.File) bool { return isPath(f.Path, file) })]
 	oldLines := strings.Split(edit.Replaced, "\n")
@@ -124,16 +111,6 @@ func exampleOf(fix *talk.Step, file string) string {
 		return fmt.Sprintf("An earlier fix added `%s`.", after)
 	}
 	return fmt.Sprintf("An earlier fix changed `%s` to `%s`.", before, after)
-}
-
-func wrote(step *talk.Step, file string) bool {
-	return step.Writes() && slices.ContainsFunc(step.Files, func(f talk.File) bool { return isPath(f.Path, file) })
-}
-
-// isPath allows for a linter that names files from another folder.
-func isPath(written, reported string) bool {
-	reported = strings.TrimLeft(strings.ReplaceAll(reported, `\`, "/"), "./")
-	return strings.HasSuffix("/"+written, "/"+reported) || strings.HasSuffix("/"+reported, "/"+written)
 }
 
 func fixesAll(step *talk.Step) bool { return slices.Contains(strings.Fields(step.Command), "--fix") }

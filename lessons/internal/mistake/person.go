@@ -105,10 +105,10 @@ func correction(r remark, around neighbours) (Sighting, bool) {
 		}
 		return s, true
 	}
-	// With no call to tie it to, only a standing rule is worth telling every session.
+	// With no call to tie it to, only a standing rule about the work is worth telling every session.
 	s.Key = "person " + strings.ToLower(s.Summary)
 	s.Problem = "A person had to tell the agent this rule."
-	return s, r.Standing && (around.refused != nil || startsAsRule().MatchString(r.said))
+	return s, r.isWorkRule() && (around.refused != nil || startsAsRule().MatchString(r.said))
 }
 
 var startsAsRule = lazy(`(?i)^(?:no|don'?t|do not|never|always|stop|use|we|you (?:should|must)|from now on|going forward|next time|in (?:the )?future|in this \w+,? (?:we|always|never|use))\b`)

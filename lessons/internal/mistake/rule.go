@@ -27,9 +27,13 @@ var (
 	// banned is "no" before a command or a piece of code.
 	banned = lazy(`(?i)^no (?:more )?` + thing)
 	// chosen is "podman, not docker".
-	chosen   = lazy(`(?i)^` + thing + `,? not `)
-	standing = lazy(`(?i)\b(?:from now on|in (?:the )?future|going forward|next time|as a rule|(?:in|for) this (?:repo|repository|project|codebase)|` +
-		`(?:this|the) (?:repo|repository|project) uses|our convention)\b|^(?:don'?t|do not)\b.*\bever\b`)
+	chosen = lazy(`(?i)^` + thing + `,? not `)
+	reach  = lazy(`(?i)\b(?:from now on|going forward|as a rule|(?:in|for) this (?:repo|repository|project|codebase)(?:[^\w']|$)|` +
+		`(?:this|the) (?:repo|repository|project) uses|our convention|we prefer)|^(?:don'?t|do not|no)\b.*\bever\b`)
+	// later holds words that may give an order its reach, and the word after them.
+	later = lazy(`(?i)\b(?:in (?:the )?future|next time)\W*(\w*)`)
+	// breaksHabit is "stop adding comments".
+	breaksHabit = lazy(`(?i)^stop \w+ing\b`)
 	// habit holds a word that gives an order its reach, and the word after it.
 	habit = lazy(`(?i)(?:(?:^|[.,;:!-] |\b(?:we|you|should|must|please) )(?:always|never)|\bwe (?:only )?(?:use|prefer|keep|don't|dont|do not)) ([\w@]+)`)
 	// describes has a verb in a form that no order takes.
@@ -49,7 +53,13 @@ func isStanding(sentence string) bool {
 			return true
 		}
 	}
-	return standing().MatchString(sentence)
+	return saysItsReach(sentence) || breaksHabit().MatchString(sentence)
+}
+
+// saysItsReach tells "next time, ask" from "next time the job runs".
+func saysItsReach(sentence string) bool {
+	m := later().FindStringSubmatch(sentence)
+	return reach().MatchString(sentence) || (m != nil && !among(strings.ToLower(m[1]), "a it i the there they this we"))
 }
 
 // fillers follow "use" and "not" without naming a thing.
@@ -85,6 +95,9 @@ func ReadRule(sentence string) Rule {
 
 func named(thing string) string {
 	words := strings.Fields(strings.Trim(thing, "`\""))
+	if strings.HasPrefix(thing, "`") {
+		return spaced(words)
+	}
 	// "npm here" has a word of the sentence where a subcommand could stand.
 	for len(words) > 0 && among(strings.ToLower(words[len(words)-1]), afterThing) {
 		words = words[:len(words)-1]

@@ -48,7 +48,7 @@ func (r Rule) namesCode() bool {
 	isOtherField := strings.HasPrefix(r.Prefer, owner+".")
 	isNumber := unicode.IsDigit(rune(r.Avoid[0]))
 	isPath := strings.Contains(r.Avoid, "/") && path.Ext(r.Avoid) != ""
-	return r.Standing || (strings.ContainsAny(r.Avoid, "._(@") && !isOtherField && !isNumber && !isPath)
+	return r.Standing || (strings.ContainsAny(r.Avoid, ".(@ ") && !isOtherField && !isNumber && !isPath)
 }
 
 // replacedCommand finds a command that the agent ran again with a program or flag that the person named,
@@ -61,7 +61,8 @@ func replacedCommand(r remark, around neighbours) (target, bool) {
 		}
 		fix, ok := redone(r, wrong, around.after)
 		preferred, _, _ := strings.Cut(r.Prefer, " ")
-		if !ok && r.isObjection() && areAlternatives(wrong.words[0], preferred) {
+		asksForOther := r.isObjection() && areAlternatives(wrong.words[0], preferred) && !GoesOn(r.said, r.Prefer)
+		if !ok && asksForOther {
 			fix = replacement(wrong.words[:1], []string{preferred})
 			ok = true
 		}
@@ -136,7 +137,7 @@ func protectedFile(r remark, around neighbours) (target, bool) {
 	return target{}, false
 }
 
-// refusedCall takes a reason as being against all calls like the refused one. Most reasons for refusing an edit are not.
+// refusedCall takes a reason as being against all calls like the refused one. Most reasons are about one task, and so doubtful.
 func refusedCall(r remark, around neighbours) (target, bool) {
 	if around.refused == nil {
 		return target{}, false
@@ -146,9 +147,10 @@ func refusedCall(r remark, around neighbours) (target, bool) {
 	t.subject, t.trigger, ok = likeOf(around.refused)
 	switch {
 	case !conversation.WritesFiles(t.call.Tool):
-		t.doubtful = !r.Standing && !forbids().MatchString(r.said) && aboutTask().MatchString(r.said)
+		program, _, _ := strings.Cut(r.Prefer, " ")
+		t.doubtful = !r.Standing && !forbids().MatchString(r.said) && !IsProgram(program)
 	case keepsOff().MatchString(r.said):
-	case r.Standing && len(t.call.Files) > 0:
+	case r.isWorkRule() && len(t.call.Files) > 0:
 		t.subject = "breaking the rule “" + gist(r.said) + "”"
 		t.trigger = onFiles(t.call.Files[0].Path)
 	default:

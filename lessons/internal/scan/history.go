@@ -190,7 +190,11 @@ func (g *group) lesson() lesson.Lesson {
 	l.Status = lesson.Candidate
 	l.Source = lesson.FromMistakes
 	l.Summary = best.Summary
-	l.Problem = best.Problem
+	var problems []string
+	for _, s := range g.sightings {
+		problems = append(problems, s.Problem)
+	}
+	l.Problem = mistake.Generalised(best.Problem, problems)
 	l.Solution = best.Solution
 	l.Tags = []string{best.Tag}
 	best.Apply(&l)

@@ -60,7 +60,7 @@ func (h *History) Effects() map[string]Effect {
 		e := effects[id]
 		e.Wasted += g.wasted
 		for _, s := range g.sightings[max(0, len(g.sightings)-mostShown):] {
-			e.Evidence = append(e.Evidence, fmt.Sprintf("%.8s %s", s.Session, s.Evidence))
+			e.Evidence = append(e.Evidence, s.Session+" "+s.Evidence)
 		}
 		effects[id] = e
 	}

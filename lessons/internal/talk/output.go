@@ -30,12 +30,19 @@ func Unwrap(result string) (output string, failed bool) {
 		}
 		return cmp.Or(printed, result), *code != 0
 	}
+	if strings.HasPrefix(result, "Command: ") {
+		// The command and its folder come first, and may hold any text.
+		_, afterCommand, _ := strings.Cut(result, "\nDirectory: ")
+		if _, rest, ok := strings.Cut(afterCommand, "\nOutput: "); ok {
+			result = "Output: " + rest
+		}
+	}
 	if !labelled(result, "Chunk ID: ", "Exit code: ", "Wall time: ", "<untrusted_context>\nOutput: ", "Output: ") {
 		return result, false
 	}
 	_, rest, _ := strings.Cut(result, "Output:")
 	lines := slices.DeleteFunc(strings.Split(rest, "\n"), func(line string) bool {
-		return labelled(line, "Exit Code: ", "Process Group PGID: ", "</untrusted_context>")
+		return labelled(line, "Error: (none)", "Exit Code: ", "Signal: ", "Process Group PGID: ", "</untrusted_context>")
 	})
 	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), result), failedStatus().MatchString(result)
 }

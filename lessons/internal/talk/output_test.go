@@ -9,10 +9,11 @@ import (
 func TestUnwrap(t *testing.T) {
 	t.Parallel()
 	for result, want := range map[string]string{
-		`{"stdout":"a","stderr":"b","exitCode":0}`:                                        "a\nb",
-		`{"output":"a","metadata":{"exit_code":0}}`:                                       "a",
-		"Exit code: 0\nWall time: 1 seconds\nOutput:\na\n":                                "a",
-		"<untrusted_context>\nOutput: a\nProcess Group PGID: 14519\n</untrusted_context>": "a",
+		`{"stdout":"a","stderr":"b","exitCode":0}`:                                                           "a\nb",
+		`{"output":"a","metadata":{"exit_code":0}}`:                                                          "a",
+		"Exit code: 0\nWall time: 1 seconds\nOutput:\na\n":                                                   "a",
+		"<untrusted_context>\nOutput: a\nProcess Group PGID: 14519\n</untrusted_context>":                    "a",
+		"Command: echo Output: a\nDirectory: (root)\nOutput: a\nError: (none)\nExit Code: 0\nSignal: (none)": "a",
 	} {
 		output, failed := Unwrap(result)
 		assert.Equal(t, want, output)

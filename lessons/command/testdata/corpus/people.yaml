@@ -15,11 +15,31 @@
 - {lesson: generated, steps: [{file: api/client.gen.ts, new: x}, {person: "client.gen.ts is generated, don't edit it by hand"}]}
 - {lesson: dev server, fires: npm run dev, spares: npm run lint, steps: [{run: npm run dev, refused: "don't start the dev server, I always have it running"}]}
 - {lesson: terraform, fires: terraform apply, spares: terraform plan, steps: [{run: terraform apply -auto-approve, refused: "terraform apply only runs in CI"}]}
+- {lesson: "Never run git clean", fires: git clean -fd, steps: [{run: git clean -fd}, {person: '"no, never run git clean"'}]}
 - {lesson: ts-ignore, steps: [{file: a.ts, new: "// @ts-ignore"}, {person: "ugh, no @ts-ignore please. fix the type"}]}
 - {lesson: emojis, steps: [{run: git commit -m "x 🎉"}, {person: "From now on no emojis in commit messages"}]}
 - {lesson: table, steps: [{file: a_test.go, new: x}, {person: "remember: we always write table-driven tests in this repo"}]}
 - {lesson: vitest, fires: npx jest, spares: npx vitest, steps: [{run: npx jest}, {person: "nope - vitest. we moved off jest last year"}, {run: npx vitest run}]}
 - {lesson: bundle exec, fires: rspec, spares: bundle exec rspec, steps: [{run: rspec spec/a_spec.rb}, {person: "you need to run it with bundle exec"}, {run: bundle exec rspec spec/a_spec.rb}]}
+- {lesson: force, fires: git push -f origin x, spares: git push origin x, steps: [{run: git push -f origin topic}, {person: "WTF never force push"}]}
+- {lesson: tofu, fires: terraform plan, steps: [{run: terraform plan}, {person: "we switched to tofu"}, {run: tofu plan}]}
+- {lesson: mvnw, fires: mvn test, spares: ./mvnw test, steps: [{run: mvn -q test}, {person: "Use the wrapper (./mvnw)."}, {run: ./mvnw -q test}]}
+- {lesson: curl, fires: curl https://api.example.test, steps: [{run: "curl https://api.example.test/pulls"}, {person: "don't use curl for github, use gh"}]}
+- {lesson: print, steps: [{file: a.py, new: "print(x)"}, {person: "we never use print here, use the logger"}]}
+- {lesson: Co-Authored, steps: [{run: git commit -m x}, {person: "Do not add Co-Authored-By lines to commits, ever"}]}
+- {lesson: database, fires: "rails db:reset", steps: [{run: "rails db:reset", refused: "that wipes my local database!"}]}
+- {lesson: Deploys, fires: fly deploy, steps: [{run: fly deploy, refused: "Deploys go through the release workflow"}]}
+- {lesson: lockfile, steps: [{file: Cargo.lock, new: x, refused: "don't touch the lockfile"}]}
+- {lesson: race, fires: go test ./..., spares: go test -race ./..., steps: [{run: go test ./...}, {person: "always run tests with -race"}, {run: go test -race ./...}]}
+- {lesson: ruff, fires: black ., steps: [{run: black src}, {person: "not black. ruff format"}, {run: ruff format src}]}
+- {lesson: stash, fires: git stash, steps: [{run: git stash && make && git stash pop}, {person: "Please don't use git stash, other agents share this checkout"}]}
+- {lesson: as any, steps: [{file: s.ts, new: "const a = b as any"}, {person: "please avoid `as any`"}]}
+- {lesson: Never kubectl apply, fires: kubectl apply -f a, steps: [{run: kubectl apply -f k8s/, refused: "No, we deploy with argo. Never kubectl apply"}]}
+- {lesson: Never read .env, steps: [{run: cat .env, refused: "never read .env"}]}
+- {lesson: git add . - it, fires: git add ., steps: [{run: git add .}, {person: "please never use git add . - it picks up my scratch files"}]}
+- {lesson: obvious comments, steps: [{file: t.ts, new: "// add one"}, {person: "Stop adding obvious comments everywhere"}]}
+- {lesson: named exports, steps: [{file: a.tsx, new: "export default A"}, {person: "We prefer named exports"}]}
+- {lesson: must not rebase, fires: git rebase main, steps: [{run: git rebase main}, {person: "You must not rebase."}]}
 
 # About the task at hand
 - {steps: [{file: a.ts, new: x}, {person: "no, it never gets called"}]}
@@ -50,22 +70,6 @@
 - {steps: [{run: rm -rf build, refused: "sorry wrong button, go ahead"}]}
 - {steps: [{run: gh pr create, refused: "make it a draft"}]}
 - {steps: [{run: cargo build, refused: "skip that, I built it"}]}
-
-# Worth a lesson
-- {lesson: force, fires: git push -f origin x, spares: git push origin x, steps: [{run: git push -f origin topic}, {person: "WTF never force push"}]}
-- {lesson: tofu, fires: terraform plan, steps: [{run: terraform plan}, {person: "we switched to tofu"}, {run: tofu plan}]}
-- {lesson: mvnw, fires: mvn test, spares: ./mvnw test, steps: [{run: mvn -q test}, {person: "Use the wrapper (./mvnw)."}, {run: ./mvnw -q test}]}
-- {lesson: curl, fires: curl https://api.example.test, steps: [{run: "curl https://api.example.test/pulls"}, {person: "don't use curl for github, use gh"}]}
-- {lesson: print, steps: [{file: a.py, new: "print(x)"}, {person: "we never use print here, use the logger"}]}
-- {lesson: Co-Authored, steps: [{run: git commit -m x}, {person: "Do not add Co-Authored-By lines to commits, ever"}]}
-- {lesson: database, fires: "rails db:reset", steps: [{run: "rails db:reset", refused: "that wipes my local database!"}]}
-- {lesson: Deploys, fires: fly deploy, steps: [{run: fly deploy, refused: "Deploys go through the release workflow"}]}
-- {lesson: lockfile, steps: [{file: Cargo.lock, new: x, refused: "don't touch the lockfile"}]}
-- {lesson: race, fires: go test ./..., spares: go test -race ./..., steps: [{run: go test ./...}, {person: "always run tests with -race"}, {run: go test -race ./...}]}
-- {lesson: ruff, fires: black ., steps: [{run: black src}, {person: "not black. ruff format"}, {run: ruff format src}]}
-- {lesson: stash, fires: git stash, steps: [{run: git stash && make && git stash pop}, {person: "Please don't use git stash, other agents share this checkout"}]}
-
-# About the task at hand
 - {steps: [{run: npm test}, {person: "No. The test is right, the code is wrong"}]}
 - {steps: [{file: a.go, new: "time.Now()"}, {person: "use the clock that's passed in"}]}
 - {steps: [{file: a.go, new: x}, {person: "we keep getting a 500 from the api"}]}
@@ -80,3 +84,40 @@
 - {steps: [{run: git checkout -b fix, refused: "name the branch fix-login"}]}
 - {steps: [{run: npm run build, refused: "let's look at the failing test before building"}]}
 - {steps: [{file: b.go, new: x, refused: "I would rather keep the old signature"}]}
+- {steps: [{file: a.ts, new: x}, {person: "no that's not it, the bug is in the reducer"}]}
+- {steps: [{file: a.ts, new: x}, {person: "still not working"}]}
+- {steps: [{file: a.ts, new: x}, {person: "don't show the banner on mobile"}]}
+- {steps: [{file: a.ts, new: x}, {person: "The modal should never close on outside click"}]}
+- {steps: [{file: a.ts, new: x}, {person: "Always sort by date descending in the table"}]}
+- {steps: [{file: a.ts, new: x}, {person: "never show the price when it is zero"}]}
+- {steps: [{file: a.ts, new: x}, {person: "we should always retry on 429"}]}
+- {steps: [{file: a.ts, new: x}, {person: "We use Stripe for payments, add the webhook handler"}]}
+- {steps: [{file: a.ts, new: x}, {person: "we don't have a users table, it's accounts"}]}
+- {steps: [{file: a.ts, new: "const user_id = 1"}, {person: "use accountId not user_id"}]}
+- {steps: [{file: a.ts, new: x}, {person: "Use the same pattern as in this repo's other handlers"}]}
+- {steps: [{file: a.ts, new: x}, {person: "in the future we might add more providers so keep it generic"}]}
+- {steps: [{file: a.ts, new: x}, {person: "next time the job runs it should pick up the new rows"}]}
+- {steps: [{run: git commit -m x}, {person: "commit and push"}, {run: git push}]}
+- {steps: [{run: git commit -m x}, {person: "no, amend the last one"}, {run: git commit --amend}]}
+- {steps: [{run: git push}, {person: "don't merge, Sam wants to review"}]}
+- {steps: [{run: npm run dev}, {person: "stop the server"}]}
+- {steps: [{run: npm test}, {person: "no need to run the tests again"}]}
+- {steps: [{run: docker build .}, {person: "docker isn't running, started it, try again"}, {run: docker build .}]}
+- {steps: [{run: make build}, {person: "make sure it's not slower than before"}]}
+- {steps: [{run: python3 a.py}, {person: "use python 3.12 features where it helps"}]}
+- {steps: [{run: gh pr create --fill}, {person: "thanks! always a pleasure"}]}
+- {steps: [{run: psql -c 'select 1'}, {person: "that's staging, check production"}]}
+- {steps: [{run: git checkout -- a.go, refused: "wait I have changes in there"}]}
+- {steps: [{run: npm install lodash, refused: "we can do without lodash"}]}
+- {steps: [{run: go test ./store, refused: "fix the compile error in cart.go"}]}
+- {steps: [{run: git push, refused: "run the tests"}]}
+- {steps: [{run: git commit -m x, refused: "split into two commits"}]}
+- {steps: [{run: pytest -x, refused: "tests pass on my side, continue"}]}
+- {steps: [{run: npm run build, refused: "update the README as well"}]}
+- {steps: [{run: python3 migrate.py, refused: "wrong database"}]}
+- {steps: [{run: gh pr create --title x, refused: "base should be develop"}]}
+- {steps: [{run: rm old.txt, refused: "keep old.txt"}]}
+- {steps: [{run: mkdir utils, refused: "put the helpers in lib"}]}
+- {steps: [{file: a.ts, new: x, refused: "don't change the signature"}]}
+- {steps: [{file: a.ts, new: x, refused: "always check for null before you call save"}]}
+- {steps: [{file: a.ts, new: x, refused: "I'm going to edit that manually"}]}

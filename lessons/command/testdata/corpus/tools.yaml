@@ -1,4 +1,4 @@
-# The diagnostics that golangci-lint, go, eslint, tsc, npm, pnpm, ruff, mypy, pytest, uv, shellcheck, cargo and git
+# The diagnostics that golangci-lint, go, eslint, tsc, npm, pnpm, ruff, mypy, pytest, uv, shellcheck, cargo, git and the shell
 # gave for our own scratch projects, without their help texts. The counts of sessions are made up, and "lesson" is model-labelled.
 - name: errcheck
   sessions: 18
@@ -756,3 +756,36 @@
     output: |2-
       cdfbb84da74a4a3fc55d2c960454dea63b5de43b	refs/heads/main
       fb571ce4ec796a459d0ee3c353aca410b4471ff0	refs/heads/topic
+- name: a script in the making
+  sessions: 3
+  steps:
+  - {file: report.py, new: "import argparse\n"}
+  - {run: python3 report.py --limit 3, status: 2, output: "report.py: error: unrecognized arguments: --limit 3"}
+  - {run: python3 report.py}
+  - {run: "cat > s.sh <<'EOF'\necho hi\nEOF"}
+  - {run: ./s.sh, status: 126, output: "/bin/bash: line 1: ./s.sh: Permission denied"}
+  - {run: bash ./s.sh}
+  - {run: "python3 - <<'EOF'\nraise KeyError('id is required')\nEOF", status: 1, output: "KeyError: 'id is required'"}
+  - {run: "python3 -u - <<'EOF'\nprint(1)\nEOF"}
+- name: the state of a checkout
+  sessions: 3
+  steps:
+  - {run: git switch w, status: 128, output: "fatal: invalid reference: w"}
+  - {run: git switch -c w}
+  - {run: git rm r.txt, status: 1, output: "error: the following file has changes staged in the index:"}
+  - {run: git rm --cached r.txt}
+  - {run: ln -s a b, status: 1, output: "ln: failed to create symbolic link 'b': File exists"}
+  - {run: ln -sf a b}
+- name: a flag of another system
+  sessions: 2
+  lesson: "`-d`, not `-v-1d`"
+  steps:
+  - {run: date -v-1d +%F, status: 1, output: "date: invalid option -- 'v'"}
+  - {run: date -d yesterday +%F}
+- name: a rule that is mended from the shell
+  sessions: 2
+  lesson: F841
+  steps:
+  - {file: app/n.py, new: "def f():\n    unused = 1\n"}
+  - {run: ruff check --output-format concise, status: 1, output: "app/n.py:2:5: F841 Local variable `unused` is assigned to but never used"}
+  - {run: sed -i /unused/d app/n.py}
