@@ -23,8 +23,8 @@ func TestGlobal(t *testing.T) {
 	t.Parallel()
 	for _, agent := range chosen(t) {
 		wanted := os.Getenv("TRACE_AGENTS") != "" || slices.Contains([]string{"claude-code", "copilot", "pi"}, agent.ID)
-		// The stand-in for Cursor reads no user settings, and the driver reviews only a project's hooks for Codex.
-		if wanted && !agent.Replayed && agent.ID != "codex" {
+		// The stand-in for Cursor reads no user settings.
+		if wanted && !agent.Replayed {
 			t.Run(agent.ID, func(t *testing.T) { playGlobal(t, agent) })
 		}
 	}
