@@ -22,12 +22,14 @@ func event(w http.ResponseWriter, name string, fields object) {
 
 // writeMessages answers in Anthropic's messages API.
 func writeMessages(w http.ResponseWriter, r reply) {
+	w.Header().Set("Request-Id", "req_"+r.id)
 	event(w, "message_start", object{"message": object{
 		"id": "msg_" + r.id, "type": "message", "role": "assistant", "model": r.model, "content": []any{},
 		"usage": object{
 			// The output count grows while a reply streams, as the real one does.
 			"input_tokens": r.tokens.Input, "output_tokens": min(1, r.tokens.Output),
 			"cache_read_input_tokens": r.tokens.CacheRead, "cache_creation_input_tokens": r.tokens.CacheWrite,
+			"cache_creation": object{"ephemeral_5m_input_tokens": r.tokens.CacheWrite, "ephemeral_1h_input_tokens": 0},
 		},
 	}})
 	index := 0
