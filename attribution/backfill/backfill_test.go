@@ -33,6 +33,38 @@ func TestAFormatterMayJoinSplitAndRequoteLines(t *testing.T) {
 	assert.Equal(t, "aaaau", w.owners("b.py"))
 }
 
+func TestUncommittedLinesThatTheAgentReadAndTypedAgainAreNotItsOwn(t *testing.T) {
+	w := newWorld(t)
+	w.agentWrites("a.go", code("first", 3))
+	w.Write("a.go", code("first", 3)+"if byHand {\n}\n")
+	w.agentReads("a.go")
+	w.agentWrites("a.go", w.Read("a.go")+code("second", 3))
+	w.agentReads("a.go")
+	w.commit()
+	assert.Equal(t, "aaauuaaa", w.imported("a.go"))
+}
+
+func TestUncommittedLinesThatTheAgentMovedKeepTheirWriter(t *testing.T) {
+	w := newWorld(t)
+	persons := code("person", 3) + "}\n"
+	w.Write("from.go", code("stays", 1)+persons)
+	w.agentWrites("to.go", persons+code("ai", 3))
+	w.agentReplaces("from.go", persons, "")
+
+	w.agentWrites("own.go", code("own", 4))
+	w.agentReplaces("own.go", code("own", 3), "")
+	w.agentWrites("own-moved.go", code("own", 3))
+	both := w.commit()
+
+	// What the session removes after a commit does not reach back to it.
+	w.agentReplaces("to.go", code("ai", 3), "")
+	w.commit()
+	w.run(backfill.Options{})
+	w.Git("checkout", "-q", both)
+	assert.Equal(t, "uuuuaaa", w.owners("to.go"))
+	assert.Equal(t, "aaa", w.owners("own-moved.go"))
+}
+
 func TestMissingOriginalIsRebuilt(t *testing.T) {
 	w := newWorld(t)
 	w.Write("a.py", code("old", 3))

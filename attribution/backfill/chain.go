@@ -14,6 +14,8 @@ import (
 type call struct {
 	owner record.Owner
 	at    time.Time
+	// tally is that of its session.
+	tally *tally
 }
 
 // version is a file as a call left it.
@@ -50,8 +52,21 @@ func (ch *chain) replay(by *call, c change, stored iter.Seq[text]) {
 		return
 	}
 	next := version{call: by, keys: ch.share(after.keys), writers: written(by, before, ch.writersOf(before), after.keys)}
+	next.dropShown(c.Shown)
 	ch.versions = append(ch.versions, next)
 	ch.last = &after
+}
+
+// dropShown takes from the version's call the lines that the file held before it, by some outputs.
+func (v version) dropShown(outputs []string) {
+	for _, output := range withAndWithoutNumbers(outputs) {
+		shown := newText(output).keys
+		for j, by := range written(v.call, shown, make([]*call, len(shown)), v.keys) {
+			if by == nil && v.writers[j] == v.call {
+				v.writers[j] = nil
+			}
+		}
+	}
 }
 
 // rebuild finds the file before and after a change.

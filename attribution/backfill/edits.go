@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/trace/trace/attribution/record"
 	"github.com/trace/trace/tracecore/agent"
@@ -22,12 +21,19 @@ type change struct {
 	Append bool
 	// Failed means that its command ended with an error, perhaps in this very change.
 	Failed bool
+	// Shown is what tools had printed of the file, for a change that hides its old text.
+	Shown []string
+}
+
+// dated is a change with its call.
+type dated struct {
+	change
+	call
 }
 
 // edit is a change that waits on the disk, since the texts of a month's sessions would not fit in memory.
 type edit struct {
-	owner record.Owner
-	at    time.Time
+	call
 	// file and movedTo are absolute.
 	file, movedTo string
 	offset, size  int64
@@ -55,23 +61,22 @@ func (s *spool) close() {
 	_ = os.Remove(s.file.Name())
 }
 
-// put stores the changes of a session's calls.
-func (s *spool) put(session agent.Session, calls []agent.PastCall) ([]edit, error) {
+// put stores the changes of a session.
+func (s *spool) put(changes []dated) ([]edit, error) {
 	var edits []edit
-	for _, call := range calls {
-		owner := record.NewOwner(session.ID, session.Agent, strings.Clone(call.Asker), strings.Clone(call.ID))
-		for _, c := range changesOf(call, session.Home) {
-			data, err := agent.Marshal(c)
-			if err != nil {
-				return nil, err
-			}
-			e := edit{owner: owner, at: call.Asked, file: strings.Clone(c.Path), movedTo: strings.Clone(c.MoveTo), size: int64(len(data))}
-			e.offset = s.reserve(e.size)
-			if _, err := s.file.WriteAt(data, e.offset); err != nil {
-				return nil, err
-			}
-			edits = append(edits, e)
+	counts := newTally(changes)
+	for _, c := range changes {
+		data, err := agent.Marshal(c.change)
+		if err != nil {
+			return nil, err
 		}
+		e := edit{call: c.call, file: strings.Clone(c.Path), movedTo: strings.Clone(c.MoveTo), size: int64(len(data))}
+		e.tally = counts
+		e.offset = s.reserve(e.size)
+		if _, err := s.file.WriteAt(data, e.offset); err != nil {
+			return nil, err
+		}
+		edits = append(edits, e)
 	}
 	return edits, nil
 }
@@ -91,6 +96,18 @@ func (s *spool) get(e edit) (change, error) {
 	}
 	err := json.Unmarshal(data, &c)
 	return c, err
+}
+
+// allChanges returns what a session's calls wrote.
+func allChanges(session agent.Session, calls []agent.PastCall) []dated {
+	var all []dated
+	for _, past := range calls {
+		owner := record.NewOwner(session.ID, session.Agent, strings.Clone(past.Asker), strings.Clone(past.ID))
+		for _, c := range changesOf(past, session.Home) {
+			all = append(all, dated{c, call{owner: owner, at: past.Asked}})
+		}
+	}
+	return all
 }
 
 // changesOf returns what a call wrote, to files whose place is known.

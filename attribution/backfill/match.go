@@ -34,6 +34,7 @@ func (f committed) writers(ch *chain) []*call {
 			found[j] = nil
 		}
 	}
+	f.dropMoved(found)
 	return found
 }
 

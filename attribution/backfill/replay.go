@@ -100,7 +100,7 @@ func (p *replayer) replayPath(ctx context.Context, path string, byRoot map[strin
 			if err != nil {
 				return err
 			}
-			by := &call{e.owner, e.at}
+			by := new(e.call)
 			ch.replay(by, c, p.committedNear(ctx, path, by))
 		}
 		chains = append(chains, ch)

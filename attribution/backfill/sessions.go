@@ -142,7 +142,11 @@ func (p *replayer) readOne(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	s.edits, err = p.spool.put(s.Session.Session, calls)
+	changes := allChanges(s.Session.Session, calls)
+	if err := addShown(ctx, s.Provider, transcript, changes); err != nil {
+		return err
+	}
+	s.edits, err = p.spool.put(changes)
 	for _, e := range s.edits {
 		s.Names = append(s.Names, nameOf(e.file), nameOf(cmp.Or(e.movedTo, e.file)))
 		s.First = earliest(s.First, e.at)

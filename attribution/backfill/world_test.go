@@ -2,6 +2,7 @@ package backfill_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -24,6 +25,7 @@ type world struct {
 	t     *testing.T
 	now   time.Time
 	calls []agent.PastCall
+	said  []agent.Message
 	reads int
 }
 
@@ -50,6 +52,30 @@ func (p provider) Locate(agent.Session, tracecore.Env) ([]agent.Source, error) {
 func (p provider) PastCalls(context.Context, agent.Transcript) ([]agent.PastCall, error) {
 	p.w.reads++
 	return p.w.calls, nil
+}
+
+func (p provider) Read(_ context.Context, _ agent.Transcript, emit func(agent.Entry) error) (agent.Summary, error) {
+	var err error
+	for _, message := range p.w.said {
+		data, _ := agent.Marshal(message)
+		err = errors.Join(err, emit(agent.Entry{Stream: agent.MainStream, JSON: data}))
+	}
+	return agent.Summary{}, err
+}
+
+// agentReads shows the model a file, with line numbers.
+func (w *world) agentReads(name string) {
+	w.now = w.now.Add(time.Minute)
+	numbered := ""
+	for n, line := range strings.Split(w.Read(name), "\n") {
+		numbered += fmt.Sprintf("%6d\t%s\n", n+1, line)
+	}
+	id := fmt.Sprint("read", len(w.said))
+	use := agent.Block{Type: agent.ToolUseBlock, ID: id, Name: "Read", Input: fmt.Appendf(nil, `{"path":%q}`, name)}
+	result := agent.Block{Type: agent.ToolResultBlock, ToolUseID: id, Content: agent.Blocks{{Type: agent.TextBlock, Text: numbered}}}
+	w.said = append(w.said,
+		agent.Message{Type: agent.Assistant, Timestamp: w.now, Body: agent.Body{Content: agent.Blocks{use}}},
+		agent.Message{Type: agent.User, Timestamp: w.now, Body: agent.Body{Content: agent.Blocks{result}}})
 }
 
 func (w *world) call(call agent.PastCall) {

@@ -118,6 +118,13 @@ func playMixedWork(d driver.Driver) driver.Outcome {
 	w.Commit("Start")
 	w.Git("switch", "-qc", "topic")
 
+	// The person has not committed these, so only the transcript shows that they were there.
+	draft := written("human", "draft", "one", "two")
+	moved := written("human", "moved", "one", "two", "three")
+	stays := line("human", "stays", "one")
+	w.Write("src/draft.txt", draft)
+	w.Write("src/from.txt", moved+stays+"\n")
+
 	template := written("someone", "template", "one", "two", "three", "four")
 	unwanted := written("someone", "refused", "two", "three", "four")
 	steps := []model.Step{
@@ -130,6 +137,11 @@ func playMixedWork(d driver.Driver) driver.Outcome {
 			line("human", "config", "two") + `', '` + line("ai", "config", "three") + `'))"`),
 		model.Write("src/app.js", "const one = {by:'ai wrote'};const two = x=>x+'ai wrote'\nconsole.log( 'ai wrote', two(one) )\n"),
 		model.Shell(filepath.Join(driver.Cache(), "prettier/node_modules/.bin/prettier") + " --write src/app.js"),
+		model.Read("src/draft.txt"),
+		model.Write("src/draft.txt", draft+written("ai", "draft", "three", "four", "five")),
+		model.Read("src/from.txt"),
+		model.Write("src/to.txt", moved+written("ai", "moved", "four", "five", "six")),
+		model.Edit("src/from.txt", moved+stays, stays),
 		refusedEdit(d, "src/refused.txt", line("human", "refused", "one"), unwanted),
 		model.Write("src/agents-copy.txt", template+written("ai", "template", "five", "six", "seven")),
 	}
