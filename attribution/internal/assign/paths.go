@@ -10,13 +10,18 @@ import (
 	"github.com/trace/trace/attribution/record"
 )
 
-// MayDerive reports whether a commit may be recorded commits squashed or rebased, given
+// mayDerive reports whether a commit may be recorded commits squashed or rebased, given
 // how it differs from its first parent. It goes by paths and reads no file.
 // If it gives false, all lines that the commit adds are unknown.
-func MayDerive(ctx context.Context, history blame.History, commit *objects.Commit, changes []objects.Change) bool {
+func mayDerive(ctx context.Context, history blame.History, commit *objects.Commit, changes []objects.Change) bool {
 	if len(commit.Parents) == 0 || history.Notes.Predates(ctx, commit) {
 		return false
 	}
+	return coversRecord(ctx, history, commit, changes) || mayFollowRename(ctx, history, commit)
+}
+
+// coversRecord reports whether a commit changes the paths at which an earlier record did its work.
+func coversRecord(ctx context.Context, history blame.History, commit *objects.Commit, changes []objects.Change) bool {
 	changed := make(map[string]bool, len(changes))
 	for _, c := range changes {
 		changed[c.Path] = true
@@ -26,7 +31,11 @@ func MayDerive(ctx context.Context, history blame.History, commit *objects.Commi
 			return true
 		}
 	}
-	// A file may have been renamed on the branch that the commits were put on.
+	return false
+}
+
+// mayFollowRename reports whether a commit lacks a file of the latest records. It may have been renamed on the branch that they were put on.
+func mayFollowRename(ctx context.Context, history blame.History, commit *objects.Commit) bool {
 	seen := map[string]bool{}
 	for _, r := range recordsOf(ctx, history, commit, "", mostCandidates) {
 		for _, entry := range r.Files {
@@ -95,16 +104,4 @@ func (d *Draft) isAncestorOf(ctx context.Context, id string) bool {
 		slices.ContainsFunc(commit.Parents, func(parent string) bool { return d.isAncestorOf(ctx, parent) })
 	d.descendants[id] = descends
 	return descends
-}
-
-// MayHaveOwners reports whether a commit has a record, or may derive one. It reads no file.
-func MayHaveOwners(ctx context.Context, history blame.History, commit *objects.Commit) bool {
-	if own, _ := history.Records.Own(ctx, commit.ID); own != nil {
-		return true
-	}
-	if history.Notes.Predates(ctx, commit) {
-		return false
-	}
-	changes, err := history.Objects.Changes(ctx, commit)
-	return err != nil || MayDerive(ctx, history, commit, changes)
 }

@@ -43,7 +43,7 @@ func fromOtherRecords(ctx context.Context, d *Draft, e Evidence) error {
 	if e.SearchDepth == 0 || (!d.hasUnassigned() && !e.Rewritten) || d.history.Notes.Predates(ctx, d.commit) {
 		return nil
 	}
-	if e.Deriving && !MayDerive(ctx, d.history, d.commit, d.changes) {
+	if e.Deriving && !mayDerive(ctx, d.history, d.commit, d.changes) {
 		return nil
 	}
 	d.records = map[string][]*record.Record{}

@@ -94,31 +94,3 @@ func (d *Draft) resolved() *blame.Resolved {
 	}
 	return resolved
 }
-
-// deriveFile skips a commit's other new files, such as those of a project's import. They are no
-// source of lines, and matter only as rivals for lines that moved: it gives false if any did.
-func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path string) (*blame.Resolved, bool) {
-	if len(commit.Parents) != 1 {
-		return nil, false
-	}
-	parent, err := r.history.Objects.Commit(ctx, commit.Parents[0])
-	if err != nil {
-		return nil, false
-	}
-	changes, err := r.history.Objects.Diff(ctx, parent.Tree, commit.Tree)
-	isOtherNewFile := func(c objects.Change) bool { return c.Old == "" && c.Path != path }
-	if err != nil || !slices.ContainsFunc(changes, isOtherNewFile) {
-		return nil, false
-	}
-	d := draftOf(ctx, r.history, commit, parent.Tree, slices.DeleteFunc(slices.Clone(changes), isOtherNewFile))
-	d.changes = changes
-	d.only = path
-	defer d.Release()
-	if d.Assign(ctx, derivation()) != nil || len(d.files) == 0 {
-		return nil, false
-	}
-	moved := func(from position) bool { return from.source.Blob != "" && from.source.Path != path }
-	resolved := d.resolved()
-	resolved.Partial = true
-	return resolved, !slices.ContainsFunc(d.files[0].from, moved)
-}

@@ -2,6 +2,7 @@ package lines
 
 import (
 	"hash/maphash"
+	"maps"
 	"math/bits"
 	"slices"
 	"sync"
@@ -78,20 +79,33 @@ func (x *index) findEach(other Text) func(yield func(line, first int) bool) {
 	}
 }
 
-// Gained lists the lines that a new version has more often than an old one. Of equal lines, it lists the last.
-func Gained(old, new Text) []int {
-	x := indexOf(old)
-	defer x.release()
-	left := make([]int32, len(old))
-	for _, first := range x.first {
-		left[first]++
+// HasMore reports whether a text has one of some [Unstyled] keys more often than another text.
+func HasMore(text, other Text, keys map[string]bool) bool {
+	if len(keys) == 0 {
+		return false
 	}
-	isOld := make([]bool, len(new))
-	for j, first := range x.findEach(new) {
-		isOld[j] = left[first] > 0
-		left[first]--
+	// Most lines are in both, at their start or their end.
+	for len(text) > 0 && len(other) > 0 && text[0] == other[0] {
+		text = text[1:]
+		other = other[1:]
 	}
-	return unmarked(isOld)
+	for len(text) > 0 && len(other) > 0 && text[len(text)-1] == other[len(other)-1] {
+		text = text[:len(text)-1]
+		other = other[:len(other)-1]
+	}
+	surplus := map[string]int{}
+	count := func(text Text, step int) {
+		for _, key := range text {
+			if key = Unstyled(key); keys[key] {
+				surplus[key] += step
+			}
+		}
+	}
+	count(text, 1)
+	if len(surplus) > 0 {
+		count(other, -1)
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(surplus)), func(n int) bool { return n > 0 })
 }
 
 func unmarked(marks []bool) []int {
