@@ -12,8 +12,8 @@ import (
 	"github.com/trace/trace/tracecore/stream"
 )
 
-// ResultsLeftOut is the warning by which a set says that [Set.WithoutResults] made it.
-const ResultsLeftOut = "Its author shared only prompts, replies and calls. Tool results, thinking, attached files, images, specs and skills were left out."
+// resultsLeftOut is the warning by which a set says that [Set.WithoutResults] made it.
+const resultsLeftOut = "Its author shared only prompts, replies and calls. Tool results, thinking, attached files, images, specs and skills were left out."
 
 const resultPlaceholder = "[tool result left out]"
 
@@ -46,7 +46,7 @@ func (s *Set) WithoutResults(ctx context.Context, dir string) error {
 		}
 		err = errors.Join(err, out.Write(stream.ChangesType, changes))
 	}
-	for _, text := range append([]string{ResultsLeftOut}, doc.Warnings...) {
+	for _, text := range append([]string{resultsLeftOut}, doc.Warnings...) {
 		err = errors.Join(err, out.Write(stream.WarningType, stream.Warning{Text: text}))
 	}
 	err = errors.Join(err, out.Write(stream.EndType, stream.End{Redaction: &stamp}))

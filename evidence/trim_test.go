@@ -55,7 +55,8 @@ func TestASetWithoutResultsKeepsOnlyWhatWasSaidAndCalled(t *testing.T) {
 	for _, kept := range []string{"the prompt", "the reply", "the call", "the message", `"is_error":true`, "jwt,key"} {
 		assert.Contains(t, all, kept)
 	}
-	assert.Equal(t, []string{evidence.ResultsLeftOut}, set.Document.Warnings)
+	require.Len(t, set.Document.Warnings, 1)
+	assert.Contains(t, set.Document.Warnings[0], "shared only prompts")
 	assert.Equal(t, whole.Document.Summary, set.Document.Summary)
 	assert.Equal(t, whole.Document.Git, set.Document.Git)
 	assert.Equal(t, whole.Head, set.Head)

@@ -29,7 +29,7 @@ func PolicyAt(ctx context.Context, w workspace.Workspace, base string) (Policy, 
 	}
 	var policy Policy
 	if err == nil {
-		policy, err = ParsePolicy(data)
+		policy, err = parsePolicy(data)
 	}
 	if err != nil {
 		return Policy{}, fmt.Errorf("%s at %.12s: %w", PolicyFile, base, err)

@@ -38,8 +38,8 @@ type Exemption struct {
 	Paths  []string `yaml:"paths"`
 }
 
-// ParsePolicy refuses what it does not understand, since a skipped rule would let everything pass.
-func ParsePolicy(data []byte) (Policy, error) {
+// parsePolicy refuses what it does not understand, since a skipped rule would let everything pass.
+func parsePolicy(data []byte) (Policy, error) {
 	var p Policy
 	decoder := yaml.NewDecoder(bytes.NewReader(files.TrimBOM(data)))
 	decoder.KnownFields(true)

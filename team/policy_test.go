@@ -16,7 +16,7 @@ noAI: [crypto/, /Makefile, "deploy/**/*.tf", ./a/b, "*.pem"]
 
 func TestVersion1Policy(t *testing.T) {
 	t.Parallel()
-	p, err := ParsePolicy([]byte("\ufeff" + version1))
+	p, err := parsePolicy([]byte("\ufeff" + version1))
 	require.NoError(t, err)
 	assert.True(t, p.RequireEvidence)
 	for file, barred := range map[string]bool{
@@ -32,7 +32,7 @@ func TestVersion1Policy(t *testing.T) {
 
 func TestAnEmptyListAllowsNothingAndNoListAll(t *testing.T) {
 	t.Parallel()
-	p, err := ParsePolicy([]byte("agents: []\n"))
+	p, err := parsePolicy([]byte("agents: []\n"))
 	require.NoError(t, err)
 	assert.False(t, allows(p.Agents, "pi"))
 	assert.True(t, allows(p.Models, "any"))
@@ -52,7 +52,7 @@ func TestAPolicyThatIsNotUnderstoodIsRefused(t *testing.T) {
 		"version: 2\n":                       "upgrade Trace",
 		"version: 1\n---\nagents: []\n":      "more than one",
 	} {
-		_, err := ParsePolicy([]byte(text))
+		_, err := parsePolicy([]byte(text))
 		assert.ErrorContains(t, err, want, text)
 	}
 }
@@ -60,7 +60,7 @@ func TestAPolicyThatIsNotUnderstoodIsRefused(t *testing.T) {
 func FuzzPolicy(f *testing.F) {
 	f.Add(version1)
 	f.Fuzz(func(t *testing.T, text string) {
-		if p, err := ParsePolicy([]byte(text)); err == nil && paths(p.NoAI).hold("a/b.go") {
+		if p, err := parsePolicy([]byte(text)); err == nil && paths(p.NoAI).hold("a/b.go") {
 			assert.NotEmpty(t, p.NoAI)
 		}
 	})

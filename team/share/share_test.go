@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trace/trace/attribution"
-	"github.com/trace/trace/evidence"
 	"github.com/trace/trace/evidence/sign"
 	"github.com/trace/trace/team/internal/teamtest"
 	"github.com/trace/trace/team/share"
@@ -100,7 +99,7 @@ func TestEachDegreeSendsNoMoreThanItSays(t *testing.T) {
 	defer repo.Close()
 	set, err := share.OpenSet(t.Context(), repo, sets["s1"])
 	require.NoError(t, err)
-	assert.Contains(t, set.Document.Warnings, evidence.ResultsLeftOut)
+	assert.Contains(t, set.Document.Warnings[0], "shared only prompts")
 	verifier, err := sign.NewVerifier(m.UseKey("lead"))
 	require.NoError(t, err)
 	_, err = verifier.VerifySet(set, teamtest.Now)
