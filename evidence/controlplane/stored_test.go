@@ -19,4 +19,9 @@ func TestStoredQueueOfVersion1(t *testing.T) {
 	require.NoError(t, err)
 	target := controlplane.Target{Organization: "acme", Project: "shop", Version: "1.2", Workflow: "ai-coding-session", Contract: "strict"}
 	assert.Equal(t, []controlplane.Upload{{Session: "s1", Target: target}}, uploads)
+
+	require.NoError(t, controlplane.Cancel(ws, "s1"))
+	uploads, err = controlplane.Pending(ws)
+	require.NoError(t, err)
+	assert.Empty(t, uploads)
 }

@@ -71,3 +71,16 @@ func TestImportedSessionIsKeptRedacted(t *testing.T) {
 	_, itemised := reader.Spending(t.Context(), "old")
 	assert.True(t, itemised)
 }
+
+func TestStoredImportOfVersion1(t *testing.T) {
+	t.Parallel()
+	w := workspace.Outside(t.TempDir(), t.TempDir(), nil)
+	require.NoError(t, os.CopyFS(w.Private("imported"), os.DirFS("testdata/imported-v1")))
+	reader := readerOf(session.ImportedIn(w))
+	whole, err := reader.Load(t.Context(), "old")
+	require.NoError(t, err)
+	assert.Equal(t, "Use MASK.", whole.FirstPrompt)
+	assert.Equal(t, "/home/dev/project", whole.WorkDir)
+	spending, _ := reader.Spending(t.Context(), "old")
+	assert.Equal(t, []agent.Response{{Model: "no-price", Tokens: agent.Tokens{Input: 7}}}, spending.Requests)
+}

@@ -25,6 +25,12 @@ func TestStoredStateOfVersion1(t *testing.T) {
 	assert.Equal(t, 1, s.Skipped)
 }
 
+func TestStoredMarkOfAForgottenSession(t *testing.T) {
+	t.Parallel()
+	assert.True(t, isForgotten("testdata/v1", "gone"))
+	assert.False(t, isForgotten("testdata/v1", "s1"))
+}
+
 func TestStoredHistoryOfVersion1(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
