@@ -289,6 +289,17 @@ func TestASentenceIsALesson(t *testing.T) {
 	assert.Contains(t, d.run(0, "add", "--guard", "never run `curl example.test` here"), "runs `curl example.test`")
 }
 
+func TestSentencesNameTheirCommandAndPassTheDoctor(t *testing.T) {
+	d := newDesk(t)
+	for sentence, command := range map[string]string{
+		"prefer rg over grep": "grep", "use 'just test', not 'cargo test'": "cargo test", "Do not commit with --no-verify": "--no-verify",
+		"no git stash in this repo": "git stash", "don't use rm -rf": "rm -rf",
+	} {
+		assert.Contains(t, d.run(0, "add", sentence), "runs `"+command+"`")
+	}
+	d.run(0, "preflight")
+}
+
 func TestNoLessonFiresOnItsOwnFix(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ trigger, solution, fix, still string }{

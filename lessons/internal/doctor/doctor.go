@@ -72,7 +72,11 @@ func reach(l *lesson.Lesson) (f lesson.Faults) {
 	return f
 }
 
+// wording holds a lesson to the style of the JSON form. A person's sentence and a program's message have their own.
 func wording(l *lesson.Lesson) (f lesson.Faults) {
+	if l.WordedFreely() {
+		return nil
+	}
 	all := l.Summary + "\n" + l.Problem + "\n" + l.Solution
 	f.If(text.Length(l.Summary) > 80, "summary is over 80 characters")
 	f.If(strings.HasSuffix(l.Summary, "..."), "summary ends in ...")
@@ -92,12 +96,15 @@ func balance(lessons []*lesson.Lesson) (f lesson.Faults) {
 	}
 	total := len(lessons)
 	onCall := count(func(l *lesson.Lesson) bool { return lesson.OnCall(l.Type) })
+	// A sentence has no way to give a priority or tags.
+	hasFields := func(l *lesson.Lesson) bool { return l.Source != lesson.FromSentence }
+	ranked := count(hasFields)
 	for priority := 1; priority <= 10; priority++ {
-		n := count(func(l *lesson.Lesson) bool { return l.Priority == priority })
-		f.If(total >= 5 && n*100 >= total*80, "%d of %d lessons have priority %d, so it no longer ranks them", n, total, priority)
+		n := count(func(l *lesson.Lesson) bool { return hasFields(l) && l.Priority == priority })
+		f.If(ranked >= 5 && n*100 >= ranked*80, "%d of %d lessons have priority %d, so it no longer ranks them", n, ranked, priority)
 	}
-	untagged := count(func(l *lesson.Lesson) bool { return len(l.Tags) == 0 })
-	f.If(total >= 5 && untagged*100 > total*30, "%d of %d lessons are untagged", untagged, total)
+	untagged := count(func(l *lesson.Lesson) bool { return hasFields(l) && len(l.Tags) == 0 })
+	f.If(ranked >= 5 && untagged*100 > ranked*30, "%d of %d lessons are untagged", untagged, ranked)
 	common := strings.Fields("Bash Read Edit Write Agent WebFetch WebSearch")
 	tools := slices.Clone(common)
 	for _, l := range lessons {

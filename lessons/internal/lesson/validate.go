@@ -73,7 +73,7 @@ func (l Lesson) Validate() Faults {
 	f.If(text.Length(l.Solution) < least, "solution must have at least %d characters", least)
 	f.If(strings.HasSuffix(l.Summary, "..."), "summary ends in ...: finish the sentence")
 	f.If(strings.Contains(l.Summary, "\n"), "summary must be one line")
-	f.If(!l.wordedFreely() && text.Similarity(l.Problem, l.Solution) >= Restating, "solution restates the problem: say what to do instead")
+	f.If(!l.WordedFreely() && text.Similarity(l.Problem, l.Solution) >= Restating, "solution restates the problem: say what to do instead")
 	f.If((l.Type == Directive || l.Type == Protocol) && len(l.ToolNames) > 0, "a %s applies to the whole session and must name no tool", l.Type)
 	f.If(OnCall(l.Type) && l.HasPatterns() && len(l.ToolNames) == 0, `a %s with patterns needs a tool, such as "tool": "Bash"`, l.Type)
 	for _, tool := range l.ToolNames {
@@ -129,13 +129,13 @@ const (
 	FromMistakes = "heuristic"
 )
 
-// wordedFreely reports whether the words are a person's, or made from what a person or a program said. A clear one may be short.
-func (l Lesson) wordedFreely() bool { return l.Source == FromSentence || l.Source == FromMistakes }
+// WordedFreely reports whether the words are a person's, or made from what a person or a program said. A clear one may be short.
+func (l Lesson) WordedFreely() bool { return l.Source == FromSentence || l.Source == FromMistakes }
 
 // leastLength lowers a length of the JSON form for the lessons that came another way.
 func (l Lesson) leastLength(inJSON int) int {
 	switch {
-	case l.wordedFreely():
+	case l.WordedFreely():
 		return 1
 	case l.Source == FromJSON || l.Source == "":
 		return inJSON

@@ -18,7 +18,7 @@ type Rule struct {
 }
 
 // thing is a quoted text, or one word with the flags after it.
-const thing = "(`[^`]+`|\"[^\"]+\"|(?:git|npm|pnpm|yarn|go|cargo|docker|kubectl|pip|make|just) [a-z][\\w-]+(?: --?[a-z][\\w-]*)*|[\\w./@-]*\\w(?: --?[a-z][\\w-]*)*)"
+const thing = "(`[^`]+`|\"[^\"]+\"|'[^']+'|(?:git|npm|pnpm|yarn|go|cargo|docker|kubectl|pip|make|just) [a-z][\\w-]+(?: --?[a-z][\\w-]*)*|[\\w./@-]*\\w(?: --?[a-z][\\w-]*)*)"
 
 var (
 	preferred = lazy(`(?i)\b(?:use|run|prefer|using|uses)\s+(?:the\s+)?` + thing)
@@ -26,6 +26,10 @@ var (
 		`\b(?:instead of|rather than|avoid)(?:\s+(?:using|running))?|(?:,|\band|\bbut|[-–—;])\s*(?:not|never)(?:\s+(?:use|run|call))?|\w\s+not)\s+(?:the\s+)?` + thing)
 	// banned is "no" before a command or a piece of code.
 	banned = lazy(`(?i)^no (?:more )?` + thing)
+	// bannedFlag is "don't commit with --no-verify".
+	bannedFlag = lazy(`(?i)^(?:don'?t|do not|never) (?:\w+ ){0,2}(?:with|pass) (--[a-z][\w-]*)`)
+	// ranked is "prefer rg over grep".
+	ranked = lazy(`(?i)\b(prefer .*) over `)
 	// chosen is "podman, not docker".
 	chosen = lazy(`(?i)^` + thing + `,? not `)
 	reach  = lazy(`(?i)\b(?:from now on|going forward|as a rule|(?:in|for) this (?:repo|repository|project|codebase)(?:[^\w']|$)|` +
@@ -71,7 +75,11 @@ const afterThing = fillers + " instead please anymore directly and or not but be
 // ReadRule reads a sentence such as "use pnpm, not npm".
 func ReadRule(sentence string) Rule {
 	sentence = strings.ReplaceAll(sentence, "’", "'")
+	sentence = ranked().ReplaceAllString(sentence, "$1, not ")
 	rule := Rule{Standing: isStanding(sentence)}
+	if m := bannedFlag().FindStringSubmatch(sentence); m != nil {
+		rule.Avoid = m[1]
+	}
 	if m := chosen().FindStringSubmatch(sentence); m != nil && IsProgram(strings.Fields(m[1])[0]) {
 		rule.Prefer = named(m[1])
 	}
@@ -94,7 +102,7 @@ func ReadRule(sentence string) Rule {
 }
 
 func named(thing string) string {
-	words := strings.Fields(strings.Trim(thing, "`\""))
+	words := strings.Fields(strings.Trim(thing, "`\"'"))
 	if strings.HasPrefix(thing, "`") {
 		return spaced(words)
 	}
