@@ -77,16 +77,15 @@ func ReadRule(sentence string) Rule {
 	sentence = strings.ReplaceAll(sentence, "’", "'")
 	sentence = ranked().ReplaceAllString(sentence, "$1, not ")
 	rule := Rule{Standing: isStanding(sentence)}
-	if m := bannedFlag().FindStringSubmatch(sentence); m != nil {
-		rule.Avoid = m[1]
-	}
 	if m := chosen().FindStringSubmatch(sentence); m != nil && IsProgram(strings.Fields(m[1])[0]) {
 		rule.Prefer = named(m[1])
 	}
 	if m := banned().FindStringSubmatch(sentence); m != nil && (IsProgram(strings.Fields(m[1])[0]) || strings.ContainsAny(m[1], "`@._")) {
 		rule.Avoid = named(m[1])
 	}
-	if m := avoided().FindStringSubmatchIndex(sentence); m != nil {
+	if m := bannedFlag().FindStringSubmatch(sentence); m != nil {
+		rule.Avoid = m[1]
+	} else if m := avoided().FindStringSubmatchIndex(sentence); m != nil {
 		rule.Avoid = named(sentence[m[2]:m[3]])
 		// The pattern may have taken the last letter of the word before.
 		start := m[0] + strings.IndexFunc(sentence[m[0]:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
