@@ -158,18 +158,19 @@ func (t *thread) inherited(row row) bool {
 	return t.copying
 }
 
-func (r *reader) begin(meta gjson.Result) {
-	r.id = native.Keep(meta.Get("id"))
-	r.forked = meta.Get("forked_from_id").Str != ""
-	r.firstOwn = meta.Get("subagent_history_start_ordinal").Int()
+func (r *reader) begin(payload gjson.Result) {
+	meta := native.Members(payload, "id", "forked_from_id", "subagent_history_start_ordinal", "agent_role", "agent_path", "agent_nickname", "cli_version")
+	r.id = native.Keep(meta["id"])
+	r.forked = meta["forked_from_id"].Str != ""
+	r.firstOwn = meta["subagent_history_start_ordinal"].Int()
 	if r.stream != agent.MainStream {
 		child := &r.summary.Subagents[len(r.summary.Subagents)-1]
-		child.Type = cmp.Or(native.Keep(meta.Get("agent_role")), "default")
-		child.Description = cmp.Or(native.Keep(meta.Get("agent_path")), native.Keep(meta.Get("agent_nickname")))
+		child.Type = cmp.Or(native.Keep(meta["agent_role"]), "default")
+		child.Description = cmp.Or(native.Keep(meta["agent_path"]), native.Keep(meta["agent_nickname"]))
 		return
 	}
 	r.summary.SessionID = cmp.Or(r.summary.SessionID, r.id)
-	r.summary.AgentVersion = cmp.Or(native.Keep(meta.Get("cli_version")), r.summary.AgentVersion)
+	r.summary.AgentVersion = cmp.Or(native.Keep(meta["cli_version"]), r.summary.AgentVersion)
 }
 
 func (r *reader) bill(at time.Time, model string, tokens agent.Tokens) {

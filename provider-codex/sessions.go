@@ -19,8 +19,8 @@ func (provider) Stored(ctx context.Context, env tracecore.Env) ([]agent.StoredSe
 		if _, listed := places[id]; listed {
 			continue
 		}
-		meta := header(path)
-		parent := cmp.Or(meta.Get("parent_thread_id").Str, meta.Get("source.subagent.thread_spawn.parent_thread_id").Str)
+		meta := native.Members(header(path), "parent_thread_id", "source", "cwd")
+		parent := cmp.Or(meta["parent_thread_id"].Str, meta["source"].Get("subagent.thread_spawn.parent_thread_id").Str)
 		if root, isChild := places[parent]; isChild {
 			places[id] = root
 			sessions[root].Sources = append(sessions[root].Sources, sourceAt(subagentPrefix+id, path))
@@ -28,7 +28,7 @@ func (provider) Stored(ctx context.Context, env tracecore.Env) ([]agent.StoredSe
 		}
 		places[id] = len(sessions)
 		sessions = append(sessions, agent.StoredSession{Transcript: agent.Transcript{
-			Session: agent.Session{ID: id, Agent: name, Transcript: path, Home: native.Keep(meta.Get("cwd"))},
+			Session: agent.Session{ID: id, Agent: name, Transcript: path, Home: native.Keep(meta["cwd"])},
 			Sources: []agent.Source{sourceAt(agent.MainStream, path)},
 		}})
 	}

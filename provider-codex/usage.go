@@ -87,13 +87,13 @@ func (r *reader) mayCount(line []byte) bool {
 	}
 	const kindsEnd = 200
 	head := line[:min(len(line), kindsEnd)]
-	switch {
-	case bytes.Contains(head, []byte(`"type":"event_msg","payload":{"type":"`)):
-		return bytes.Contains(head, []byte(`"token_count"`)) || bytes.Contains(head, []byte(`"thread_settings_applied"`))
-	case bytes.Contains(head, []byte(`"type":"response_item"`)), bytes.Contains(head, []byte(`"type":"compacted"`)):
-		return false
+	_, kinds, _ := bytes.Cut(head, []byte(`type":"`))
+	isKind := func(kind string) bool { return bytes.HasPrefix(kinds, []byte(kind)) }
+	const event = `event_msg","payload":{"type":"`
+	if isKind(event) {
+		return isKind(event+`token_count"`) || isKind(event+`thread_settings_applied"`)
 	}
-	return true
+	return !isKind(`response_item"`) && !isKind(`compacted"`) && !isKind(`world_state"`)
 }
 
 // burst is the token counts at the start of a rollout that follow each other within a second.

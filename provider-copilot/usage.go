@@ -1,6 +1,7 @@
 package copilot
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -18,15 +19,16 @@ type usage struct {
 }
 
 func (u *usage) add(record gjson.Result) {
-	data := record.Get("data")
 	switch record.Get("type").Str {
 	case "session.usage_record":
-		u.requests = charge(u.requests, record, data.Get("usage.model"), data.Get("usage"))
+		counts := record.Get("data.usage")
+		u.requests = charge(u.requests, record, counts.Get("model"), counts)
 	case "session.compaction_complete":
-		u.compactions = charge(u.compactions, record, data.Get("compactionTokensUsed.model"), data.Get("compactionTokensUsed"))
+		counts := record.Get("data.compactionTokensUsed")
+		u.compactions = charge(u.compactions, record, counts.Get("model"), counts)
 	case "session.shutdown":
 		u.totals = nil
-		for model, metrics := range data.Get("modelMetrics").ForEach {
+		for model, metrics := range record.Get("data.modelMetrics").ForEach {
 			u.totals = charge(u.totals, record, model, metrics.Get("usage"))
 		}
 	}
@@ -41,12 +43,13 @@ func (u *usage) responses() []agent.Response {
 
 // charge adds counts whose input includes the cache, and whose output includes the reasoning.
 func charge(responses []agent.Response, record, model, counts gjson.Result) []agent.Response {
+	count := native.Members(counts, "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 	used := agent.Tokens{
-		Output:     max(0, counts.Get("outputTokens").Int()),
-		CacheRead:  max(0, counts.Get("cacheReadTokens").Int()),
-		CacheWrite: max(0, counts.Get("cacheWriteTokens").Int()),
+		Output:     max(0, count["outputTokens"].Int()),
+		CacheRead:  max(0, count["cacheReadTokens"].Int()),
+		CacheWrite: max(0, count["cacheWriteTokens"].Int()),
 	}
-	used.Input = max(0, counts.Get("inputTokens").Int()-used.CacheRead-used.CacheWrite)
+	used.Input = max(0, count["inputTokens"].Int()-used.CacheRead-used.CacheWrite)
 	if used == (agent.Tokens{}) {
 		return responses
 	}
@@ -61,7 +64,7 @@ func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent
 		return nil, nil
 	}
 	var u usage
-	err := native.EachWanted(ctx, log, native.Holding(`"session.`), func(_ []byte, record gjson.Result) error {
+	err := native.EachWanted(ctx, log, mayCount, func(_ []byte, record gjson.Result) error {
 		u.add(record)
 		return nil
 	})
@@ -73,4 +76,10 @@ func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent
 	}
 	inEditor, err := editorResponses(ctx, transcript.Sources, &agent.Summary{})
 	return append(u.responses(), inEditor...), err
+}
+
+// mayCount goes by a record's type, which the CLI writes first.
+func mayCount(line []byte) bool {
+	kind, comesFirst := bytes.CutPrefix(line, []byte(`{"type":"`))
+	return !comesFirst || bytes.HasPrefix(kind, []byte("session."))
 }

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"bytes"
 	"context"
 	"path/filepath"
 
@@ -23,12 +24,13 @@ func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent
 	b := bill{places: map[string]int{}}
 	for _, source := range chats(transcript.Sources) {
 		b.stream = streamOf(source)
+		b.counted = nil
 		clear(b.places)
 		var err error
 		if filepath.Ext(source.Name) == ".json" {
 			err = eachRecord(ctx, source, &agent.Summary{}, b.record)
 		} else {
-			err = native.EachWanted(ctx, source, native.Holding(`"tokens"`), b.record)
+			err = native.EachWanted(ctx, source, b.mayCount, b.record)
 		}
 		if err != nil {
 			return nil, err
@@ -42,11 +44,25 @@ type bill struct {
 	responses []agent.Response
 	stream    string
 	places    map[string]int // by message id
+	// counted is the line of the last message with counts, without its closing brace.
+	counted []byte
 }
 
-func (b *bill) record(_ []byte, record gjson.Result) error {
+// mayCount passes over a message that is written again with only its calls added, as most are twice.
+func (b *bill) mayCount(line []byte) bool {
+	rest, repeats := bytes.CutPrefix(line, b.counted)
+	if repeats && bytes.HasPrefix(rest, []byte(`,"toolCalls":`)) {
+		return false
+	}
+	return bytes.Contains(line, []byte(`kens"`))
+}
+
+func (b *bill) record(line []byte, record gjson.Result) error {
 	if record.Get("id").Exists() {
-		b.charge(record)
+		b.counted = b.counted[:0]
+		if b.charge(record) {
+			b.counted = append(b.counted, line[:len(line)-1]...)
+		}
 		return nil
 	}
 	for _, m := range record.Get("$set.messages").Array() {
@@ -57,10 +73,11 @@ func (b *bill) record(_ []byte, record gjson.Result) error {
 	return nil
 }
 
-func (b *bill) charge(m gjson.Result) {
+// charge reports whether the message has counts, and names its model.
+func (b *bill) charge(m gjson.Result) bool {
 	usage := m.Get("tokens")
 	if !usage.IsObject() || m.Get("type").Str != "gemini" {
-		return
+		return false
 	}
 	response := agent.Response{
 		Stream: b.stream, Model: native.Keep(m.Get("model")), Time: native.Time(m.Get("timestamp")),
@@ -69,8 +86,9 @@ func (b *bill) charge(m gjson.Result) {
 	id := native.Keep(m.Get("id"))
 	if at, charged := b.places[id]; charged {
 		b.responses[at] = response
-		return
+	} else {
+		b.places[id] = len(b.responses)
+		b.responses = append(b.responses, response)
 	}
-	b.places[id] = len(b.responses)
-	b.responses = append(b.responses, response)
+	return response.Model != ""
 }

@@ -16,7 +16,7 @@ func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent
 	}
 	var summary agent.Summary
 	totals := tally{summary: &summary, pending: pendingCalls{}, vendors: map[string]string{}}
-	wanted := native.Holding(`"usage"`, `"model_change"`, `"parentSession"`)
+	wanted := native.Holding(`usage"`, `_change"`, `Session"`)
 	err := native.EachWanted(ctx, source, wanted, func(_ []byte, raw gjson.Result) error {
 		record := parseEntry(raw)
 		charged := len(summary.Responses)

@@ -81,37 +81,42 @@ func (r *reader) noteCall(call agent.Call, result agent.Message) {
 	}
 }
 
+const apiResponseEvent = "qwen-code.api_response"
+
 // apiResponse returns the telemetry of one request, or nothing for any other record.
 func apiResponse(record gjson.Result) gjson.Result {
 	event := record.Get("systemPayload.uiEvent")
-	if event.Get(`event\.name`).Str != "qwen-code.api_response" {
+	if event.Get(`event\.name`).Str != apiResponseEvent {
 		return gjson.Result{}
 	}
 	return event
 }
 
 func (r *reader) charge(record gjson.Result) {
-	if record.Get("forkedFrom").IsObject() {
+	row := native.Members(record, "forkedFrom", "timestamp", "systemPayload", "usageMetadata", "model")
+	if row["forkedFrom"].IsObject() {
 		return // The session that it was copied from has paid for it.
 	}
-	at := native.Time(record.Get("timestamp"))
-	response := apiResponse(record)
-	used := tokens(response, "input_token_count", "cached_content_token_count", "output_token_count")
-	if used != (agent.Tokens{}) {
-		stream := cmp.Or(native.Keep(response.Get("subagent_id")), r.stream)
-		r.fromTelemetry = append(r.fromTelemetry, agent.Response{Stream: stream, Model: native.Keep(response.Get("model")), Tokens: used, Time: at})
+	at := native.Time(row["timestamp"])
+	event := native.Members(row["systemPayload"].Get("uiEvent"),
+		"event.name", "model", "subagent_id", "input_token_count", "cached_content_token_count", "output_token_count")
+	used := tokens(event["input_token_count"], event["cached_content_token_count"], event["output_token_count"])
+	if event["event.name"].Str == apiResponseEvent && used != (agent.Tokens{}) {
+		stream := cmp.Or(native.Keep(event["subagent_id"]), r.stream)
+		r.fromTelemetry = append(r.fromTelemetry, agent.Response{Stream: stream, Model: native.Keep(event["model"]), Tokens: used, Time: at})
 	}
-	used = tokens(record.Get("usageMetadata"), "promptTokenCount", "cachedContentTokenCount", "candidatesTokenCount")
+	counts := native.Members(row["usageMetadata"], "promptTokenCount", "cachedContentTokenCount", "candidatesTokenCount")
+	used = tokens(counts["promptTokenCount"], counts["cachedContentTokenCount"], counts["candidatesTokenCount"])
 	if used != (agent.Tokens{}) {
-		model := cmp.Or(native.Keep(record.Get("model")), r.model)
+		model := cmp.Or(native.Keep(row["model"]), r.model)
 		r.fromMessages = append(r.fromMessages, agent.Response{Stream: r.stream, Model: model, Tokens: used, Time: at})
 	}
 }
 
 // tokens reads counts whose prompt includes the cache, and whose output includes the thoughts.
-func tokens(counts gjson.Result, prompt, cached, output string) agent.Tokens {
-	cacheRead := max(0, counts.Get(cached).Int())
-	return agent.Tokens{Input: max(0, counts.Get(prompt).Int()-cacheRead), CacheRead: cacheRead, Output: max(0, counts.Get(output).Int())}
+func tokens(prompt, cached, output gjson.Result) agent.Tokens {
+	cacheRead := max(0, cached.Int())
+	return agent.Tokens{Input: max(0, prompt.Int()-cacheRead), CacheRead: cacheRead, Output: max(0, output.Int())}
 }
 
 // responses charges a helper that left no chat to the main stream.

@@ -11,7 +11,7 @@ import (
 // Usage marks as extra every request that is no reply in the main chat.
 func (provider) Usage(ctx context.Context, transcript agent.Transcript) ([]agent.Response, error) {
 	r := reader{Writer: native.Writer{Summary: &agent.Summary{}}}
-	wanted := native.Holding(`"usageMetadata"`, `"qwen-code.api_response"`)
+	wanted := native.Holding(`Metadata"`, `.api_response"`)
 	for _, chat := range chats(transcript.Sources) {
 		r.stream = streamOf(chat)
 		if r.stream != agent.MainStream {

@@ -36,6 +36,12 @@ func (s Suite) checkSession(t *testing.T, session Session) {
 	if session.Tokens != nil {
 		assert.Equal(t, session.Tokens, Tokens(summary))
 	}
+	if reader, ok := s.Provider.(agent.UsageReader); ok {
+		responses, err := reader.Usage(t.Context(), session.Transcript)
+		require.NoError(t, err)
+		own := slices.DeleteFunc(responses, func(r agent.Response) bool { return r.Copied })
+		assert.Equal(t, Tokens(summary), Tokens(agent.Summary{Responses: own}), "Usage must count what Read counts")
+	}
 	if session.Tools != nil {
 		assert.Equal(t, session.Tools, summary.Tools)
 	}

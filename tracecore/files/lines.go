@@ -36,7 +36,8 @@ type Lines struct {
 
 // NewLines returns a reader of the lines of r.
 func NewLines(r io.Reader) *Lines {
-	return &Lines{reader: bufio.NewReaderSize(r, 256<<10)}
+	// Most files are short or are read only for their first line, and a larger buffer costs more to clear than it saves.
+	return &Lines{reader: bufio.NewReaderSize(r, 32<<10)}
 }
 
 // Number is the 1-based number of the line that Next last returned or skipped.
