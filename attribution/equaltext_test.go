@@ -278,3 +278,44 @@ func TestACommitTakesNothingFromOneThatWasBuiltOnIt(t *testing.T) {
 	w.Git("checkout", "-q", "HEAD~2")
 	w.expect("a.js", "uuuuuuuuu")
 }
+
+func TestAFileThatOnlyEndsLikeOneThatIsGoneIsNoRename(t *testing.T) {
+	t.Parallel()
+	const head = "// Copyright Acme Ltd\n// Licensed under the MIT licence\nimport { db } from './shared'\n\n"
+	const ending = "  if (!row) {\n    return null\n  }\n  return row\n}\n"
+	const theirs = head + "function theirs(id) {\n  const row = db.get(id)\n" + ending
+	const mine = head + "function mine(key) {\n  const row = cache.get(key)\n" + ending
+	t.Run("stashed", func(t *testing.T) {
+		t.Parallel()
+		w := newWorld(t, true)
+		w.agentWrites("a.js", theirs)
+		w.Git("stash", "-qu")
+		w.Write("b.js", mine)
+		w.Commit("mine")
+		w.expect("b.js", "HHHH HHHHHHH")
+		w.Git("stash", "pop", "-q")
+		w.Commit("theirs")
+		w.expect("a.js", "XXXX XXXXXXX")
+	})
+	t.Run("deleted", func(t *testing.T) {
+		t.Parallel()
+		w := newWorld(t, true)
+		w.agentWrites("a.js", theirs)
+		w.Commit("theirs")
+		w.Git("rm", "-q", "a.js")
+		w.Write("b.js", mine)
+		w.Commit("mine")
+		w.expect("b.js", "HHHH HHuHHuH")
+	})
+	t.Run("with one line of a template", func(t *testing.T) {
+		t.Parallel()
+		const logger = "const log = db.logger(import.meta.url)\n"
+		w := newWorld(t, true)
+		w.agentWrites("a.js", head+logger+code("ai", 1, 3))
+		w.Commit("theirs")
+		w.Git("rm", "-q", "a.js")
+		w.Write("b.js", head+logger+code("mine", 1, 3))
+		w.Commit("mine")
+		w.expect("b.js", "HHHH u HHH")
+	})
+}

@@ -60,7 +60,7 @@ func TestModel(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			m := &model{world: newWorld(t, true), rand: rand.New(rand.NewPCG(uint64(seed), 0)), seen: map[string][]string{}}
-			m.rivals = map[string]string{}
+			m.authors = newAuthors()
 			m.server = m.mate()
 			m.Write("../format.sh", `sed -i.old -e "s/'/\"/g" -e '/^ *\(const\|return\|log\|import\)/s/;*$/;/' "$1" && rm "$1.old"`)
 			for _, who := range []string{"H", "X"} {

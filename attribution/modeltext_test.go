@@ -24,9 +24,18 @@ var serialNumber = regexp.MustCompile(`_(\d+)`)
 // authors knows who wrote what.
 type authors struct {
 	bySerial []string
-	// rivals holds, for a function, the authors of those that were deleted at its place.
+	// rivals holds, for a function, the authors of older ones that were deleted at its place.
 	// No observer can tell whether their common lines were kept or typed again.
 	rivals map[string]string
+	// deletedBeside marks those places, by their neighbours.
+	deletedBeside map[string]string
+	// arrival orders the functions by when they came into their file.
+	arrival  map[string]int
+	arrivals int
+}
+
+func newAuthors() authors {
+	return authors{rivals: map[string]string{}, deletedBeside: map[string]string{}, arrival: map[string]int{}}
 }
 
 func (a *authors) next(who string) int {
@@ -81,26 +90,35 @@ func (a *authors) noteRivals(old, new []string) {
 		if has(new, part) {
 			continue
 		}
+		deleted := a.of(part) + a.deletedBeside[nameOf(part)]
 		for _, step := range []int{-1, 1} {
 			for k := n + step; k >= 0 && k < len(old); k += step {
-				a.addRivals(old[k], a.of(part)+a.rivals[nameOf(part)])
-				if has(new, old[k]) {
+				addAuthors(a.deletedBeside, old[k], deleted)
+				if a.arrival[nameOf(old[k])] > a.arrival[nameOf(part)] {
+					addAuthors(a.rivals, old[k], deleted)
+				} else if has(new, old[k]) {
 					break
 				}
 			}
 		}
 	}
-	for n := 1; n < len(new); n++ {
-		if !has(old, new[n]) {
-			a.addRivals(new[n], a.rivals[nameOf(new[n-1])])
+	for n, part := range new {
+		if has(old, part) {
+			continue
+		}
+		a.arrivals++
+		a.arrival[nameOf(part)] = a.arrivals
+		if n > 0 {
+			addAuthors(a.deletedBeside, part, a.deletedBeside[nameOf(new[n-1])])
+			addAuthors(a.rivals, part, a.deletedBeside[nameOf(new[n-1])])
 		}
 	}
 }
 
-func (a *authors) addRivals(part, rivals string) {
-	for _, rival := range rivals {
-		if !strings.ContainsRune(a.rivals[nameOf(part)], rival) {
-			a.rivals[nameOf(part)] += string(rival)
+func addAuthors(byName map[string]string, part, added string) {
+	for _, author := range added {
+		if !strings.ContainsRune(byName[nameOf(part)], author) {
+			byName[nameOf(part)] += string(author)
 		}
 	}
 }

@@ -47,6 +47,17 @@ func (c Carried) Fresh() []int {
 	return fresh
 }
 
+// mappingTo returns the origins that lie in one file.
+func (c Carried) mappingTo(file int) Mapping {
+	mapping := Unmatched(len(c.Origins))
+	for j, origin := range c.Origins {
+		if origin.File == file {
+			mapping[j] = origin.Line
+		}
+	}
+	return mapping
+}
+
 // Removed lists the old lines that are gone.
 func (c Carried) Removed() []int { return unmarked(c.Kept) }
 

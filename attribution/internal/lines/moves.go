@@ -49,7 +49,7 @@ func Counts(text Text) map[string]int {
 	return counts
 }
 
-// dropChance forgets the renames and moves between two files that share only stock lines, unless those are all there is.
+// dropChance forgets the renames and moves between two files that share too little to tell, unless stock lines are all there is.
 func dropChance(pairs []Pair, carried []Carried) {
 	for f, p := range pairs {
 		shared := map[int][]int{}
@@ -64,7 +64,11 @@ func dropChance(pairs []Pair, carried []Carried) {
 		stock := Stock(p.New)
 		onlyStock := !slices.Contains(stock, false)
 		for from, indexes := range shared {
-			if CountOwn(stock, indexes) > 0 || (onlyStock && !slices.Contains(Stock(pairs[from].Old), false)) {
+			isReal := CountOwn(stock, indexes) > 0
+			if isReal && from == carried[f].Base {
+				isReal = isRename(pairs[from].Old, p.New, carried[f].mappingTo(from), indexes)
+			}
+			if isReal || (onlyStock && !slices.Contains(Stock(pairs[from].Old), false)) {
 				continue
 			}
 			for _, j := range indexes {
@@ -76,6 +80,13 @@ func dropChance(pairs []Pair, carried []Carried) {
 			}
 		}
 	}
+}
+
+// isRename reports whether two files share more than stock lines and idioms. One line is enough only in a tiny file.
+func isRename(old, new Text, mapping Mapping, shared []int) bool {
+	own := CountOwn(Stock(new), WithoutIdioms(old, new, mapping, shared))
+	smaller := min(len(unmarked(Stock(old))), len(unmarked(Stock(new))))
+	return own > 1 || (own == 1 && smaller <= 2)
 }
 
 // moveShort follows runs that are too short for [Move], where they are all
