@@ -70,3 +70,11 @@ func TestScanMinesAnImportedSessionUntilItIsForgotten(t *testing.T) {
 	w.Must("trace-lessons", "scan", "--full", session.Transcript)
 	assert.Empty(t, list(w, "all"))
 }
+
+func TestAddSaysWhenLessonsAreOff(t *testing.T) {
+	w := newWorld(t)
+	w.Must("trace", "init", "--claude")
+	assert.Contains(t, w.Must("trace", "lessons", "add", "use pnpm, not npm").Stderr, "trace init --lessons")
+	w.Must("trace", "init", "--lessons")
+	assert.NotContains(t, w.Must("trace", "lessons", "add", "no git stash").Stderr, "trace init")
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/trace/trace/cli/internal/recording"
 	"github.com/trace/trace/evidence/collect"
@@ -21,13 +22,28 @@ import (
 // Run runs `trace lessons` with the arguments after those two words, and returns the exit status.
 func Run(ctx context.Context, args []string, dir string, env tracecore.Env, stdin io.Reader, stdout, stderr io.Writer) int {
 	c := clone{ctx: ctx, dir: dir, env: env}
-	return command.Run(ctx, command.Host{
+	status := command.Run(ctx, command.Host{
 		Name: "trace lessons", Dir: dir, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr,
 		Redact: c.redact, Sessions: c.sessions, Rewrites: c.rewrites,
 	}, args)
+	if status == 0 && activates(args) && c.servesNone() {
+		fmt.Fprintln(stderr, "Lessons are off in this repository: run `trace init --lessons` to serve them.")
+	}
+	return status
 }
 
-// clone is the repository that a command runs in, opened only by a scan.
+// activates reports whether a person expects lessons to be served after a command.
+func activates(args []string) bool {
+	asksForHelp := slices.Contains(args, "--help") || slices.Contains(args, "-h")
+	return len(args) > 0 && !asksForHelp && slices.Contains([]string{"add", "import", "promote", "restore", "review"}, args[0])
+}
+
+func (c clone) servesNone() bool {
+	w, err := workspace.Open(c.ctx, c.dir, c.env)
+	return err == nil && !w.Config.Lessons
+}
+
+// clone is the repository that a command runs in. It is opened only at need.
 type clone struct {
 	ctx context.Context
 	dir string
