@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"sync"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/gogit"
+	"github.com/trace/trace/attribution/stats"
 	"github.com/trace/trace/tracecore/git"
 )
 
@@ -179,4 +181,37 @@ func TestGoGitWalksTheRangesThatGitDoes(t *testing.T) {
 		assert.ErrorIs(t, err, fs.ErrNotExist)
 		assert.ErrorAs(t, err, &attribution.RangeError{})
 	}
+}
+
+func TestACountIsKeptUntilARecordComes(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	w.mixed()
+	revs := []string{"HEAD"}
+	count := func() (added int, wasKept bool) {
+		wasKept = true
+		history, err := stats.Collect(t.Context(), w.open(), revs, "HEAD", func(int) { wasKept = false })
+		require.NoError(t, err)
+		for _, row := range history.Rows {
+			if row.Owner.Kind == attribution.AI {
+				added += row.Added
+			}
+		}
+		return added, wasKept
+	}
+	expect := func(want int, wantKept bool) {
+		t.Helper()
+		added, wasKept := count()
+		assert.Equal(t, want, added)
+		assert.Equal(t, wantKept, wasKept)
+	}
+	expect(3, false)
+	expect(3, true)
+
+	require.NoError(t, os.Truncate(w.open().CachePath(t.Context(), revs, "HEAD"), 40))
+	expect(3, false)
+
+	w.Git("update-ref", "-d", "refs/notes/trace")
+	w.Git("reflog", "expire", "--expire=all", "--all")
+	expect(0, false)
 }

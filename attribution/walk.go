@@ -2,6 +2,7 @@ package attribution
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/trace/trace/attribution/internal/objects"
@@ -60,6 +61,23 @@ func (r *Repository) Walk(ctx context.Context, revs []string, visit func(Commit)
 		return err
 	}
 	return r.Describe(ctx, ids, visit)
+}
+
+// CachePath names the file in which package stats keeps its count of a range. The name changes
+// with the commits, the records and the journal. It is "" where nothing may be written.
+func (r *Repository) CachePath(ctx context.Context, revs []string, tip string) string {
+	path, _ := answer(ctx, r, func(v *view) (string, error) {
+		if v.clone == nil || len(revs) == 0 {
+			return "", nil
+		}
+		ids, err := v.Objects.List(ctx, revs)
+		if err != nil {
+			return "", err
+		}
+		last, err := v.Objects.Resolve(ctx, tip)
+		return v.clone.CachePath(fmt.Sprint(v.state, last, ids)), err
+	})
+	return path // Counting reports any failure.
 }
 
 func (v *view) describeAll(ctx context.Context, ids []string) ([]Commit, error) {

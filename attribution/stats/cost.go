@@ -35,7 +35,7 @@ func pieceOf(w attribution.Work) piece { return piece{cmp.Or(w.Call, w.Commit), 
 // rowWork is work of the range, with the index of its row.
 type rowWork struct {
 	attribution.Work
-	row int
+	Row int
 }
 
 // Charge gives each row the cost of the requests that led to its lines, so that ranges add up.
@@ -61,7 +61,7 @@ func (h *History) Charge(session string, bill Bill, earlier func(commit string) 
 	for _, w := range h.work[session] {
 		if key := pieceOf(w.Work); !paid[key] {
 			paid[key] = true
-			h.Rows[w.row].CostUSD += costs[key]
+			h.Rows[w.Row].CostUSD += costs[key]
 		}
 	}
 	return rest

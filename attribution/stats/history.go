@@ -90,6 +90,23 @@ type collector struct {
 // which of their lines are alive at tip. Progress, which may be nil, is told
 // the number of commits read so far.
 func Collect(ctx context.Context, source Source, revs []string, tip string, progress func(commits int)) (*History, error) {
+	repository, isWhole := source.(*attribution.Repository)
+	if !isWhole {
+		return collect(ctx, source, revs, tip, progress)
+	}
+	path := repository.CachePath(ctx, revs, tip)
+	if history, found := readCached(path); found {
+		return history, nil
+	}
+	history, err := collect(ctx, source, revs, tip, progress)
+	// What was missing may be fetched later, and a record may have come meanwhile.
+	if err == nil && path != "" && len(repository.Warnings()) == 0 && path == repository.CachePath(ctx, revs, tip) {
+		writeCached(path, history)
+	}
+	return history, err
+}
+
+func collect(ctx context.Context, source Source, revs []string, tip string, progress func(commits int)) (*History, error) {
 	c := collector{
 		History: History{Generated: map[string]int{}, Usage: map[string]Usage{}, work: map[string][]rowWork{}},
 		commits: map[string]int{}, rows: map[rowKey]int{}, leftOut: map[string]record.LeftOut{}, paths: map[string]bool{},

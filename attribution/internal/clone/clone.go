@@ -114,6 +114,14 @@ func (c *Clone) SaveCache() {
 	}
 }
 
+// CachePath is [derived.Cache.PathFor], or "" where nothing may be written.
+func (c *Clone) CachePath(question string) string {
+	if c.cache == nil {
+		return ""
+	}
+	return c.cache.PathFor(question)
+}
+
 // ErrBusy means that another process is recording, and holds the clone's lock.
 var ErrBusy = errors.New("another process is recording commits")
 

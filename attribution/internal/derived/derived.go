@@ -6,6 +6,9 @@ package derived
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/trace/trace/attribution/internal/blame"
@@ -71,3 +74,13 @@ func (c *Cache) find(key string) *blame.Resolved {
 
 // Save stores what is new. A failure only costs time.
 func (c *Cache) Save() { c.file.flush() }
+
+// PathFor names a file beside the cache for this program's answer to a question, or gives "".
+func (c *Cache) PathFor(question string) string {
+	build, known := thisBuild()
+	if !known {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(build + c.file.variant + question))
+	return filepath.Join(c.file.dir, "answers", fmt.Sprintf("%x", sum[:16]))
+}

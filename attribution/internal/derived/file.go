@@ -39,22 +39,29 @@ func (f *file) get(key string) string {
 
 func (f *file) read() {
 	f.values = map[string][]byte{}
-	program, err := os.Executable()
-	if err != nil {
+	build, known := thisBuild()
+	if !known {
 		return
 	}
-	info, err := os.Stat(program)
-	if err != nil {
-		return
-	}
-	// Two builds may differ in their rules and still share a version.
-	build := fmt.Append(nil, tracecore.Version(), info.Size(), info.ModTime().UnixNano(), f.variant)
-	f.path = filepath.Join(f.dir, fmt.Sprintf("derived-1-%08x", crc32.ChecksumIEEE(build)))
+	f.path = filepath.Join(f.dir, fmt.Sprintf("derived-1-%08x", crc32.ChecksumIEEE([]byte(build+f.variant))))
 	data, err := files.ReadLimited(f.path, maxFileSize)
 	if err != nil || !f.parse(data) {
 		_ = os.Remove(f.path) // Nothing could be read after the damage.
 		f.removeUnused()
 	}
+}
+
+// thisBuild tells this program from any other. Two builds may differ in their rules and still share a version.
+func thisBuild() (string, bool) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", false
+	}
+	info, err := os.Stat(program)
+	if err != nil {
+		return "", false
+	}
+	return fmt.Sprint(tracecore.Version(), info.Size(), info.ModTime().UnixNano()), true
 }
 
 // parse takes the entries up to any damage, and reports whether there was none.

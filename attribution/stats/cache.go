@@ -1,0 +1,62 @@
+package stats
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/trace/trace/tracecore/files"
+)
+
+// mostCached is how many ranges are kept.
+const mostCached = 8
+
+// cached is a file's content, after its checksum. It needs no version, since only the program that wrote it finds it.
+type cached struct {
+	History History
+	Work    map[string][]rowWork
+}
+
+func readCached(path string) (*History, bool) {
+	data, err := os.ReadFile(path)
+	if err != nil || len(data) < crc32.Size {
+		return nil, false
+	}
+	if binary.BigEndian.Uint32(data) != crc32.ChecksumIEEE(data[crc32.Size:]) {
+		return nil, false
+	}
+	c := cached{History: History{Generated: map[string]int{}, Usage: map[string]Usage{}}, Work: map[string][]rowWork{}}
+	err = gob.NewDecoder(bytes.NewReader(data[crc32.Size:])).Decode(&c)
+	c.History.work = c.Work
+	return &c.History, err == nil
+}
+
+// writeCached ignores a failure, which only costs time.
+func writeCached(path string, history *History) {
+	var content bytes.Buffer
+	if gob.NewEncoder(&content).Encode(cached{*history, history.work}) != nil {
+		return
+	}
+	sum := binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(content.Bytes()))
+	_ = files.WriteAtomic(path, append(sum, content.Bytes()...), files.PrivateFile)
+	removeOldest(filepath.Dir(path))
+}
+
+func removeOldest(dir string) {
+	entries, _ := os.ReadDir(dir)
+	var infos []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			infos = append(infos, info)
+		}
+	}
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, info := range infos[min(len(infos), mostCached):] {
+		_ = os.Remove(filepath.Join(dir, info.Name()))
+	}
+}
