@@ -155,6 +155,18 @@ func TestUninstallKeepsWhatWasForgottenAndTheRetention(t *testing.T) {
 	assert.NotContains(t, said, "trace import")
 }
 
+func TestLinesOfAPathLiveThroughCommitsToOtherPaths(t *testing.T) {
+	t.Parallel()
+	w := tools.NewWorld(t)
+	s := begin(w, "old")
+	work(w, s, "Add retries.", "retry.py", 5)
+	work(w, s, "Add a cache.", "cache.py", 3)
+	w.Must("trace", "init", "--claude")
+	w.Must("trace", "import")
+	assert.EqualValues(t, 5, figures(w, "stats", "--", "retry.py")["ai_lines_alive"])
+	assert.NotContains(t, w.Must("trace", "stats", "--by", "author").Stdout, "100%", "an import proves no line human")
+}
+
 func TestRangesAddUp(t *testing.T) {
 	t.Parallel()
 	w := tools.NewWorld(t)

@@ -140,7 +140,7 @@ func describe(r backfill.Result, onMachine int, dryRun bool) []string {
 	case r.First.IsZero():
 		say("Found %s, with no edit to replay.", byAgent(r.Sessions))
 	default:
-		say("Found %s, with edits from %s to %s.", byAgent(r.Sessions), r.First.Local().Format(time.DateOnly), r.Last.Local().Format(time.DateOnly))
+		say("Found %s, with edits %s.", byAgent(r.Sessions), days(r.First, r.Last))
 	}
 	if !r.First.IsZero() {
 		say("%s", outcome(r))
@@ -164,11 +164,22 @@ func describe(r backfill.Result, onMachine int, dryRun bool) []string {
 	return lines
 }
 
+func days(first, last time.Time) string {
+	from := first.Local().Format(time.DateOnly)
+	to := last.Local().Format(time.DateOnly)
+	if from == to {
+		return "on " + from
+	}
+	return "from " + from + " to " + to
+}
+
 // outcome says what the replay proved in this run, or why that is nothing.
 func outcome(r backfill.Result) string {
 	switch {
 	case r.Replayed.Lines > 0 && r.Examined.Commits == 0:
 		return fmt.Sprintf("Proved that agents wrote %s more, in %s.", count(r.Replayed.Lines, "line"), count(r.Replayed.Commits, "commit"))
+	case r.Replayed.Lines == 0 && r.Examined.Commits > 0:
+		return fmt.Sprintf("Proved no line. Your %s since then had %s of unknown owner.", count(r.Examined.Commits, "commit"), count(r.Examined.Lines, "line"))
 	case r.Examined.Commits > 0:
 		return fmt.Sprintf("Proved that agents wrote %s in %s. Your %s since then had %s of unknown owner.",
 			count(r.Replayed.Lines, "line"), count(r.Replayed.Commits, "commit"), count(r.Examined.Commits, "commit"), count(r.Examined.Lines, "line"))

@@ -39,6 +39,8 @@ type selected struct {
 	commits []string
 	// paths is nil for all.
 	paths map[string]bool
+	// between has all commits of the range and time, also those that change other paths.
+	between map[string]bool
 }
 
 func (p *Project) selectFrom(ctx context.Context, repository *attribution.Repository, r Range) (stats.Source, error) {
@@ -51,13 +53,23 @@ func (p *Project) selectFrom(ctx context.Context, repository *attribution.Reposi
 	if !r.Since.IsZero() {
 		limits = append(limits, fmt.Sprintf("--since=@%d +0000", r.Since.Unix()))
 	}
-	limits = slices.Concat(limits, []string{"--full-history", "--"}, r.Paths)
-	commits, err := runner.Line(ctx, append([]string{"rev-list", "--reverse", "--date-order"}, limits...)...)
-	source := selected{Repository: repository, commits: strings.Fields(commits)}
+	list := []string{"rev-list", "--reverse", "--date-order", "--full-history"}
+	limits = append(limits, "--")
+	commits, err := runner.Line(ctx, slices.Concat(list, limits)...)
+	source := selected{Repository: repository, commits: strings.Fields(commits), between: map[string]bool{}}
+	for _, id := range source.commits {
+		source.between[id] = true
+	}
 	if err != nil || len(r.Paths) == 0 {
 		return source, err
 	}
-	log := []string{"-c", "log.follow=false", "log", "--format=", "--name-only", "-z", "--root", "--cc", "--no-renames", "--no-relative", "--no-show-signature"}
+	limits = append(limits, r.Paths...)
+	commits, err = runner.Line(ctx, slices.Concat(list, limits)...)
+	if err != nil {
+		return nil, err
+	}
+	source.commits = strings.Fields(commits)
+	log := []string{"-c", "log.follow=false", "log", "--format=", "--name-only", "-z", "--root", "--cc", "--no-renames", "--no-relative", "--no-show-signature", "--full-history"}
 	names, err := runner.Line(ctx, append(log, limits...)...)
 	source.paths = map[string]bool{}
 	for name := range strings.SplitSeq(names, "\x00") {
@@ -82,4 +94,13 @@ func (s selected) Walk(ctx context.Context, _ []string, visit func(attribution.C
 		}
 		return visit(commit)
 	})
+}
+
+// Surviving follows lines through the commits that are not selected, and then leaves out what those added.
+func (s selected) Surviving(ctx context.Context, rev string, paths []string, among func(commit string) bool) ([]attribution.Blame, error) {
+	blames, err := s.Repository.Surviving(ctx, rev, paths, func(commit string) bool { return s.between[commit] })
+	for n := range blames {
+		blames[n].Ranges = slices.DeleteFunc(blames[n].Ranges, func(r attribution.Range) bool { return !among(r.Commit) })
+	}
+	return slices.DeleteFunc(blames, func(b attribution.Blame) bool { return len(b.Ranges) == 0 }), err
 }

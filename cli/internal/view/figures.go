@@ -66,3 +66,11 @@ func Spent(g stats.Group, noCommitUSD float64, gap prices.Total) string {
 	}
 	return strings.TrimSpace(text + ". " + CostGap(gap))
 }
+
+// shareOfKnown gives no share where an import would make it all, whoever wrote the rest.
+func shareOfKnown(g stats.Group, ai, human int) string {
+	if g.LowerBound() {
+		return "-"
+	}
+	return Percent(ai, ai+human)
+}

@@ -92,7 +92,7 @@ func (p *page) stats(r counted) {
 	}
 	p.put(plain, "\n")
 	row := func(name string, ai, human, unknown int) []string {
-		return []string{name, Number(ai), Number(human), Number(unknown), Percent(ai, ai+human), Percent(ai+human, ai+human+unknown)}
+		return []string{name, Number(ai), Number(human), Number(unknown), shareOfKnown(r.Group, ai, human), Percent(ai+human, ai+human+unknown)}
 	}
 	p.table("lrrrrr", [][]string{
 		{"LINES", "AI", "HUMAN", "UNKNOWN", "AI OF KNOWN", "COVERAGE"},
@@ -154,7 +154,7 @@ func (p *page) groups(by stats.Dimension, groups []stats.Group) {
 		}
 		rows = append(rows, []string{
 			g.Name, Number(g.Commits), Number(g.AIAdded), Number(g.HumanAdded), Number(g.UnknownAdded),
-			Percent(g.AIAdded, g.Known()), generated, Number(g.AIAlive), tokens, Cost(g.CommitCostUSD, g.Partial),
+			shareOfKnown(g, g.AIAdded, g.HumanAdded), generated, Number(g.AIAlive), tokens, Cost(g.CommitCostUSD, g.Partial),
 		})
 	}
 	p.table("lrrrrrrrrr", rows)
