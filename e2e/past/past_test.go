@@ -140,6 +140,17 @@ func TestOwnersFromGitAIAreNewsAndHaveNoConversation(t *testing.T) {
 	assert.NotContains(t, refusal, "trace sync")
 }
 
+func TestASecondImportWithNoEditToReplaySaysThatNothingIsNew(t *testing.T) {
+	t.Parallel()
+	w := tools.NewWorld(t)
+	s := begin(w, "old")
+	s.Reply(fakeclaude.Fields{"type": "text", "text": "Only talk."})
+	save(w, s)
+	w.Must("trace", "init", "--claude")
+	assert.NotContains(t, w.Must("trace", "import").Stdout, "Nothing is new")
+	assert.Contains(t, w.Must("trace", "import").Stdout, "Nothing is new")
+}
+
 func TestUninstallKeepsWhatWasForgottenAndTheRetention(t *testing.T) {
 	t.Parallel()
 	w := tools.NewWorld(t)

@@ -92,6 +92,7 @@ func run(ctx context.Context, c console.Console, source *project.Project, args [
 		steps.done()
 		return source.KeepSessions(ctx, sessions)
 	}
+	again := backfill.Done(ctx, w)
 	result, err := backfill.Run(ctx, w, options)
 	steps.done()
 	for _, warning := range result.Warnings {
@@ -103,7 +104,7 @@ func run(ctx context.Context, c console.Console, source *project.Project, args [
 	if err != nil {
 		return err
 	}
-	c.Print("%s", strings.Join(describe(result, len(options.Sessions), dryRun), "\n"))
+	c.Print("%s", strings.Join(describe(result, len(options.Sessions), again, dryRun), "\n"))
 	return nil
 }
 
@@ -131,7 +132,9 @@ func (s *steps) done() {
 	s.label = ""
 }
 
-func describe(r backfill.Result, onMachine int, dryRun bool) []string {
+const nothingNew = "Nothing is new since the last import."
+
+func describe(r backfill.Result, onMachine int, again, dryRun bool) []string {
 	var lines []string
 	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	switch {
@@ -142,8 +145,11 @@ func describe(r backfill.Result, onMachine int, dryRun bool) []string {
 	default:
 		say("Found %s, with edits %s.", byAgent(r.Sessions), days(r.First, r.Last))
 	}
-	if !r.First.IsZero() {
+	switch {
+	case !r.First.IsZero():
 		say("%s", outcome(r))
+	case again && r.Fresh == 0 && r.Imported.Lines == 0:
+		say(nothingNew)
 	}
 	unproving := slices.DeleteFunc(slices.Clone(r.Sessions), func(s past.Session) bool { return past.TellsCalls(s.Provider) })
 	if len(unproving) > 0 {
@@ -190,7 +196,7 @@ func outcome(r backfill.Result) string {
 	case r.Fresh > 0 || r.Imported.Lines > 0:
 		return "The sessions prove no more lines than at the last import."
 	}
-	return "Nothing is new since the last import."
+	return nothingNew
 }
 
 func count(n int, noun string) string {
