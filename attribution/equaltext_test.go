@@ -319,3 +319,18 @@ func TestAFileThatOnlyEndsLikeOneThatIsGoneIsNoRename(t *testing.T) {
 		w.expect("b.js", "HHHH u HHH")
 	})
 }
+
+func TestACommitThatIsRecordedLateUsesUpNoLaterClaim(t *testing.T) {
+	t.Parallel()
+	const mine = "function mine(key) {\n  const row = cache.get(key)\n  return row\n}\n\n"
+	const theirs = "function theirs(id) {\n  const row = db.get(id)\n  return row\n}\n\n"
+	w := newWorld(t, false)
+	w.Write("a.js", mine)
+	w.Commit("mine")
+	w.agentAppends("a.js", theirs)
+	w.agentWrites("a.js", theirs)
+	w.agentWrites("b.js", mine)
+	w.Commit("theirs")
+	w.expect("a.js", "XXXXX")
+	w.expect("b.js", "HHHHH")
+}

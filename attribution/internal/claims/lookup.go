@@ -80,7 +80,8 @@ func (s *pathState) anyClaim() record.Owner {
 
 // take notes where a line was found. The first place decides its mark.
 func (f *Found) take(j int, from occurrence) {
-	if f.Seen[j] && Claimed(f.Marks[j]) && *from.mark != f.Marks[j] {
+	isClaimed := Claimed(f.Marks[j]) || Claimed(*from.mark)
+	if f.Seen[j] && isClaimed && *from.mark != f.Marks[j] {
 		return // Another call has written the same line there, and its claim must last.
 	}
 	f.occurrences[j] = append(f.occurrences[j], from)
