@@ -25,12 +25,12 @@ func changedCommands(steps []*talk.Step) []Sighting {
 			continue
 		}
 		later := steps[i+1 : min(len(steps), i+1+retryReach)]
-		fix, n, ok := findFix(wrong, later)
+		reason := reasonOf(step.Output)
+		fix, n, ok := findFix(wrong, reason, later)
 		if !ok || i+1+n == fixedAt || !fix.answers(step.Output) {
 			continue
 		}
 		fixedAt = i + 1 + n
-		reason := reasonOf(step.Output)
 		found = append(found, Sighting{
 			Key: "command " + fix.key, Time: step.Time, Calls: []string{step.Call}, Needed: fix.sessionsNeeded(reason), Wasted: tokensOf(steps[i : i+1+n]),
 			Evidence: fmt.Sprintf("`%s` failed, then `%s` worked", oneLine(step.Command), oneLine(later[n].Command)),
@@ -76,14 +76,14 @@ func (c change) sessionsNeeded(reason string) int {
 }
 
 // findFix returns the first change that worked, and its place among the later steps.
-func findFix(wrong command, later []*talk.Step) (change, int, bool) {
+func findFix(wrong command, reason string, later []*talk.Step) (change, int, bool) {
 	var between [][]string
 	for n, step := range later {
 		if step.Writes() || step.Prompt != "" {
 			break // The cause may have been in a file, or the person's to mend.
 		}
 		right, ok := parse(step.Command)
-		if !ok || !worked(step, right) {
+		if !ok || !worked(step, right, reason) {
 			continue
 		}
 		if overrides(wrong, right) {
@@ -142,7 +142,7 @@ func aimed(wrong, right command) (change, bool) {
 	if len(job) < 2 || added < 1 || added > 2 || right.words[0] != job[0] {
 		return change{}, false
 	}
-	isAimed := strings.HasPrefix(right.words[1], "-") && slices.Equal(right.words[1+added:], wrong.words[1:])
+	isAimed := strings.HasPrefix(right.words[1], "-") && !among(right.words[1], narrowing) && slices.Equal(right.words[1+added:], wrong.words[1:])
 	return replacement(job, right.words[:added+len(job)]), isAimed
 }
 
@@ -202,8 +202,8 @@ func isSameJob(a, b []string) bool {
 	return strings.Contains(x, y) || strings.Contains(y, x) || slices.ContainsFunc(kinds, func(kind string) bool { return among(x, kind) && among(y, kind) })
 }
 
-// narrowing flags run less of the work, or print more of it. They mend nothing.
-const narrowing = "-v -vv --verbose --debug --dry-run -k -run -skip --ignore --deselect --exclude --grep --testNamePattern"
+// narrowing flags run less of the work, or print more or less of it. They mend nothing.
+const narrowing = "-v -vv --verbose --debug -q --quiet --silent --loglevel -n --dry-run -k -run -skip --ignore --deselect --exclude --grep --testNamePattern"
 
 // otherFlags is a flag that had to be left out, or added.
 func otherFlags(wrong, right command) (change, bool) {

@@ -16,9 +16,10 @@ var (
 		`go\.mod file not found|build constraints exclude|could not (?:find|read) .?(?:cargo\.toml|package\.json)|not installed`)
 	noProgram = lazy(`command not found|: not found$|not recognized as`)
 	// demand may be misuse too, but is also what the code under test says.
-	demand = lazy(`(?i)permission denied|operation not permitted|\bEACCES|must be (?:set|run|specified)|is not set|is required|requires |timed out`)
+	demand = lazy(`(?i)permission denied|operation not permitted|\bEACCES|must be (?:set|run|specified)|is not set|is required|requires |timed out|` +
+		`parameter (?:null or )?not set|unbound variable|(?-i:KeyError: '[A-Z]+_[A-Z_]+')`)
 	// ordinaryWork is a test or a compiler that objects to code in the making.
-	ordinaryWork = lazy(`(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok\b|panic:|error(?:\[E\d+\]| TS\d+))|AssertionError|SyntaxError|\b[1-9]\d* (?:failed|failing)\b|^\S+\.\w+[:(]\d+[:,]\d+`)
+	ordinaryWork = lazy(`(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok\b|panic:|Traceback \(|error(?:\[E\d+\]| TS\d+))|AssertionError|SyntaxError|\b[1-9]\d* (?:failed|failing)\b|^\S+\.\w+[:(]\d+[:,]\d+`)
 	// chance is a failure that nothing in the command causes.
 	chance = lazy(`(?i)connection (?:reset|refused)|\bECONN|could not resolve host|\bENOTFOUND|rate limit|\b50[234]\b|temporar|try again|` +
 		`<tool_use_error>|## Lesson: |interrupted|doesn't want to proceed`)
@@ -40,16 +41,19 @@ func failed(step *talk.Step, c command) bool {
 	return c.hidden && len(lines) <= brief && slices.ContainsFunc(lines, blamesCommand)
 }
 
-// worked reports whether a command is known to have done its job.
-func worked(step *talk.Step, c command) bool {
-	failsUnseen := c.hidden && ordinaryWork().MatchString(step.Output)
-	return step.Answered && !failed(step, c) && !failsUnseen
+// worked reports whether a command is known to have done its job, after another failed for a reason.
+func worked(step *talk.Step, c command, reason string) bool {
+	if !step.Answered || failed(step, c) {
+		return false
+	}
+	// Without a status, only a complaint about the command's use is known to be gone.
+	return !c.hidden || (blamesCommand(reason) && !ordinaryWork().MatchString(step.Output))
 }
 
 func blamesCommand(line string) bool { return misuse().MatchString(line) || demand().MatchString(line) }
 
 // unsetVariable is a failure of tests that lies in how they were started.
-var unsetVariable = lazy(`\b[A-Z]+_[A-Z_]+\b.* (?:must be set|is not set|is required)`)
+var unsetVariable = lazy(`\b[A-Z]+_[A-Z_]+\b.* (?:must be set|is not set|is required)|KeyError: '[A-Z]+_[A-Z_]+'`)
 
 // stateful programs fail for the state of files, branches or processes, unless they say that they were misused.
 const stateful = "git chmod cp kill ln mkdir mv pgrep pkill rm rmdir tar touch unzip"

@@ -13,7 +13,7 @@ import (
 )
 
 // Revision is raised whenever [Find] may give other sightings, so that scans read old sessions again.
-const Revision = 2
+const Revision = 3
 
 // Sighting is one occurrence of a mistake. Its texts may hold secrets.
 type Sighting struct {

@@ -789,3 +789,16 @@
   - {file: app/n.py, new: "def f():\n    unused = 1\n"}
   - {run: ruff check --output-format concise, status: 1, output: "app/n.py:2:5: F841 Local variable `unused` is assigned to but never used"}
   - {run: sed -i /unused/d app/n.py}
+- name: a failure that is hidden, and not mended
+  sessions: 3
+  steps:
+  - {run: npm test, status: 1, output: "Error: expected 2, got 3"}
+  - {run: npm test -- --bail || true, output: "Error: expected 2, got 3"}
+  - {run: DEBUG=1 npm test 2>&1 | head -1, output: "> a@1.0.0 test"}
+  - {run: make bad, status: 2, output: "make: *** [Makefile:4: bad] Error 1"}
+  - {run: make -n bad, output: "false"}
+- name: a script that crashes
+  sessions: 3
+  steps:
+  - {run: python3 tools/crash.py, status: 1, output: "Traceback (most recent call last):\nKeyError: 'id'"}
+  - {run: python3 tools/crash.py --ok}
