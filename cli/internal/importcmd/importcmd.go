@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -73,6 +74,9 @@ func run(ctx context.Context, c console.Console, source *project.Project, args [
 	if !w.Config.Enabled() && !dryRun {
 		return errors.New("this repository has not opted in to Trace: run trace init first, or add --dry-run to see what there is")
 	}
+	// Left alone, the heap would grow to several times what a month of sessions needs.
+	const memoryGoal = 256 << 20
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(memoryGoal))
 	options := backfill.Options{Providers: registry.All(), DryRun: dryRun}
 	if len(args) > 0 {
 		r, err := source.ParseRange(ctx, args)
