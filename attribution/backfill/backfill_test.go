@@ -65,6 +65,15 @@ func TestUncommittedLinesThatTheAgentMovedKeepTheirWriter(t *testing.T) {
 	assert.Equal(t, "aaa", w.owners("own-moved.go"))
 }
 
+func TestAnEditMayFollowAFormatter(t *testing.T) {
+	w := newWorld(t)
+	w.agentWrites("a.go", "one:=1\nif one>0 {\ntwo:=2\n}\n")
+	w.Write("a.go", "one := 1\nif one > 0 {\n\ttwo := 2\n}\n")
+	w.agentReplaces("a.go", "\ttwo := 2\n", "\ttwo := 22\n\tthree := 3\n")
+	w.commit()
+	assert.Equal(t, "aaaaa", w.imported("a.go"))
+}
+
 func TestMissingOriginalIsRebuilt(t *testing.T) {
 	w := newWorld(t)
 	w.Write("a.py", code("old", 3))

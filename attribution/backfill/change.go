@@ -50,6 +50,10 @@ func (c change) apply(before string) (string, bool) {
 	for _, r := range c.Replacements {
 		old := withoutReturns(r.Old)
 		fresh := withoutReturns(r.New)
+		// A command that failed may have done so because the old text was not there.
+		if !c.Failed && !strings.Contains(content, old) {
+			old, fresh = respaced(content, old, fresh)
+		}
 		count := strings.Count(content, old)
 		switch {
 		case old == "" && content == "":
@@ -71,6 +75,35 @@ func (c change) apply(before string) (string, bool) {
 		from += len(fresh)
 	}
 	return content, true
+}
+
+// respaced fits a replacement to a content from before a formatter ran, of which no transcript tells.
+// It leaves the replacement as it is unless, spacing aside, the old text has exactly one place.
+func respaced(content, old, fresh string) (string, string) {
+	bare, offsets := withoutSpace(content)
+	wanted, _ := withoutSpace(old)
+	start := strings.Index(bare, wanted)
+	if wanted == "" || start < 0 || start != strings.LastIndex(bare, wanted) {
+		return old, fresh
+	}
+	leading, trailing, _ := strings.Cut(old, strings.Trim(old, spaces))
+	fresh = strings.TrimSuffix(strings.TrimPrefix(fresh, leading), trailing)
+	return content[offsets[start] : offsets[start+len(wanted)-1]+1], fresh
+}
+
+const spaces = " \t\n"
+
+// withoutSpace also gives the offset in the text of each byte that it keeps.
+func withoutSpace(text string) (string, []int) {
+	var bare []byte
+	var offsets []int
+	for i := range len(text) {
+		if strings.IndexByte(spaces, text[i]) < 0 {
+			bare = append(bare, text[i])
+			offsets = append(offsets, i)
+		}
+	}
+	return string(bare), offsets
 }
 
 // sideOf returns the keys of a hunk's old lines for '-', and of its new ones for '+'.

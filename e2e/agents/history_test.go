@@ -54,6 +54,8 @@ type remake struct {
 	gofmt  string
 	random *rand.Rand
 	made   []madeCommit
+	// delegated is set once a session has had its subagent, since Codex takes each name only once.
+	delegated bool
 }
 
 // madeCommit says who wrote what. A person added one line to each file in byHand.
@@ -76,6 +78,7 @@ func (r *remake) play(commits []string) {
 			tree = w.At("trees/" + session[0][:8])
 			w.Git("worktree", "add", "-q", tree.Dir)
 		}
+		r.delegated = false
 		var steps []model.Step
 		for _, id := range session {
 			steps = append(steps, r.commit(tree, id)...)
@@ -99,7 +102,8 @@ func (r *remake) commit(tree tools.World, id string) []model.Step {
 		case made.teammate:
 			steps = append(steps, model.Meanwhile(func() { tree.Write(path, text) }))
 			continue
-		case r.Subagents && r.oneIn(12):
+		case r.Subagents && r.oneIn(12) && !r.delegated:
+			r.delegated = true
 			steps = append(steps, model.Subagent(r.writeFile(path, text)...))
 		default:
 			steps = append(steps, r.writeFile(path, text)...)
