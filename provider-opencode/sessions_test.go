@@ -81,3 +81,16 @@ func TestADatabaseOfAnotherVersionIsNamed(t *testing.T) {
 	_, _, err := inDatabase(t, "create table session_v9 (id)")
 	assert.ErrorContains(t, err, "opencode.db: its tables are of a version")
 }
+
+func TestASecondReadSeesWhatTheAgentWroteMeanwhile(t *testing.T) {
+	sessions, env, err := inDatabase(t, databases["1"])
+	require.NoError(t, err)
+	require.Len(t, sessions, 1)
+	db, err := sqlite3.Open(filepath.Join(env.Get("XDG_DATA_HOME"), "opencode", "opencode.db"))
+	require.NoError(t, err)
+	defer db.Close()
+	require.NoError(t, db.Exec("insert into session values ('ses_c', null, '', '', '1', '/p', 3000, 3000)"))
+	sessions, err = past.Find(t.Context(), []agent.Provider{opencode.New()}, env)
+	require.NoError(t, err)
+	assert.Len(t, sessions, 2)
+}

@@ -5,6 +5,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -16,28 +17,65 @@ import (
 
 func init() { store.Open = open }
 
-type database struct{ *sqlite3.Conn }
-
-func open(ctx context.Context, path string) (store.Database, error) {
-	connection, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READONLY)
-	if err != nil {
-		return nil, err
-	}
-	connection.SetInterrupt(ctx)
-	// The agent may be writing. One transaction sees a session as it was at one moment.
-	err = errors.Join(connection.BusyTimeout(5*time.Second), connection.Exec("BEGIN"))
-	if err != nil {
-		return nil, errors.Join(err, connection.Close())
-	}
-	return database{connection}, nil
+// database is a connection in one transaction.
+type database struct {
+	connection *sqlite3.Conn
+	place      place
+	statements map[string]*sqlite3.Stmt // by query
 }
 
-func (d database) Each(query string, visit func([]string), arguments ...string) error {
-	statement, _, err := d.Prepare(query)
+func open(ctx context.Context, path string) (store.Database, error) {
+	at := place{ctx.Done(), path}
+	d := idle.take(at)
+	if d == nil {
+		connection, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READONLY)
+		if err != nil {
+			return nil, err
+		}
+		connection.SetInterrupt(ctx)
+		d = &database{connection: connection, place: at, statements: map[string]*sqlite3.Stmt{}}
+		context.AfterFunc(ctx, func() { idle.drain(at) })
+	}
+	// The agent may be writing. One transaction sees a session as it was at one moment.
+	err := errors.Join(d.connection.BusyTimeout(5*time.Second), d.connection.Exec("BEGIN"))
+	if err != nil {
+		return nil, errors.Join(err, d.disconnect())
+	}
+	return d, nil
+}
+
+// Close ends the transaction, and keeps the connection for the next.
+func (d *database) Close() error {
+	err := d.connection.Exec("ROLLBACK")
+	if err == nil && idle.put(d) {
+		return nil
+	}
+	return d.disconnect()
+}
+
+func (d *database) disconnect() error {
+	for _, statement := range d.statements {
+		_ = statement.Close() // It only repeats the error of its last step.
+	}
+	return d.connection.Close()
+}
+
+func (d *database) prepare(query string) (*sqlite3.Stmt, error) {
+	if statement := d.statements[query]; statement != nil {
+		return statement, nil
+	}
+	statement, _, err := d.connection.Prepare(query)
+	if err == nil {
+		d.statements[query] = statement
+	}
+	return statement, err
+}
+
+func (d *database) Each(query string, visit func([]string), arguments ...string) error {
+	statement, err := d.prepare(query)
 	if err != nil {
 		return err
 	}
-	defer statement.Close()
 	for n, argument := range arguments {
 		if err := statement.BindText(n+1, argument); err != nil {
 			return err
@@ -50,5 +88,5 @@ func (d database) Each(query string, visit func([]string), arguments ...string) 
 		}
 		visit(columns)
 	}
-	return statement.Err()
+	return cmp.Or(statement.Err(), statement.Reset())
 }

@@ -21,6 +21,9 @@ type Request struct {
 // forked session counts once, for the session that made it. It returns what it
 // could read also with an error about the rest. Progress is told of each session, by several goroutines.
 func AllRequests(ctx context.Context, sessions []Session, env tracecore.Env, progress func()) ([]Request, error) {
+	// A provider may keep a database open for as long as the context lasts.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	bySession := make([][]agent.Response, len(sessions))
 	failures := make([]error, len(sessions))
 	Each(ctx, len(sessions), func(n int) {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -74,6 +76,8 @@ func run(ctx context.Context, c console.Console, source *project.Project, args [
 	if !w.Config.Enabled() && !dryRun {
 		return errors.New("this repository has not opted in to Trace: run trace init first, or add --dry-run to see what there is")
 	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
 	// Left alone, the heap would grow to several times what a month of sessions needs.
 	const memoryGoal = 256 << 20
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(memoryGoal))
