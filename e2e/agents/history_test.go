@@ -22,27 +22,25 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// TestImportOfAHistory measures an import on real code. With no hooks installed, an agent makes the
+// BenchmarkImportOfAHistory measures an import on real code. With no hooks installed, an agent makes the
 // commits of a Go repository again, beside a person and a teammate. It only reads that repository.
-func TestImportOfAHistory(t *testing.T) {
+func BenchmarkImportOfAHistory(b *testing.B) {
 	source, revisions, _ := strings.Cut(os.Getenv("TRACE_AGENTS_HISTORY"), " ")
-	if revisions == "" {
-		t.Skip("TRACE_AGENTS_HISTORY names no repository and range")
-	}
+	require.NotEmpty(b, revisions, "set TRACE_AGENTS_HISTORY to a repository and a range")
 	gofmt, err := exec.LookPath("gofmt")
-	require.NoError(t, err)
-	for _, agent := range chosen(t) {
+	require.NoError(b, err)
+	for _, agent := range chosen(b) {
 		if agent.Replayed {
 			continue
 		}
-		t.Run(agent.ID, func(t *testing.T) {
-			d := agent.In(tools.NewWorldIn(t, workspace(t, agent.ID+"-history"), tools.Bin(t)))
+		b.Run(agent.ID, func(b *testing.B) {
+			d := agent.In(tools.NewWorldIn(b, workspace(b, agent.ID+"-history"), tools.Bin(b)))
 			d.Trust()
 			r := &remake{Driver: d, source: d.World.At(source), gofmt: gofmt, random: rand.New(rand.NewPCG(1, 0))}
 			r.play(strings.Fields(r.source.Git("rev-list", "--reverse", "--first-parent", revisions)))
 			d.World.Must("trace", "init", agent.Flag)
 			d.World.Must("trace", "import")
-			r.score(t)
+			r.score(b)
 		})
 	}
 }
@@ -216,7 +214,7 @@ func (r *remake) editsOf(path, before, after string) []model.Step {
 	return edits
 }
 
-func (r *remake) score(t *testing.T) {
+func (r *remake) score(b *testing.B) {
 	w := r.World
 	var added, proven, others, byHand int
 	for _, made := range r.made {
@@ -224,9 +222,9 @@ func (r *remake) score(t *testing.T) {
 			AI      int `json:"ai_lines_added"`
 			Unknown int `json:"unknown_lines_added"`
 		}
-		require.NoError(t, json.Unmarshal([]byte(w.Must("trace", "stats", "--json", made.id+"^!").Stdout), &stats))
+		require.NoError(b, json.Unmarshal([]byte(w.Must("trace", "stats", "--json", made.id+"^!").Stdout), &stats))
 		if made.teammate {
-			assert.Zero(t, stats.AI, "lines on the teammate's commit %s", made.id)
+			assert.Zero(b, stats.AI, "lines on the teammate's commit %s", made.id)
 			others += stats.Unknown
 			continue
 		}
@@ -237,12 +235,12 @@ func (r *remake) score(t *testing.T) {
 			for _, line := range blame(w, path)[path] {
 				if line.Text+"\n" == note {
 					byHand++
-					assert.Equal(t, "unknown", line.Owner, "a person's line in %s of %s", path, made.id)
+					assert.Equal(b, "unknown", line.Owner, "a person's line in %s of %s", path, made.id)
 				}
 			}
 		}
 	}
-	t.Logf("%d commits: proved %d of %d added lines (%.1f%%). The person wrote %d of them, and the teammate %d more.",
+	b.Logf("%d commits: proved %d of %d added lines (%.1f%%). The person wrote %d of them, and the teammate %d more.",
 		len(r.made), proven, added, 100*float64(proven)/float64(added), byHand, others)
-	assert.GreaterOrEqual(t, 100*proven, 70*added)
+	assert.GreaterOrEqual(b, 100*proven, 70*added)
 }

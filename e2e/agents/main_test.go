@@ -52,7 +52,7 @@ func restart() (int, error) {
 }
 
 // chosen returns the agents that TRACE_AGENTS names, or all.
-func chosen(t *testing.T) []driver.Agent {
+func chosen(t testing.TB) []driver.Agent {
 	var agents []driver.Agent
 	for _, id := range strings.Fields(strings.ReplaceAll(os.Getenv("TRACE_AGENTS"), ",", " ")) {
 		if id != driver.Cline().ID { // It has a test of its own.
@@ -73,7 +73,7 @@ func agentNamed(t testing.TB, id string) driver.Agent {
 }
 
 // workspace returns an empty folder, which stays when TRACE_AGENTS_KEEP names a place for it.
-func workspace(t *testing.T, name string) string {
+func workspace(t testing.TB, name string) string {
 	keep := os.Getenv("TRACE_AGENTS_KEEP")
 	if keep != "" {
 		require.NoError(t, os.MkdirAll(keep, 0o755))
