@@ -64,12 +64,16 @@ func TestFilesThatGitStatusHides(t *testing.T) {
 func TestWhatAPreCommitHookAddsIsNobodys(t *testing.T) {
 	t.Parallel()
 	const add = `for f in $(git diff --cached --name-only); do echo "checked = True" >> $f; git add $f; done`
+	const fixAndFail = `grep -q fixed b.py || { sed -i.x s/ai_1/fixed/ b.py; rm b.py.x; exit 1; }`
 	const touch = `for f in $(git diff --cached --name-only); do sleep 0.05; cp $f ../copy; cp ../copy $f; git add $f; done`
 	for name, c := range map[string]struct{ hook, commit, file, want string }{
 		"a line in each file":       {add, "git add -A && git commit -qm work", "b.py", "XX HH u"},
 		"in a person's file":        {add, "git add -A && git commit -qm work", "a.py", "uuuu HH u"},
 		"with commit -a":            {add, "git commit -qam work", "a.py", "uuuu HH u"},
 		"a whole file":              {"sleep 1.1; seq 2 > $(echo c).py; git add .", "git commit -qam work", "c.py", "uu"},
+		"a copy":                    {"sleep 0.02; cp b.py c.py; git add c.py", "git add -A && git commit -qm work", "c.py", "uu uu"},
+		"a fix, and a second try":   {fixAndFail, "git add -A; git commit -qm work; git commit -qam work", "b.py", "uX HH"},
+		"a save after a refusal":    {"! grep -q mine_3 a.py", "git commit -qam work; sed -i.x s/mine_3/own/ a.py; git commit -qam work", "a.py", "uuuu HH"},
 		"a hook that changes none":  {touch, "git add a.py && git commit -qm work", "a.py", "uuuu HH"},
 		"a hook that only restyles": {"sed -i.x 's/ = /=/' a.py; rm a.py.x; git add a.py", "git commit -qam work", "a.py", "uuuu HH"},
 	} {

@@ -154,6 +154,42 @@ func TestSessionsWithSeveralCalls(t *testing.T) {
 			w.Write("d.py", code("mine", 1, 1)+"n = 5\n"+code("mine", 2, 2))
 			w.expectOwners("d.py", "H [Xu] H")
 		},
+		"its uncommitted line, which a person moves": func(w world) {
+			w.agentAppends("a.py", "TIMEOUT = 30\n")
+			w.replace("a.py", "TIMEOUT = 30\n", "")
+			w.Write("b.py", code("mine", 1, 1)+"TIMEOUT = 30\n"+code("mine", 2, 2))
+			w.expectOwners("b.py", "H u H")
+		},
+		"its own committed lines, which it moves": func(w world) {
+			w.agentAppends("a.py", "TIMEOUT = 30\nRETRIES = 5\n")
+			w.Commit("settings")
+			w.agentEdits("a.py", "TIMEOUT = 30\nRETRIES = 5\n", "")
+			w.agentWrites("b.py", code("ai", 1, 1)+"TIMEOUT = 30\nRETRIES = 5\n")
+			w.expectOwners("b.py", "X XX")
+		},
+		"its file of imports, which a person renames and edits": func(w world) {
+			const imports = "import a\nimport b\nimport c\nimport d\nimport e\nimport f\nimport g\n"
+			w.agentWrites("b.py", imports+code("ai", 1, 1))
+			w.Commit("imports")
+			w.Git("mv", "b.py", "c.py")
+			w.Write("c.py", imports+code("mine", 1, 1))
+			w.expectOwners("c.py", "uuuuuuu H")
+		},
+		"a write through a link to nothing": func(w world) {
+			w.Sh("ln -s c.py b.py")
+			w.agentWrites("b.py", code("ai", 1, 1))
+			w.expectOwners("c.py", "X")
+		},
+		"a write through a link that it has just made": func(w world) {
+			w.agentRuns("mkdir real && ln -s real here && echo 'x = 1' >> here/b.py")
+			w.expectOwners("real/b.py", "X")
+		},
+		"an edit that replaces a link": func(w world) {
+			w.Sh("ln -s a.py b.py")
+			w.Commit("link")
+			w.agentRuns("perl -pi -e s/base_2/next_2/ b.py")
+			w.expectOwners("b.py", "u [Xu] uu")
+		},
 		"stock lines that it removed elsewhere": func(w world) {
 			w.Write("b.py", "import os\ndef old():\n    return None\n")
 			w.agentRuns("rm b.py")

@@ -1,6 +1,8 @@
 package files
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -22,6 +24,13 @@ func Resolve(path string) string {
 	parent := filepath.Dir(path)
 	if parent == path {
 		return path
+	}
+	// A write through a link to nothing makes the file at its far end.
+	if target, linkErr := os.Readlink(path); linkErr == nil && errors.Is(err, fs.ErrNotExist) {
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(Resolve(parent), target)
+		}
+		return filepath.Join(Resolve(filepath.Dir(target)), asGitNames(filepath.Base(target)))
 	}
 	return filepath.Join(Resolve(parent), asGitNames(filepath.Base(path)))
 }

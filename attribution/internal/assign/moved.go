@@ -39,6 +39,7 @@ func unknownWhereMoved(ctx context.Context, d *Draft, e Evidence) error {
 		suspicions = append(suspicions, f.maybeMoved(removed, ask)...)
 		suspicions = append(suspicions, f.maybeLaidOut(ask)...)
 	}
+	suspicions = append(suspicions, d.maybeRenamed(ask)...)
 	if err := tracer.Run(ctx); err != nil {
 		return err
 	}
@@ -56,6 +57,8 @@ func (s suspicion) settle(remaining record.Owner) {
 	other := s.other.Owner
 	_, otherMayBeAI := other.PossibleAI()
 	switch {
+	case owner.Reason == record.ReasonMoved && other.Kind == record.AI:
+		*owner = other // An agent has moved an agent's line.
 	case owner.Kind == record.AI && other.Kind != record.AI:
 		*owner = owner.Doubted(s.reason)
 	case owner.Kind == "" && remaining.Kind == record.Human && otherMayBeAI:
@@ -116,8 +119,36 @@ func (f *file) maybeMoved(removed map[string]position, ask func(position) *blame
 	for j := 0; j < len(f.new) && len(removed) > 0; j++ {
 		from, ok := removed[f.new[j]]
 		// What a person is known to have written in another commit stays theirs.
-		if ok && !f.kept(j) && (f.owners[j].Kind == "" || f.journal.Marks[j].Kind == record.AI) {
+		mark := f.journal.Marks[j]
+		if ok && !f.kept(j) && (f.owners[j].Kind == "" || mark.Kind == record.AI || mark.Reason == record.ReasonMoved) {
 			found = append(found, suspicion{f, j, record.ReasonMoved, ask(from)})
+		}
+	}
+	return found
+}
+
+// maybeRenamed finds the stock lines of a new file that is nearly all like a deleted one, and shares nothing else with it.
+func (d *Draft) maybeRenamed(ask func(position) *blame.Answer) []suspicion {
+	const mostCompared = 16
+	var created, deleted []*file
+	for _, f := range d.files {
+		if f.Old == "" && len(f.unassigned) > 0 {
+			created = append(created, f)
+		} else if f.New == "" && len(f.removed) == len(f.old) {
+			deleted = append(deleted, f)
+		}
+	}
+	var found []suspicion
+	for _, f := range created[:min(len(created), mostCompared)] {
+		for _, gone := range deleted[:min(len(deleted), mostCompared)] {
+			mapping := lines.Diff(gone.old, f.new)
+			shared := lines.Without(f.unassigned, mapping.Fresh())
+			if 8*len(shared) < 7*max(len(gone.old), len(f.new)) {
+				continue
+			}
+			for _, j := range shared {
+				found = append(found, suspicion{f, j, record.ReasonMoved, ask(position{record.Source{Path: gone.Path, Blob: gone.Old}, mapping[j]})})
+			}
 		}
 	}
 	return found

@@ -13,8 +13,8 @@ import (
 
 // Rewriters tells what git's hooks and filters may have done to a file on its way into a commit.
 type Rewriters interface {
-	// ChangedByHook reports whether a pre-commit hook may have changed the working file.
-	ChangedByHook(ctx context.Context, path string) bool
+	// ChangedByHook reports whether the pre-commit hook of a commit that failed may have changed the working file.
+	ChangedByHook(ctx context.Context, change objects.Change) bool
 	// BeforeHook returns a file's text as it was staged, if a pre-commit hook has evidently changed it since.
 	BeforeHook(ctx context.Context, change objects.Change) (lines.Text, bool)
 	// Filtered returns those of a committed text's lines that a filter may have changed.
@@ -51,14 +51,14 @@ func (f *file) writtenByHook(ctx context.Context, rewriters Rewriters, unseen []
 	if !claims.Claimed(f.journal.Latest) {
 		return nil
 	}
-	// Without the staged text, go by what hooks mostly do: they replace lines, or add a notice or an import.
+	// A person may have gone on since, so go by what hooks mostly do: they replace lines, or add a notice or an import.
 	stock := lines.Stock(f.new)
 	likely := slices.DeleteFunc(slices.Clone(unseen), func(j int) bool {
 		_, replaces := f.journal.Replaced[j]
 		isNoticeOrImport := stock[j] && lines.Significant(f.new[j])
 		return !replaces && !isNoticeOrImport
 	})
-	if len(likely) == 0 || !rewriters.ChangedByHook(ctx, f.Path) {
+	if len(likely) == 0 || !rewriters.ChangedByHook(ctx, f.Change) {
 		return nil
 	}
 	return likely

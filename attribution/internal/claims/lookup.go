@@ -58,6 +58,7 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 	if len(open) > 0 {
 		// A moved block may mix open lines with lines that are committed already.
 		l.findElsewhere(path, text, found.unseen(every(text)), found.take, changed)
+		l.doubtShortMoves(&found, path, found.unseen(open), changed)
 	}
 	if state.Incomplete {
 		for _, j := range every(text) {
@@ -212,6 +213,29 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 				take(j, occurrence{state, n, i, new(movedMark(marks[i], other))})
 			}
 			open = lines.Without(open, slices.Sorted(maps.Keys(found)))
+		}
+	}
+}
+
+// doubtShortMoves doubts the open lines that are among the one or two claimed lines that a place in another file has lost.
+func (l *Ledger) doubtShortMoves(found *Found, path string, open []int, changed map[string]lines.Text) {
+	for _, other := range l.holders(sumsOf(found.text, open)) {
+		now, isChanged := changed[other]
+		if !isChanged {
+			now = l.git.Current(other)
+		}
+		latest := l.pathState(other).latest()
+		if other == path || latest == nil {
+			continue
+		}
+		had, marks := l.load(*latest)
+		for _, block := range lines.Blocks(carryOne(had, now).Removed()) {
+			if had.CountSignificant(block) >= lines.MinMove || !Claimed(marks[block[0]]) {
+				continue
+			}
+			for _, j := range shortRuns(side{had, block}, side{found.text, open}) {
+				found.doubt(j, marks[block[0]].Doubted(record.ReasonMoved))
+			}
 		}
 	}
 }

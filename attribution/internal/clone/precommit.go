@@ -2,170 +2,155 @@ package clone
 
 import (
 	"context"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
-	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/git"
-	"github.com/trace/trace/tracecore/journal"
 )
 
-// No hook of ours runs before a pre-commit hook. What was staged until then is still among git's loose objects.
+// No hook of ours runs before a pre-commit hook. But git writes the staged tree just before
+// it starts that hook, and the tree stays among its loose objects, also if the hook fails.
 
 const (
-	// tick is how finely the times of files and processes are kept.
+	// tick is how finely the start of a process is kept.
 	tick = 10 * time.Millisecond
 	// longestHook bounds a pre-commit hook's run.
 	longestHook = 10 * time.Minute
-	// mostStaged is how many of the latest loose objects are read.
-	mostStaged = 1000
+	// usualHook is how soon after a commit that failed a save may still be its hook's.
+	usualHook = 20 * time.Second
+	// mostRead is how many loose objects are read for one file, and largestTree bounds each.
+	mostRead    = 256
+	largestTree = 1 << 20
 )
 
-// moment is a time that is known only within bounds.
-type moment struct{ earliest, latest time.Time }
+// looseObject is one that git has written lately. Its tree is what a commit holds, or else its own id if it is like the root tree.
+type looseObject struct {
+	id       string
+	written  time.Time
+	isRead   bool
+	isCommit bool
+	tree     string
+}
 
-// began returns when git began the commit. The commit itself tells only the second.
-func (r *rewriters) began(ctx context.Context) moment {
-	if r.start != nil {
-		return *r.start
+// began returns the earliest time at which git may have begun the commit. The commit itself tells only the second.
+func (r *rewriters) began(ctx context.Context) time.Time {
+	if !r.start.IsZero() {
+		return r.start
 	}
-	second := time.Unix(r.commit.Committer.Time, 0)
-	r.start = &moment{second.Add(-tick), second.Add(time.Second)}
+	r.start = time.Unix(r.commit.Committer.Time, 0).Add(-tick)
 	head, err := r.clone.objects.Head(ctx)
 	if err != nil || head.ID != r.commit.ID || r.clone.mode != AfterCommit {
-		return *r.start
+		return r.start
 	}
 	if started, ok := git.CommitStarted(ctx); ok {
-		r.start = &moment{started.Add(-tick), started.Add(tick)}
+		r.start = started.Add(-tick)
 	}
-	return *r.start
+	return r.start
 }
 
 func (r *rewriters) BeforeHook(ctx context.Context, change objects.Change) (lines.Text, bool) {
-	began := r.began(ctx)
 	written := r.clone.written(change.Path)
-	duringCommit := !written.Before(began.earliest) && written.Sub(began.earliest) < longestHook
-	// Staging a text again renews its object's time, but not the time of the object's folder.
-	object := filepath.Join(r.clone.ws.CommonDir, "objects", change.New[:2], change.New[2:])
-	if !duringCommit || modTime(object).Before(written) || modTime(filepath.Dir(object)).Before(written) {
+	began := r.began(ctx)
+	if written.Before(began) || written.Sub(began) > longestHook {
 		return nil, false
 	}
-	hook, err := files.ReadLimited(r.hookPath(ctx), journal.MaxContent)
-	if err != nil {
-		return nil, false
-	}
-	if staged, found := r.earlierVersion(ctx, change, written); found {
-		return staged, true
-	}
-	// Nothing else was staged, so the hook has made the whole change, unless the file was saved just before it ran.
-	old, _ := r.clone.objects.Lines(ctx, change.Old)
-	isNamed := strings.Contains(string(hook), path.Base(change.Path))
-	return old, written.After(began.latest) || (isNamed && !written.Before(began.earliest.Add(tick)))
+	blob, changed := r.stagedBetween(ctx, change, began, written)
+	text, _ := r.clone.objects.Lines(ctx, blob)
+	return text, changed
 }
 
-// stagedBlob is a text that was staged since the last commit.
-type stagedBlob struct {
-	id      string
-	written time.Time
-	words   map[string]bool
+func (r *rewriters) ChangedByHook(ctx context.Context, change objects.Change) bool {
+	written := r.clone.written(change.Path)
+	_, changed := r.stagedBetween(ctx, change, written.Add(-usualHook), written)
+	return changed
 }
 
-// earlierVersion returns the staged text that is most like a committed one, whatever its layout.
-func (r *rewriters) earlierVersion(ctx context.Context, change objects.Change, before time.Time) (lines.Text, bool) {
+// stagedBetween returns a file as a pre-commit hook was last given it in some time, if that is not how it was committed.
+func (r *rewriters) stagedBetween(ctx context.Context, change objects.Change, from, to time.Time) (blob string, changed bool) {
+	if !exists(r.hookPath(ctx)) {
+		return "", false
+	}
+	tree := r.treeBetween(ctx, from, to)
+	if tree == "" {
+		return "", false
+	}
+	blob, _ = r.clone.objects.Blob(ctx, tree, change.Path) // What is missing was not staged.
+	return blob, blob != change.New
+}
+
+// treeBetween returns the last root tree of some time that has become no other commit, or "".
+func (r *rewriters) treeBetween(ctx context.Context, from, to time.Time) string {
+	var trees []string
+	committed := map[string]bool{}
+	loose := r.looseObjects(from)
+	loose = loose[sort.Search(len(loose), func(n int) bool { return !loose[n].written.After(to) }):]
+	for _, object := range loose[:min(len(loose), mostRead)] {
+		if object.written.Before(from) {
+			break
+		}
+		r.identify(ctx, object)
+		if object.isCommit {
+			committed[object.tree] = true
+		} else if object.tree != "" {
+			trees = append(trees, object.tree)
+		}
+	}
+	if len(trees) == 0 || (committed[trees[0]] && trees[0] != r.commit.Tree) {
+		return ""
+	}
+	return trees[0]
+}
+
+func (r *rewriters) identify(ctx context.Context, object *looseObject) {
+	if object.isRead {
+		return
+	}
+	object.isRead = true
 	store := r.clone.objects
-	old, _ := store.Lines(ctx, change.Old)
-	new, _ := store.Lines(ctx, change.New)
-	words := wordsOf(new)
-	best := change.Old
-	least := distance(wordsOf(old), words) + 1
-	for _, blob := range r.stagedBlobs(ctx) {
-		d := distance(blob.words, words)
-		isAlike := 2*d <= len(blob.words)+len(words)
-		if isAlike && d < least && blob.id != change.Old && !blob.written.After(before) {
-			best = blob.id
-			least = d
-		}
+	if _, err := store.Object(ctx, object.id, largestTree); err != nil {
+		return
 	}
-	text, _ := store.Lines(ctx, best)
-	return text, best != change.Old
+	if store.AreAlike(ctx, object.id, r.commit.Tree) {
+		object.tree = object.id
+	} else if commit, err := store.Commit(ctx, object.id); err == nil && !isStashPart(commit) {
+		object.isCommit = true
+		object.tree = commit.Tree
+	}
 }
 
-// stagedBlobs returns the loose blobs that are younger than the commit's parent, and that it does not hold. The latest comes first.
-func (r *rewriters) stagedBlobs(ctx context.Context) []stagedBlob {
-	if r.staged != nil {
-		return r.staged
-	}
-	r.staged = []stagedBlob{}
-	store := r.clone.objects
-	parent := &objects.Commit{}
-	if len(r.commit.Parents) > 0 {
-		if found, err := store.Commit(ctx, r.commit.Parents[0]); err == nil {
-			parent = found
-		}
-	}
-	// An amend or a rebase may have renewed the parent since the work was staged.
-	written := looseSince(r.clone.ws.CommonDir, time.Unix(parent.Author.Time, 0))
-	changes, _ := store.Diff(ctx, parent.Tree, r.commit.Tree) // What is missing explains nothing.
-	for _, change := range changes {
-		delete(written, change.New)
-	}
-	ids := slices.SortedFunc(maps.Keys(written), func(a, b string) int { return written[b].Compare(written[a]) })
-	for _, id := range ids[:min(len(ids), mostStaged)] {
-		// A tree is binary, and a commit is like no file.
-		if text, excluded := store.Lines(ctx, id); excluded == "" {
-			r.staged = append(r.staged, stagedBlob{id, written[id], wordsOf(text)})
-		}
-	}
-	return r.staged
+// isStashPart knows the commits of a stash, which hooks such as lint-staged make of the staged tree.
+func isStashPart(commit *objects.Commit) bool {
+	return commit.IsStash() || strings.HasPrefix(commit.Message, "index on ")
 }
 
-// looseSince returns the times of the objects that git has written from a time on.
-func looseSince(commonDir string, since time.Time) map[string]time.Time {
-	written := map[string]time.Time{}
-	root := filepath.Join(commonDir, "objects")
+// looseObjects returns at least those that git has written from a time on, the latest first.
+func (r *rewriters) looseObjects(since time.Time) []*looseObject {
+	if !r.listedSince.IsZero() && !since.Before(r.listedSince) {
+		return r.loose
+	}
+	r.listedSince = since.Add(-longestHook)
+	r.loose = nil
+	root := filepath.Join(r.clone.ws.CommonDir, "objects")
 	folders, _ := os.ReadDir(root)
 	for _, folder := range folders {
 		dir := filepath.Join(root, folder.Name())
-		if len(folder.Name()) != 2 || modTime(dir).Before(since) {
+		if len(folder.Name()) != 2 || modTime(dir).Before(r.listedSince) {
 			continue
 		}
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			id := folder.Name() + entry.Name()
-			at := modTime(filepath.Join(dir, entry.Name()))
-			if objects.IsID(id) && !at.Before(since) {
-				written[id] = at
+			object := &looseObject{id: folder.Name() + entry.Name(), written: modTime(filepath.Join(dir, entry.Name()))}
+			if objects.IsID(object.id) && !object.written.Before(r.listedSince) {
+				r.loose = append(r.loose, object)
 			}
 		}
 	}
-	return written
-}
-
-func wordsOf(text lines.Text) map[string]bool {
-	words := map[string]bool{}
-	for _, key := range text {
-		for word := range strings.FieldsFuncSeq(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
-			words[word] = true
-		}
-	}
-	return words
-}
-
-// distance counts the words that only one of two sets has.
-func distance(a, b map[string]bool) int {
-	shared := 0
-	for word := range a {
-		if b[word] {
-			shared++
-		}
-	}
-	return len(a) + len(b) - 2*shared
+	slices.SortFunc(r.loose, func(a, b *looseObject) int { return b.written.Compare(a.written) })
+	return r.loose
 }

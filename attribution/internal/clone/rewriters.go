@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
@@ -17,13 +18,10 @@ type rewriters struct {
 	commit *objects.Commit
 	// hook is the path of the pre-commit hook, once git has been asked.
 	hook string
-	// start and staged are found at their first use.
-	start  *moment
-	staged []stagedBlob
-}
-
-func (r *rewriters) ChangedByHook(ctx context.Context, path string) bool {
-	return !r.clone.written(path).Before(r.began(ctx).earliest) && exists(r.hookPath(ctx))
+	// start and loose are found at their first use.
+	start       time.Time
+	loose       []*looseObject
+	listedSince time.Time
 }
 
 func (r *rewriters) hookPath(ctx context.Context) string {

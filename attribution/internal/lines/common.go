@@ -35,8 +35,16 @@ func regrow(pairs []Pair, carried []Carried, moves []move) {
 		pairs: pairs, carried: carried, repeats: repeatsOf(pairs),
 		grown: make(lineSet, len(pairs)), taken: make(lineSet, len(pairs)),
 	}
+	stock := map[int][]bool{}
 	for _, m := range moves {
-		if g.isDistinct(m) && g.isBlock(m) {
+		if !g.isDistinct(m) || !g.isBlock(m) {
+			continue
+		}
+		if stock[m.to.File] == nil {
+			stock[m.to.File] = Stock(pairs[m.to.File].New)
+		}
+		// An import does not take its neighbours along: the file that it left may still need them.
+		if !stock[m.to.File][m.to.Line] {
 			carried[m.to.File].Origins[m.to.Line] = m.from
 			carried[m.from.File].Kept[m.from.Line] = true
 		}
@@ -253,9 +261,25 @@ func (g *regrowth) growToOpening(m move) {
 }
 
 func (g *regrowth) growDown(m move) {
-	for m, ok := g.below(m); ok && g.isFree(m); m, ok = g.below(m) {
-		g.tie(m)
+	for next, ok := g.below(m); ok && g.isFree(next); next, ok = g.below(m) {
+		if next != m.plus(1) && g.isKeptFurtherDown(next) {
+			return // Past an edit, one guess is as good as the diff's.
+		}
+		g.tie(next)
+		m = next
 	}
+}
+
+// isKeptFurtherDown reports whether a later line of the same paragraph has a move's old line.
+func (g *regrowth) isKeptFurtherDown(m move) bool {
+	const reach = 3 * longestCommon
+	text := g.pairs[m.to.File].New
+	for j := m.to.Line + 1; j < min(len(text), m.to.Line+reach) && text[j] != ""; j++ {
+		if g.carried[m.to.File].Origins[j] == m.from {
+			return true
+		}
+	}
+	return false
 }
 
 // growUp stops at a blank line, which ends something else.

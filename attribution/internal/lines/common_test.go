@@ -154,3 +154,21 @@ func TestDecoratorStaysWithTheLineBelow(t *testing.T) {
 	assert.Equal(t, Mapping{0, 1, None, None, None, None, 2, 3, 4, 5}, Align(one, two).Mapping)
 	assert.Equal(t, Mapping{0, 1, 6, 7, 8, 9}, Align(two, one).Mapping)
 }
+
+func TestAnInsertionDoesNotTakeALineFromFurtherDownItsParagraph(t *testing.T) {
+	t.Parallel()
+	old := text("func open() {|read(facts)|for fact in facts {|replay(fact)|}|}")
+	new := text("func open() {|read(facts)|seen = {}|for fact in facts {|note(fact)|}|count(seen)|for fact in facts {|replay(fact)|}|}")
+	assert.Equal(t, Mapping{0, 1, None, None, None, None, None, 2, 3, 4, 5}, Align(old, new).Mapping)
+}
+
+func TestAMovedImportLeavesItsNeighbours(t *testing.T) {
+	t.Parallel()
+	const moved = "func job() {|start(now)|finish(later)|}"
+	carried := Carry([]Pair{
+		{Old: text(`import (|"console"|"faultlog"|"recording"|)||` + moved), New: text(`import (|"console"|"recording"|)`)},
+		{New: text(`import (||"console"|"faultlog"|"recording"|)||` + moved), Created: true},
+	})
+	assert.Equal(t, Origin{0, 3}, carried[0].Origins[2])
+	assert.Equal(t, Origin{None, None}, carried[1].Origins[4])
+}

@@ -35,7 +35,8 @@ func Stock(text Text) []bool {
 
 // OnlyKeywords knows lines such as "return nil, err" and "} else {".
 func OnlyKeywords(key string) bool {
-	const keywords = " 0 1 break catch continue default do done e else end err error except exception false fi finally if nil none null ok pass raise return self then this throw true try "
+	const keywords = " 0 1 as break catch classmethod close continue default defer do done e else end err error except exception f false fi finally" +
+		" helper if lock mu nil none null ok override parallel pass property raise return self staticmethod t test then this throw true try unlock "
 	for word := range strings.FieldsFuncSeq(strings.ToLower(key), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
 		if !strings.Contains(keywords, " "+word+" ") {
 			return false

@@ -30,7 +30,10 @@ type Call struct {
 func NewCall() *Call { return &Call{own: newText()} }
 
 // AddInput adds text that the call was given.
-func (c *Call) AddInput(input string) { c.own.addData(input) }
+func (c *Call) AddInput(input string) {
+	c.own.addData(input)
+	c.own.addInnerScript(input)
+}
 
 // AddScript adds a command, or a script that it runs.
 func (c *Call) AddScript(script string) { c.own.addScript(script) }
@@ -112,7 +115,8 @@ func (c *Call) ownProofs(change Change, significant []int, named bool) []proof {
 	if !change.Target && !c.own.writes {
 		return proofs
 	}
-	reached := named || c.own.reaches(path.Base(change.Path))
+	// Several lines of a file's own are no coincidence, however the call found the file.
+	reached := named || c.own.reaches(path.Base(change.Path)) || lines.CountOwn(lines.Stock(change.New), significant) > 1
 	spelled := map[string]proof{}
 	for n, j := range significant {
 		key := change.New[j]

@@ -2,8 +2,10 @@ package modeltext
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // reaches reports whether a text can lead to a file that it does not name: it holds the parts
@@ -28,13 +30,15 @@ func (t *text) reaches(name string) bool {
 	})
 }
 
-// patternsOf returns the patterns of file names in a script. One that lists files has "*".
+var opensVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(open|File(Sync)?)\(\w+[^\w'"]|> ?"?\$`) })
+
+// patternsOf returns the patterns of file names in a script. One that lists files, or computes their names, has "*".
 func patternsOf(script string) []string {
 	listings := []string{
 		"find ", "ls-files", "--name-only", "$(ls", "ls |", "xargs", " -rl", "grep -l", "rg -l", " in *;", " in *\n",
 		"walk", "listdir", "readdir", "read_dir", "iterdir", "scandir", "get-childitem",
 	}
-	if containsAny(strings.ToLower(script), listings...) {
+	if containsAny(strings.ToLower(script), listings...) || opensVariable().MatchString(script) {
 		return []string{"*"}
 	}
 	patterns := []string{}

@@ -1,8 +1,10 @@
 package modeltext
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -57,14 +59,25 @@ func (t *text) addScript(script string) {
 	t.substitutes = t.substitutes || substitutes(script)
 	segments := scan(script)
 	t.add(segments)
-	// The data may be a script that the command writes and then runs.
 	for _, part := range segments {
-		if part.data && containsAny(part.text, ">", "write") {
-			t.addDataLines(scan(part.text))
+		if part.data {
+			t.addInnerScript(part.text)
 		}
 	}
 	t.templates = append(t.templates, templatesOf(script, 1)...)
 }
+
+// addInnerScript takes the lines that some data writes, if it is a script itself.
+func (t *text) addInnerScript(data string) {
+	if containsAny(data, ">", "write", "{print", "{ print") {
+		t.addDataLines(scan(data))
+	}
+	if inserted := sedInsertion().FindStringSubmatch(data); inserted != nil && t.substitutes {
+		t.addDataLines([]segment{{inserted[1], true}})
+	}
+}
+
+var sedInsertion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^['"]?(?:\d+|\$|/[^/]+/) ?[aic](?:\\| )(.+)`) })
 
 func (t *text) addDataLines(segments []segment) {
 	for _, part := range segments {

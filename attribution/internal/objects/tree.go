@@ -105,6 +105,22 @@ func (s *Store) findBlob(ctx context.Context, tree, path string) (string, error)
 	return tree, nil
 }
 
+// AreAlike reports whether an object is a tree that has half of its names in common with another.
+func (s *Store) AreAlike(ctx context.Context, id, tree string) bool {
+	counts := map[string]int{}
+	for _, side := range []string{id, tree} {
+		// What is missing has no names, and nor has a text.
+		for list, _ := s.entries(ctx, side); list.name != nil; list.next() {
+			counts[string(list.name)]++
+		}
+	}
+	shared := 0
+	for _, count := range counts {
+		shared += count - 1
+	}
+	return shared > 0 && 2*shared >= len(counts)
+}
+
 // Diff lists the files whose content differs, by path. The empty tree is "".
 func (s *Store) Diff(ctx context.Context, oldTree, newTree string) ([]Change, error) {
 	if known, ok := s.expectedDiff(ctx, treePair{oldTree, newTree}); ok {

@@ -41,7 +41,7 @@ func Stronger(a, b journal.Claim) journal.Claim {
 
 // Targets returns the named files in order, and the steps that name none.
 func Targets(steps []shell.Step) (targets []Target, rest []shell.Step) {
-	p := planner{state: map[string]Target{}, folders: map[string]bool{}}
+	p := planner{state: map[string]Target{}, folders: map[string]bool{}, links: map[string]string{}}
 	for _, step := range steps {
 		switch step.Kind {
 		case shell.Write:
@@ -74,7 +74,9 @@ type planner struct {
 	state   map[string]Target
 	order   []string
 	folders map[string]bool
-	rest    []shell.Step
+	// links gives the far end of each link that the steps have made.
+	links map[string]string
+	rest  []shell.Step
 }
 
 func (p *planner) set(t Target) {
@@ -102,7 +104,13 @@ func (p *planner) held(path string) (Target, bool) {
 }
 
 func (p *planner) write(step shell.Step) {
-	t := Target{Path: files.Resolve(step.Path), Fresh: !step.Keep}
+	t := Target{Path: p.resolve(step.Path), Fresh: !step.Keep}
+	// An edit in place puts a file where a link was.
+	if step.Keep && step.Author == shell.Program {
+		if link := files.ResolveEntry(step.Path); link != t.Path && isLink(link) {
+			p.set(Target{Path: link, Claim: journal.ClaimTraced})
+		}
+	}
 	if old, ok := p.held(t.Path); ok && step.Keep {
 		t = old
 	}
@@ -144,6 +152,21 @@ func (p *planner) link(step shell.Step) {
 		path = filepath.Join(followed, filepath.Base(step.Text))
 	}
 	p.set(Target{Path: path, Claim: journal.ClaimInput, Wrote: step.Text, Fresh: true})
+	p.links[path] = step.Text
+	if !filepath.IsAbs(step.Text) {
+		p.links[path] = filepath.Join(filepath.Dir(path), step.Text)
+	}
+}
+
+// resolve is [files.Resolve] that also follows a link which is yet to be made.
+func (p *planner) resolve(path string) string {
+	path = files.Resolve(path)
+	for link, end := range p.links {
+		if rest, inside := files.Within(link, path); inside {
+			return files.Resolve(filepath.Join(end, rest))
+		}
+	}
+	return path
 }
 
 func (p *planner) transfer(step shell.Step, source string) {
@@ -203,6 +226,11 @@ func (p *planner) tree(path string, instead shell.Kind) []string {
 
 // isFile holds for what git keeps as a blob.
 func isFile(mode fs.FileMode) bool { return mode.IsRegular() || mode&fs.ModeSymlink != 0 }
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
 
 func isDir(path string) bool {
 	info, err := os.Stat(path)
