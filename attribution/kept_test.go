@@ -212,6 +212,16 @@ func TestACountIsKeptUntilARecordComes(t *testing.T) {
 	expect(3, false)
 
 	w.Git("update-ref", "-d", "refs/notes/trace")
-	w.Git("reflog", "expire", "--expire=all", "--all")
 	expect(0, false)
+}
+
+func TestALostRecordLeavesNoLineToThePerson(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	w.mixed()
+	w.Git("notes", "--ref", "trace", "remove", "HEAD")
+	w.expect("a.py", "uuuu uuu uu")
+	w.append("a.py", code("later", 1, 1))
+	w.Commit("later")
+	w.expect("a.py", "uuuu uuu uu H")
 }

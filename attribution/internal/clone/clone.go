@@ -192,10 +192,12 @@ func (c *Clone) writeNotes(ctx context.Context) error {
 	} else {
 		err = notes.Write(ctx, c.ws.Git(), c.unwritten, commit.Committer)
 	}
-	if err == nil {
-		c.unwritten = nil
+	if err != nil {
+		return err
 	}
-	return err
+	_ = noteRecorded(c.ws, c.unwritten) // It matters only if the notes are lost too.
+	c.unwritten = nil
+	return nil
 }
 
 // Stamp changes whenever a clone may know more than it did: with each call that is recorded, and each move of a HEAD.

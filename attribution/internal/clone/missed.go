@@ -42,7 +42,7 @@ func (c *Clone) catchUpExcept(ctx context.Context, skipped string) {
 	if !ok {
 		return
 	}
-	missed := c.missed(ctx, begun)
+	missed := c.withoutLost(c.missed(ctx, begun), skipped)
 	for _, m := range missed {
 		c.pending[m.New] = true
 	}
@@ -63,6 +63,15 @@ func (c *Clone) catchUpExcept(ctx context.Context, skipped string) {
 		}
 		delete(c.pending, m.New)
 	}
+}
+
+// withoutLost leaves out the commits that have had a record. The one that a hook is about to record needs no look.
+func (c *Clone) withoutLost(missed []missedCommit, current string) []missedCommit {
+	if !slices.ContainsFunc(missed, func(m missedCommit) bool { return m.New != current }) {
+		return missed
+	}
+	wasRecorded := everRecorded(c.ws)
+	return slices.DeleteFunc(missed, func(m missedCommit) bool { return wasRecorded(m.New) })
 }
 
 // missed lists the commits made here since recording began that have no note, oldest first.

@@ -262,7 +262,7 @@ func (g *regrowth) growToOpening(m move) {
 
 func (g *regrowth) growDown(m move) {
 	for next, ok := g.below(m); ok && g.isFree(next); next, ok = g.below(m) {
-		if next != m.plus(1) && g.isKeptFurtherDown(next) {
+		if next != m.plus(1) && !g.isTied(next) && g.isKeptFurtherDown(next) {
 			return // Past an edit, one guess is as good as the diff's.
 		}
 		g.tie(next)
@@ -270,12 +270,16 @@ func (g *regrowth) growDown(m move) {
 	}
 }
 
-// isKeptFurtherDown reports whether a later line of the same paragraph has a move's old line.
+// isKeptFurtherDown reports whether a later line of the same paragraph has a move's old line, with more code below it.
 func (g *regrowth) isKeptFurtherDown(m move) bool {
 	const reach = 3 * longestCommon
 	text := g.pairs[m.to.File].New
-	for j := m.to.Line + 1; j < min(len(text), m.to.Line+reach) && text[j] != ""; j++ {
-		if g.carried[m.to.File].Origins[j] == m.from {
+	end := min(len(text), m.to.Line+reach)
+	for m.to.Line < end && text[m.to.Line] != "" && !g.isTied(m) {
+		m.to.Line++
+	}
+	for m = m.plus(1); g.isTied(m.plus(-1)) && g.isTied(m) && g.newKey(m.plus(-1)) != ""; m = m.plus(1) {
+		if Significant(g.newKey(m)) {
 			return true
 		}
 	}

@@ -172,3 +172,10 @@ func TestAMovedImportLeavesItsNeighbours(t *testing.T) {
 	assert.Equal(t, Origin{0, 3}, carried[0].Origins[2])
 	assert.Equal(t, Origin{None, None}, carried[1].Origins[4])
 }
+
+func TestAnEditedFunctionKeepsItsBraceFromOneThatFollows(t *testing.T) {
+	t.Parallel()
+	old := text("func first() {|read(facts)|}")
+	new := text("func first() {|load(rows)|}|func second() {|save(rows)|}")
+	assert.Equal(t, Mapping{0, None, 2, None, None, None}, Align(old, new).Mapping)
+}

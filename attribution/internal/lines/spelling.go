@@ -76,6 +76,9 @@ var spellings = sync.OnceValue(func() []spelling {
 		rule(anyDialect, `F" F' B" B' R" R' r" r' b" b' f" f'`, beforeString+`(?i:[bfr]|r[bf]|[bf]r)['"]`, through(plainPrefix)),
 		rule(anyDialect, `f" f'`, beforeString+`f("[^"{}]*"|'[^'{}]*')`, becomes("$1$2")),
 		rule(anyDialect, `\x \u \U \N`, `\\(x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|N\{[^}]*\})`, lower),
+		rule(anyDialect, "''", `(\w)''(\w)`, becomes("$1'$2")),
+		// A notebook's cell has its code in a string.
+		rule(anyDialect, `\"`, `^".*\\".*"$`, through(strings.NewReplacer(`\"`, "'").Replace)),
 		// Brackets that say nothing.
 		rule(anyDialect, "class", `^(class \w+)\(\):`, becomes("$1:")),
 		rule(anyDialect, "new", `(\bnew [\w.]+)\(\)`, becomes("$1")),
@@ -100,6 +103,7 @@ var spellings = sync.OnceValue(func() []spelling {
 		rule(prose, "--- *** ___", `^(-{3,}|\*{3,}|_[_ ]{2,})$`, becomes("---")),
 		rule(prose, `\`, `\\([_*\[\]#<>|])`, becomes("$1")),
 		rule(prose, "_", ` ?\b_+|_+\b ?`, stars),
+		rule(prose, "[X]", `\[X\]`, lower),
 		rule(prose, "* +", `^(>*)[*+]`, becomes("$1-")),
 		rule(prose, ". )", `^(>*)\d+[.)](\D)`, becomes("${1}1.$2")),
 		rule(prose, "#", `^(#.*[^#])#+$`, becomes("$1")),

@@ -71,7 +71,7 @@ type Traced struct {
 func (c *Call) Trace(change Change) Traced {
 	name := path.Base(change.Path)
 	significant := slices.DeleteFunc(slices.Clone(change.Added), func(j int) bool { return !lines.Significant(change.New[j]) })
-	named := change.Target || mentions(c.own.raw, name)
+	named := change.Target || mentions(c.own.raw, name) || c.own.selects(name)
 	proofs := c.ownProofs(change, significant, named)
 	if !named {
 		weakenPlaced(proofs, change, significant)

@@ -82,6 +82,8 @@ func TestTrace(t *testing.T) {
 		"an input that is a script":    {input: "for f in glob('*.py'):\n  open(f, 'a').write('x = 1\\n')", elsewhere: true, new: "x = 1\n", want: "A"},
 		"a name from a list":           {script: "for f in json.load(list):\n  open(f, 'a').write('x = 1\\n')", elsewhere: true, new: "x = 1\n", want: "A"},
 		"a line that sed inserts":      {script: `find . -exec sed -i '1i import log' {} +`, elsewhere: true, new: "import log\n", want: "A"},
+		"a line that sed puts first":   {script: `sed -i '1s/^/import log\n/' src/*`, elsewhere: true, new: "import log\n", want: "A"},
+		"a key for files of its kind":  {script: "for f in glob('*.py'):\n  d['save'] = 'Save'\n  dump(d, f)", elsewhere: true, new: "\"save\": \"Save\"\n", want: "A"},
 		"a line that awk inserts":      {script: `for f in *.py; do awk '{print} /def/{print "trace()"}' $f > $f.new; done`, elsewhere: true, new: "trace()\n", want: "A"},
 		"files of another kind":        {script: `echo 'x = 1' | tee -a *.md`, elsewhere: true, new: "x = 1\n", want: "?"},
 		"files of its kind":            {script: `for f in src/*.py; do echo 'x = 1' >> $f; done`, elsewhere: true, new: "x = 1\n", want: "A"},

@@ -36,8 +36,8 @@ type text struct {
 	templates []template
 	// patterns of file names are found at their first use.
 	patterns []string
-	// writes and substitutes are set once a part of the text has a sign of that.
-	writes, substitutes bool
+	// writes, substitutes and findsFiles are set once a part of the text has a sign of that.
+	writes, substitutes, findsFiles bool
 }
 
 type word struct {
@@ -69,7 +69,7 @@ func (t *text) addScript(script string) {
 
 // addInnerScript takes the lines that some data writes, if it is a script itself.
 func (t *text) addInnerScript(data string) {
-	if containsAny(data, ">", "write", "{print", "{ print") {
+	if containsAny(data, ">", "write", "{print", "{ print", `print "`) {
 		t.addDataLines(scan(data))
 	}
 	if inserted := sedInsertion().FindStringSubmatch(data); inserted != nil && t.substitutes {
@@ -77,7 +77,9 @@ func (t *text) addInnerScript(data string) {
 	}
 }
 
-var sedInsertion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^['"]?(?:\d+|\$|/[^/]+/) ?[aic](?:\\| )(.+)`) })
+var sedInsertion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^['"]?(?:\d+|\$|/[^/]+/)? ?(?:[aic][\\ ]|s/[^/]+/)(.+)`)
+})
 
 func (t *text) addDataLines(segments []segment) {
 	for _, part := range segments {
@@ -108,6 +110,7 @@ func (t *text) add(segments []segment) {
 		}
 	}
 	t.raw += raw.String() + "\n"
+	t.findsFiles = t.findsFiles || findsFiles(raw.String()+"\n")
 	t.data += data.String()
 	t.index(segments, func(text string) string { return text })
 	if strings.Contains(raw.String(), `\`) {
