@@ -57,8 +57,8 @@ func (s suspicion) settle(remaining record.Owner) {
 	other := s.other.Owner
 	_, otherMayBeAI := other.PossibleAI()
 	switch {
-	case owner.Reason == record.ReasonMoved && other.Kind == record.AI:
-		*owner = other // An agent has moved an agent's line.
+	case owner.Reason == record.ReasonMoved && other.Kind == record.AI && other.Session == owner.Suspect.Session:
+		*owner = other // The session has moved a line of its own.
 	case owner.Kind == record.AI && other.Kind != record.AI:
 		*owner = owner.Doubted(s.reason)
 	case owner.Kind == "" && remaining.Kind == record.Human && otherMayBeAI:
