@@ -334,3 +334,18 @@ func TestACommitThatIsRecordedLateUsesUpNoLaterClaim(t *testing.T) {
 	w.expect("a.js", "XXXXX")
 	w.expect("b.js", "HHHHH")
 }
+
+func TestAMovedFunctionTakesNoLineFromAnUndoneOne(t *testing.T) {
+	t.Parallel()
+	const body = "  check(row)\n  count(row)\n  return row\n}\n"
+	const mine = "function mine(key) {\n  const row = cache.get(key)\n" + body
+	w := newWorld(t, true)
+	w.agentAppends("a.py", "function theirs(id) {\n  const row = db.get(id)\n"+body)
+	w.Commit("theirs")
+	w.Git("reset", "-q", "--hard", "HEAD~")
+	w.append("a.py", mine)
+	w.agentEdits("a.py", mine, "")
+	w.agentWrites("b.js", mine)
+	w.Commit("moved")
+	assert.Regexp(t, "^HH[Hu]+$", blamed(t, w.open(), "b.js"))
+}

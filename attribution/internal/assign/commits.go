@@ -109,16 +109,25 @@ func (d *Draft) mayBeCopy(ctx context.Context, f *file, from position) bool {
 // matchMoved seeks the lines that the journal saw leave a file in that file of another commit.
 func (d *Draft) matchMoved(ctx context.Context, f *file, commit string) {
 	lookup := d.newLookup()
-	for _, j := range f.unassigned {
-		path := f.journal.MovedFrom(j)
-		if path == "" || !lines.Significant(f.new[j]) {
-			continue
-		}
-		blob := d.history.Objects.BlobAt(ctx, commit, path)
-		other, _ := d.history.Objects.Lines(ctx, blob)
-		i := slices.Index(other, f.new[j])
-		if i >= 0 && !slices.Contains(other[i+1:], f.new[j]) {
-			lookup.ask(ctx, &f.owners[j], commit, position{record.Source{Path: path, Blob: blob}, i})
+	moved := slices.DeleteFunc(slices.Clone(f.unassigned), func(j int) bool { return f.journal.MovedFrom(j) == "" })
+	for _, block := range lines.Blocks(moved) {
+		// Below a start that the commit lacks, an equal line may be another function's.
+		hasStart := true
+		block = slices.DeleteFunc(slices.Clone(block), func(j int) bool { return !lines.Significant(f.new[j]) })
+		for n, j := range block {
+			path := f.journal.MovedFrom(j)
+			blob := d.history.Objects.BlobAt(ctx, commit, path)
+			other, _ := d.history.Objects.Lines(ctx, blob)
+			i := slices.Index(other, f.new[j])
+			switch {
+			case i < 0:
+				hasStart = hasStart && n > 0
+			case slices.Contains(other[i+1:], f.new[j]):
+			case hasStart:
+				lookup.ask(ctx, &f.owners[j], commit, position{record.Source{Path: path, Blob: blob}, i})
+			default:
+				f.doubtful = append(f.doubtful, j)
+			}
 		}
 	}
 	adopt(ctx, lookup, f)
