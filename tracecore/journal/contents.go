@@ -60,6 +60,12 @@ func (j Journal) Save(data []byte) (Content, error) {
 
 func (j Journal) saveWhole(name Content, data []byte) error {
 	path := j.contentPath(name)
+	// No fact names a content before it is whole, so a new one needs no temporary file.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, files.PrivateFile)
+	if err == nil {
+		_, err = file.Write(data)
+		return errors.Join(err, file.Close())
+	}
 	if info, err := os.Stat(path); err == nil && info.Size() == int64(len(data)) {
 		return nil
 	}

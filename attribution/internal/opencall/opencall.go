@@ -2,6 +2,7 @@
 package opencall
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,8 +42,8 @@ type State struct {
 	Cursor   journal.Cursor `json:"cursor,omitempty"`
 	Targets  []Target       `json:"targets,omitempty"`
 	// Edits is the input of a file call. Any other call has Shell.
-	Edits []agent.FileEdit `json:"edits,omitempty"`
-	Shell *Shell           `json:"shell,omitempty"`
+	Edits Edits  `json:"edits,omitempty"`
+	Shell *Shell `json:"shell,omitempty"`
 	// Elsewhere lists, at home, the roots of the call's other checkouts.
 	Elsewhere []string `json:"elsewhere,omitempty"`
 	// Running is set when the call went on in the background after its closing hook.
@@ -69,10 +70,10 @@ type Shell struct {
 	// Sweeps is set when it deletes such files.
 	Sweeps bool `json:"sweeps,omitempty"`
 	// Compared is set when Dirty holds every file that differed from Head.
-	Compared bool            `json:"compared,omitempty"`
-	Head     string          `json:"head,omitempty"`
-	Dirty    map[string]File `json:"dirty,omitempty"`
-	Stashes  []string        `json:"stashes,omitempty"`
+	Compared bool     `json:"compared,omitempty"`
+	Head     string   `json:"head,omitempty"`
+	Dirty    Files    `json:"dirty,omitempty"`
+	Stashes  []string `json:"stashes,omitempty"`
 	// Revs may be brought in by its git commands; Brought is what they were before.
 	Revs    []string `json:"revs,omitempty"`
 	Brought []string `json:"brought,omitempty"`
@@ -88,6 +89,18 @@ type Shell struct {
 	// Clones holds the checkouts that it will make, with its claim in each.
 	Clones map[string]journal.Claim `json:"clones,omitempty"`
 }
+
+// Edits and Files encode themselves, so that encoding/json prepares for them only if a call has any.
+type (
+	Edits []agent.FileEdit
+	Files map[string]File
+)
+
+// MarshalJSON gives the plain list.
+func (e Edits) MarshalJSON() ([]byte, error) { return json.Marshal([]agent.FileEdit(e)) }
+
+// MarshalJSON gives the plain map.
+func (f Files) MarshalJSON() ([]byte, error) { return json.Marshal(map[string]File(f)) }
 
 // File is a file that differed from HEAD when the call began.
 type File struct {
