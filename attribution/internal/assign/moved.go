@@ -38,6 +38,9 @@ func unknownWhereMoved(ctx context.Context, d *Draft, e Evidence) error {
 	for _, f := range d.files {
 		suspicions = append(suspicions, f.maybeMoved(removed, ask)...)
 		suspicions = append(suspicions, f.maybeLaidOut(ask)...)
+		if len(f.removed) > 0 && len(f.unassigned) > 0 && e.Rewriters != nil && e.Rewriters.LeftByHook(ctx, f.Path) {
+			suspicions = append(suspicions, f.maybeFixed(ask)...)
+		}
 	}
 	suspicions = append(suspicions, d.maybeRenamed(ask)...)
 	if err := tracer.Run(ctx); err != nil {
@@ -166,6 +169,25 @@ func (f *file) maybeLaidOut(ask func(position) *blame.Answer) []suspicion {
 		if f.kept(above) {
 			other = ask(f.from[above])
 		}
+		for _, j := range block {
+			found = append(found, suspicion{f, j, record.ReasonRewritten, other})
+		}
+	}
+	return found
+}
+
+// maybeFixed finds the lines that stand in the place of removed ones, as a linter's fixes do.
+func (f *file) maybeFixed(ask func(position) *blame.Answer) []suspicion {
+	var found []suspicion
+	for _, block := range lines.Blocks(f.unassigned) {
+		place := 0
+		if above := block[0] - 1; above >= 0 && f.keptInFile(above) {
+			place = f.from[above].line + 1
+		}
+		if _, replaces := slices.BinarySearch(f.removed, place); !replaces {
+			continue
+		}
+		other := ask(position{record.Source{Path: f.Path, Blob: f.Old}, place})
 		for _, j := range block {
 			found = append(found, suspicion{f, j, record.ReasonRewritten, other})
 		}

@@ -15,6 +15,8 @@ import (
 type Rewriters interface {
 	// ChangedByHook reports whether the pre-commit hook of a commit that failed may have changed the working file.
 	ChangedByHook(ctx context.Context, change objects.Change) bool
+	// LeftByHook reports whether the pre-commit hook of the commit before may have changed the working file, without staging it.
+	LeftByHook(ctx context.Context, path string) bool
 	// BeforeHook returns a file's text as it was staged, if a pre-commit hook has evidently changed it since.
 	BeforeHook(ctx context.Context, change objects.Change) (lines.Text, bool)
 	// Filtered returns those of a committed text's lines that a filter may have changed.

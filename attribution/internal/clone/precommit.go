@@ -71,6 +71,23 @@ func (r *rewriters) ChangedByHook(ctx context.Context, change objects.Change) bo
 	return changed
 }
 
+func (r *rewriters) LeftByHook(ctx context.Context, path string) bool {
+	parent, err := r.clone.objects.Commit(ctx, r.commit.Parents[0])
+	if err != nil {
+		return false
+	}
+	// Git writes a commit's tree before the hook, and the commit after it.
+	began := r.looseTime(parent.Tree)
+	ended := r.looseTime(parent.ID)
+	written := r.clone.written(path)
+	isBetween := written.After(began) && !written.After(ended) && ended.Sub(began) < longestHook
+	return isBetween && exists(r.hookPath(ctx))
+}
+
+func (r *rewriters) looseTime(id string) time.Time {
+	return modTime(filepath.Join(r.clone.ws.CommonDir, "objects", id[:2], id[2:]))
+}
+
 // stagedBetween returns a file as a pre-commit hook was last given it in some time, if that is not how it was committed.
 func (r *rewriters) stagedBetween(ctx context.Context, change objects.Change, from, to time.Time) (blob string, changed bool) {
 	if !exists(r.hookPath(ctx)) {
