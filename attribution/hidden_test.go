@@ -74,7 +74,7 @@ func TestWhatAPreCommitHookAddsIsNobodys(t *testing.T) {
 		"a copy":                    {"sleep 0.02; cp b.py c.py; git add c.py", "git add -A && git commit -qm work", "c.py", "uu uu"},
 		"a fix, and a second try":   {fixAndFail, "git add -A; git commit -qm work; git commit -qam work", "b.py", "uX HH"},
 		"a fix that is not staged":  {"sleep 0.02; grep -q fixed b.py || { sed -i.x s/ai_2/fixed/ b.py; rm b.py.x; }", "git add -A; git commit -qm work; git commit -qam fixes", "b.py", "Xu HH"},
-		"a save after a refusal":    {"! grep -q mine_3 a.py", "git commit -qam work; sed -i.x s/mine_3/own/ a.py; git commit -qam work", "a.py", "uuuu HH"},
+		"a save after a refusal":    {"! grep -q mine_3 a.py", "git commit -qam work; sleep 0.05; sed -i.x s/mine_3/own/ a.py; git commit -qam work", "a.py", "uuuu HH"},
 		"a hook that changes none":  {touch, "git add a.py && git commit -qm work", "a.py", "uuuu HH"},
 		"a hook that only restyles": {"sed -i.x 's/ = /=/' a.py; rm a.py.x; git add a.py", "git commit -qam work", "a.py", "uuuu HH"},
 	} {
