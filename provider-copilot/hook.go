@@ -121,17 +121,6 @@ func addCall(event *agent.Event, f fields, env tracecore.Env) {
 	event.Call = call
 }
 
-// latestModel reads the log, because no payload names the model.
-func latestModel(event agent.Event) string {
-	return native.Latest(event.Transcript, func(record gjson.Result) string {
-		if record.Get("agentId").Str != event.Subagent {
-			return ""
-		}
-		data := record.Get("data")
-		return cmp.Or(data.Get("model").Str, data.Get("newModel").Str, data.Get("selectedModel").Str)
-	})
-}
-
 // cliReply is what the CLI reads. It ignores hookSpecificOutput.
 type cliReply struct {
 	Context  string `json:"additionalContext,omitempty"`
