@@ -142,8 +142,8 @@ func (s *Store) Stamp(ctx context.Context, until int64) string {
 	return strconv.FormatUint(c.stamps[c.countUntil(until)], 16)
 }
 
-// NamesOnly reports whether the records name no session but some of these.
-func (s *Store) NamesOnly(ctx context.Context, sessions map[string]bool) bool {
+// FirstOther returns the time of the oldest record that names a session besides these, or the end of time.
+func (s *Store) FirstOther(ctx context.Context, sessions map[string]bool) int64 {
 	isOther := func(session string) bool { return !sessions[session] }
 	var commits []string
 	for _, entry := range s.index(ctx).Entries {
@@ -153,11 +153,11 @@ func (s *Store) NamesOnly(ctx context.Context, sessions map[string]bool) bool {
 		s.Prefetch(ctx, some)
 		for _, commit := range some {
 			if note := s.Of(ctx, commit); note.Whole() && slices.ContainsFunc(note.Record.Sessions(), isOther) {
-				return false
+				return note.Record.Time
 			}
 		}
 	}
-	return true
+	return math.MaxInt64
 }
 
 // Predates reports whether a commit is older than every record.

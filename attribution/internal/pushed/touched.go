@@ -2,9 +2,11 @@ package pushed
 
 import (
 	"context"
+	"slices"
 
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/clone"
+	"github.com/trace/trace/attribution/internal/notes"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 )
@@ -13,7 +15,7 @@ const (
 	// mostFollowedUp is the most sessions whose work one commit follows up. One that
 	// takes lines from more, such as a rename, is no reason to make their evidence again.
 	mostFollowedUp = 5
-	// longPush is the number of commits from which only stored records are counted, if they name every session.
+	// longPush is the number of commits from which only stored records are counted, as far as they name every session.
 	longPush = 200
 )
 
@@ -28,8 +30,10 @@ func touches(ctx context.Context, c *clone.Clone, ids []string) ([]touch, error)
 	history := c.History()
 	var stored []touch
 	named := map[string]bool{}
+	times := map[string]int64{}
 	err := history.Notes.Each(ctx, ids, func(commit *objects.Commit) error {
 		c.Adopt(ctx, commit)
+		times[commit.ID] = commit.Committer.Time
 		if note := history.Notes.Of(ctx, commit.ID); note.Describes(commit) {
 			sessions := note.Record.Sessions()
 			stored = append(stored, touch{by: []string{commit.ID}, sessions: sessions})
@@ -39,10 +43,18 @@ func touches(ctx context.Context, c *clone.Clone, ids []string) ([]touch, error)
 		}
 		return nil
 	})
-	if err != nil || (len(ids) >= longPush && history.Notes.NamesOnly(ctx, named)) {
-		return stored, err
+	if err != nil {
+		return nil, err
 	}
-	return allTouches(ctx, c, ids)
+	if len(ids) < longPush {
+		return allTouches(ctx, c, ids)
+	}
+	// A commit cannot touch a session that came after it.
+	firstOther := history.Notes.FirstOther(ctx, named)
+	isEarlier := func(id string) bool { return times[id]+notes.ClockSlack < firstOther }
+	stored = slices.DeleteFunc(stored, func(t touch) bool { return !isEarlier(t.by[0]) })
+	later, err := allTouches(ctx, c, slices.DeleteFunc(slices.Clone(ids), isEarlier))
+	return append(stored, later...), err
 }
 
 func allTouches(ctx context.Context, c *clone.Clone, ids []string) ([]touch, error) {
