@@ -66,6 +66,47 @@ func (f Found) consumeLater(indexes []int) {
 		for n := s.version + 1; n < len(f.state.Versions); n++ {
 			f.state.Versions[n].Marks = slices.DeleteFunc(f.state.Versions[n].Marks, isTheCalls)
 		}
+		if s.version < len(f.state.Versions)-1 {
+			f.ledger.consumeMoved(f.state.path, f.state.Versions[s.version:], *s.mark)
+		}
+	}
+}
+
+// consumeMoved follows a call's marks that have left some versions of a path: into a cut, or into another file.
+// There they are only doubted, since the call may have written the same lines in both files.
+func (l *Ledger) consumeMoved(path string, versions []version, call record.Owner) {
+	isTheCalls := func(span record.Span) bool { return span.Owner == call }
+	var lost sumSet
+	for _, v := range versions {
+		lost = append(lost, v.Lost...)
+	}
+	lost = lost.sorted()
+	if len(lost) == 0 {
+		return
+	}
+	for _, block := range l.head.cuts.all() {
+		c := block.get()
+		if c.Path == path && slices.ContainsFunc(versions, func(v version) bool { return v.Content == c.Content }) {
+			c.Marks = slices.DeleteFunc(c.Marks, isTheCalls)
+		}
+	}
+	for _, other := range l.holders(lost) {
+		state := l.pathState(other)
+		for n, v := range state.Versions {
+			if other == path || !slices.ContainsFunc(v.Marks, isTheCalls) {
+				continue
+			}
+			text, marks := l.load(v)
+			held := slices.DeleteFunc(every(text), func(j int) bool { return marks[j] != call })
+			if !lost.covers(sumsOf(text, held)) {
+				break
+			}
+			for _, j := range held {
+				marks[j] = call.Doubted(record.ReasonMoved)
+			}
+			state.Versions[n].Marks = marks.Spans()
+			state.touch()
+		}
 	}
 }
 

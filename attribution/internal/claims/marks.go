@@ -66,10 +66,16 @@ func (s sumSet) meets(other sumSet) bool {
 	if len(other) < len(s) {
 		s, other = other, s
 	}
-	return slices.ContainsFunc(s, func(sum uint32) bool {
-		_, ok := slices.BinarySearch(other, sum)
-		return ok
-	})
+	return slices.ContainsFunc(s, other.has)
+}
+
+func (s sumSet) covers(other sumSet) bool {
+	return !slices.ContainsFunc(other, func(sum uint32) bool { return !s.has(sum) })
+}
+
+func (s sumSet) has(sum uint32) bool {
+	_, ok := slices.BinarySearch(s, sum)
+	return ok
 }
 
 // claimedAmong lists the claimed lines, leaving out those that skip marks.
