@@ -65,10 +65,10 @@ func synchronize(ctx context.Context, c console.Console, o syncOptions) error {
 	}
 	report(plan.Lack)
 	if plan.Fetches {
-		report(job.receive(ctx, plan.Remote))
+		report(job.receive(ctx, plan.Remote, ""))
 	}
 	if o.fork != "" {
-		report(job.receive(ctx, o.fork))
+		report(job.receive(ctx, o.fork, " from the fork"))
 	}
 	if o.forward && !job.failed {
 		report(outbox.Forward(ctx, o.fork))
@@ -93,7 +93,7 @@ func synchronize(ctx context.Context, c console.Console, o syncOptions) error {
 	return job.Result()
 }
 
-func (j *Job) receive(ctx context.Context, remote string) error {
+func (j *Job) receive(ctx context.Context, remote, whence string) error {
 	const mostShown = 20
 	received, err := team.Receive(ctx, j.Workspace, remote, j.Console.Now())
 	for _, refusal := range received.Refused[:min(len(received.Refused), mostShown)] {
@@ -109,7 +109,7 @@ func (j *Job) receive(ctx context.Context, remote string) error {
 		j.say("warning: a teammate had your session %s forgotten, so it is not shared again; trace forget %[1]s removes your own copy", id)
 	}
 	if err == nil {
-		j.say("fetched %s", console.Count(received.Records, "new record"))
+		j.say("fetched %s%s", console.Count(received.Records, "new record"), whence)
 	}
 	return err
 }

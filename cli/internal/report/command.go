@@ -41,7 +41,7 @@ func Command() console.Command {
 			"The format is HTML, unless FILE ends in .md or the output is a terminal.",
 		Example: "trace report --out /tmp/report.html main..HEAD",
 		Define: func(flags *pflag.FlagSet) console.Action {
-			format := flags.String("format", "", "`html` or markdown")
+			format := flags.String("format", "", "write this `format`: html or markdown")
 			out := flags.String("out", "", "write to this `file` in place of stdout")
 			private := flags.Bool("no-conversations", false, "leave out all prompts, conversations, specs and images")
 			allTurns := flags.Bool("all-turns", false, "also show the turns of the range's sessions that changed none of its lines")

@@ -152,7 +152,8 @@ func agentsToSetUp(w workspace.Workspace, o *options, chosen, installed []agent.
 	for _, provider := range registry.All() {
 		flags = append(flags, "--"+provider.Info().Flag)
 	}
-	if len(agents) == 0 {
+	// A repository that is set up without one takes events.
+	if len(agents) == 0 && !w.Config.Enabled() {
 		return nil, errors.New("found no coding agent on this machine: name yours with " + strings.Join(flags, ", ") + ", or use --event for any other")
 	}
 	return agents, nil
