@@ -19,12 +19,14 @@ func (t *text) edits(old, new string, named, target bool) bool {
 	if len(added) == 0 {
 		return t.trims(old, new, removed, target)
 	}
+	replaces := func(was, now string) bool { return t.replaces(was, now, target) }
 	inWord := false
-	for _, w := range added {
-		if known(w) {
+	for _, w := range distinct(added) {
+		isReplaced := func(was string) bool { return replaces(was, w) }
+		if t.hasPiece(w, after) || t.standsBeside(after, w, target) || slices.ContainsFunc(removed, isReplaced) {
 			continue
 		}
-		inWord = slices.ContainsFunc(removed, func(was string) bool { return replacesPart(was, w, known) })
+		inWord = slices.ContainsFunc(removed, func(was string) bool { return replacesPart(was, w, replaces) })
 		if !inWord {
 			return false
 		}
@@ -39,7 +41,15 @@ func (t *text) edits(old, new string, named, target bool) bool {
 	}
 	saysWhich := slices.ContainsFunc(removed, func(w string) bool { return known(w) && !isNumber(w) })
 	isPair := t.substitutes && t.holds([]string{removed[0], added[0]}, true)
-	return named || saysWhich || isPair || t.standsBeside(after, added[0])
+	return named || saysWhich || isPair || t.standsBeside(after, added[0], false)
+}
+
+// replaces reports whether the text has one word right after another, or each as a piece of its own.
+func (t *text) replaces(was, now string, target bool) bool {
+	if t.holds([]string{was, now}, !target) {
+		return true
+	}
+	return t.hasPiece(was, []string{was}) && t.hasPiece(now, []string{now})
 }
 
 // trims reports whether the text accounts for a change that brings no new word.
@@ -51,7 +61,8 @@ func (t *text) trims(old, new string, removed []string, target bool) bool {
 	}
 	usesPattern := containsAny(t.data, ".*", `\1`, "$1", "[^")
 	if len(removed) > 0 {
-		return t.holds(distinct(removed), true) || (target && usesPattern)
+		isMeant := t.holds(distinct(removed), true) && t.hasPiece(removed[0], words(old))
+		return isMeant || (target && usesPattern)
 	}
 	spelled := strings.Contains(t.data, gone) && strings.Contains(t.data, come)
 	return (spelled && (target || t.substitutes)) || (target && usesPattern)
@@ -76,20 +87,29 @@ func distinct(list []string) []string {
 }
 
 // standsBeside reports whether the text has a word together with one of its neighbours in a line.
-func (t *text) standsBeside(line []string, w string) bool {
-	i := slices.Index(line, w)
-	return (i > 0 && t.holds(line[i-1:i+1], true)) || (i+1 < len(line) && t.holds(line[i:i+2], true))
+func (t *text) standsBeside(line []string, w string, target bool) bool {
+	for i, other := range line {
+		if other != w {
+			continue
+		}
+		followsIt := i > 0 && t.holds(line[i-1:i+1], !target)
+		leadsIt := i+1 < len(line) && t.holds(line[i:i+2], !target)
+		if followsIt || leadsIt {
+			return true
+		}
+	}
+	return false
 }
 
-// replacesPart reports whether one known word in place of another turns was into now.
-func replacesPart(was, now string, known func(string) bool) bool {
+// replacesPart reports whether one word in place of another turns was into now.
+func replacesPart(was, now string, replaces func(was, now string) bool) bool {
 	shorter := min(len(was), len(now))
 	if max(len(was), len(now)) > maxWord {
 		return false
 	}
 	for start := 0; start < shorter && was[:start] == now[:start]; start++ {
 		for end := 0; start+end < shorter && was[len(was)-end:] == now[len(now)-end:]; end++ {
-			if known(was[start:len(was)-end]) && known(now[start:len(now)-end]) {
+			if replaces(was[start:len(was)-end], now[start:len(now)-end]) {
 				return true
 			}
 		}

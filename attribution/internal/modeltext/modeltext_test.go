@@ -114,6 +114,14 @@ func TestTrace(t *testing.T) {
 		"a pattern to search for": {script: `./gen | grep 'def main' > log`, new: "def main():\n", want: "?"},
 		"a template with no word": {script: `x=1; echo "$x=$y" > log`, new: "x = 2\n", want: "?"},
 
+		"a word of a message":        {script: `./test app.py > log; echo "running all tests"`, old: "fail('no base')\n", new: "fail('no tests')\n", want: "?"},
+		"a number of a message":      {script: `python3 app.py > log; echo "exit 3"`, old: "round(x, 2)\n", new: "round(x, 3)\n", want: "?"},
+		"a number of a query":        {input: "TIMEOUT = 30\napp.py", old: "round(x, 2)\n", new: "round(x, 30)\n", want: "?"},
+		"a message's word taken out": {script: `echo "running the tests" > log`, old: "run_all_tests()\n", new: "run_all()\n", want: "?"},
+		"a word of the next command": {script: `sed -i s/old/new/ app.py; ./test | tail -20`, target: true, old: "old = 1\nb = 2\n", new: "new = 1\nb = 20\n", want: "A?"},
+		"a value after a group":      {script: `write('app.py', re.sub(r'(port: )\d+', r'\g<1>9090', s))`, old: "port: 80 # web\n", new: "port: 9090 # web\n", want: "A"},
+		"a value without quotes":     {script: `yq -i .port=9090 app.py`, target: true, old: "port: 80 # web\n", new: "port: 9090 # web\n", want: "A"},
+
 		"text for another file": {script: "cat > b.py <<'E'\n" + header + "E\npytest", placed: header, new: header, want: "???"},
 		"text for both files":   {script: "echo 'x = 1' | tee b.py app.py; pytest", placed: "x = 1\n", new: "x = 1\n", want: "A"},
 

@@ -43,6 +43,8 @@ type text struct {
 type word struct {
 	text string
 	data bool
+	// continues is set unless the word starts a piece.
+	continues bool
 }
 
 func newText() *text {
@@ -121,17 +123,51 @@ func (t *text) add(segments []segment) {
 func (t *text) index(segments []segment, read func(string) string) {
 	for _, part := range segments {
 		for line := range strings.Lines(read(part.text)) {
-			list := words(line)
+			list := t.addWords(line, part.data)
 			if part.data {
 				t.dataLines[joined(list)] = true
-			}
-			for _, w := range list {
-				t.places[w] = append(t.places[w], len(t.words))
-				t.words = append(t.words, word{w, part.data})
 			}
 		}
 	}
 	t.words = append(t.words, word{}) // No line reaches from one text into the next.
+}
+
+// addWords indexes the words of a line, and returns them.
+func (t *text) addWords(line string, data bool) []string {
+	var list []string
+	for piece := range strings.FieldsFuncSeq(line, endsPiece) {
+		for n, w := range words(piece) {
+			t.places[w] = append(t.places[w], len(t.words))
+			t.words = append(t.words, word{text: w, data: data, continues: n > 0})
+			list = append(list, w)
+		}
+	}
+	return list
+}
+
+// endsPiece knows the signs that part a pattern from its replacement, and literal text from what is filled in.
+func endsPiece(r rune) bool { return strings.ContainsRune(`/|#@!~&$%\^*+?;'"()[]{}<>`, r) }
+
+// hasPiece reports whether a word stands in a piece of data of which a line has every word.
+// A script puts in or takes out whole pieces, so one word from the middle of a message proves nothing.
+func (t *text) hasPiece(w string, line []string) bool {
+	isForeign := func(other word) bool { return !slices.Contains(line, other.text) }
+	places := t.places[w]
+	for _, place := range places[:min(len(places), maxPlaces)] {
+		start := place
+		for t.words[start].continues && !isForeign(t.words[start]) {
+			start--
+		}
+		end := place + 1
+		for t.words[end].continues && !isForeign(t.words[end]) {
+			end++
+		}
+		isWhole := !isForeign(t.words[start]) && !t.words[end].continues
+		if isWhole && t.words[place].data {
+			return true
+		}
+	}
+	return false
 }
 
 // holds reports whether the words stand in the text in this order. With inData, one of them must be data.
