@@ -44,6 +44,8 @@ func TestAFormattersSpellingKeepsEveryLine(t *testing.T) {
 		"-\n  name: 'a'":                             `- name: "a"`,
 		"package p\nx := []*T{&T{1}, &T{2}}":         "package p\nx := []*T{{1}, {2}}",
 		"package p\nfor i, _ := range s[1:len(s)] {": "package p\nfor i := range s[1:] {",
+		"package p\nfunc (t T) f() (*int) {":         "package p\nfunc (t T) f() *int {",
+		"package p\n//  * one\n//  2) two":           "package p\n//   - one\n//  2. two",
 		"fn f() {\nxs.map(|x| { x + 1 })":            "fn f() {\nxs.map(|x| x + 1)",
 		"mod b;\nmod a;\nuse x::{Z};":                "mod a;\nmod b;\nuse x::Z;",
 		"import sys, os, re\nfrom . import b\nfrom . import a, unused": "import os\nimport sys\nfrom . import a, b",
