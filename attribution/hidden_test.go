@@ -90,3 +90,24 @@ func TestWhatAPreCommitHookAddsIsNobodys(t *testing.T) {
 		})
 	}
 }
+
+func TestAPersonCopiesWhatAnAgentWroteOutOfSight(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ original, command, want string }{
+		"an ignored file":             {"out/b.py", "cp out/b.py b.py", "XXXXXXXX H"},
+		"a part of an ignored file":   {"out/b.py", "head -n 3 out/b.py > b.py", "HHH H"},
+		"a file outside the checkout": {"../draft.py", "cp ../draft.py b.py", "uuuuuuuu H"},
+		"a part of a file outside":    {"../draft.py", "head -n 3 ../draft.py > b.py", "HHH H"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, true)
+			w.Write(".gitignore", "out/\n")
+			w.agentWrites(c.original, code("ai", 1, 8))
+			w.Sh(c.command)
+			w.append("b.py", code("mine", 1, 1))
+			w.Commit("copy")
+			w.expect("b.py", c.want)
+		})
+	}
+}

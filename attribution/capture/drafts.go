@@ -3,35 +3,25 @@ package capture
 import (
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"slices"
 
+	"github.com/trace/trace/attribution/internal/drafts"
 	"github.com/trace/trace/attribution/internal/opencall"
-	"github.com/trace/trace/tracecore/journal"
 	"github.com/trace/trace/tracecore/workspace"
 )
 
 const maxDrafts = 32
 
-// draftList is the text that a session lately wrote outside every recorded checkout. A later command may bring it in.
-type draftList struct {
-	Version int     `json:"version"`
-	Drafts  []draft `json:"drafts"`
+func (o *observer) draftsFile() string {
+	return filepath.Join(drafts.Dir(o.home.Workspace), shortHash(o.event.Session))
 }
 
-type draft struct {
-	Path    string          `json:"path"`
-	Content journal.Content `json:"content"`
-}
-
-func (s *site) draftsDir() string { return s.Private("drafts") }
-
-func (o *observer) draftsFile() string { return o.home.Private("drafts", shortHash(o.event.Session)) }
-
-func (o *observer) drafts() []draft {
+func (o *observer) drafts() []drafts.Draft {
 	if o.home == nil {
 		return nil
 	}
-	var list draftList
+	var list drafts.List
 	if err := readState(o.draftsFile(), &list); !errors.Is(err, fs.ErrNotExist) {
 		o.ok(err)
 	}
@@ -43,11 +33,11 @@ func (o *observer) keepDraft(path, text string) {
 	if o.home == nil || text == "" {
 		return
 	}
-	added := draft{Path: path, Content: o.save(o.home, versionOf([]byte(text)))}
+	added := drafts.Draft{Path: path, Content: o.save(o.home, versionOf([]byte(text)))}
 	o.home.exclusively(func() {
-		drafts := slices.DeleteFunc(o.drafts(), func(d draft) bool { return d == added })
-		drafts = append(drafts, added)
-		drafts = drafts[max(0, len(drafts)-maxDrafts):]
-		o.ok(workspace.WriteJSON(o.draftsFile(), draftList{Version: opencall.Version, Drafts: drafts}))
+		kept := slices.DeleteFunc(o.drafts(), func(d drafts.Draft) bool { return d == added })
+		kept = append(kept, added)
+		kept = kept[max(0, len(kept)-maxDrafts):]
+		o.ok(workspace.WriteJSON(o.draftsFile(), drafts.List{Version: opencall.Version, Drafts: kept}))
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trace/trace/attribution/internal/drafts"
 	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/tracecore/workspace"
 )
@@ -144,9 +145,9 @@ func (o *observer) remove(path string) {
 // prune drops what killed sessions have left behind.
 func (o *observer) prune(s *site) {
 	paths := s.stateFiles("")
-	drafts, _ := os.ReadDir(s.draftsDir()) // Most clones have none.
-	for _, entry := range drafts {
-		paths = append(paths, filepath.Join(s.draftsDir(), entry.Name()))
+	lists, _ := os.ReadDir(drafts.Dir(s.Workspace)) // Most clones have none.
+	for _, entry := range lists {
+		paths = append(paths, filepath.Join(drafts.Dir(s.Workspace), entry.Name()))
 	}
 	for _, path := range paths {
 		if opencall.Stale(path, o.now) {

@@ -8,6 +8,7 @@ import (
 	"context"
 
 	"github.com/trace/trace/attribution/internal/claims"
+	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 )
@@ -22,6 +23,7 @@ func sources() []source {
 		keptFromOtherParents,
 		fromOwnRecord,
 		fromJournal,
+		unknownWherePutBack,
 		fromCopiedFiles,
 		fromOriginalCommits,
 		fromUndoneCommits,
@@ -33,6 +35,7 @@ func sources() []source {
 		unknownWhereRewritten,
 		unknownWhereDoubtful,
 		unknownWhereMoved,
+		unknownWhereDrafted,
 		unknownWhereHidden,
 		remainingLines,
 	}
@@ -58,6 +61,8 @@ type Evidence struct {
 	Modified  func(path string) int64
 	// HiddenWriters returns, by path, a call that may have written a file unseen. It may be nil.
 	HiddenWriters func(changes []objects.Change) map[string]record.Owner
+	// Drafts returns what sessions lately wrote outside the checkout. It may be nil.
+	Drafts func() []lines.Text
 	// Rewriters is nil unless git has just made the commit of a working tree, or made it unseen.
 	Rewriters Rewriters
 	// Remaining is the owner of the lines that no source knows.

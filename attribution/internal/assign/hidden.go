@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 )
@@ -28,6 +29,22 @@ func unknownWhereHidden(_ context.Context, d *Draft, e Evidence) error {
 			f.owners[j] = writer
 		}
 		f.dropAssigned()
+	}
+	return nil
+}
+
+// unknownWhereDrafted takes the lines that are a copy of what a session wrote outside the checkout.
+func unknownWhereDrafted(_ context.Context, d *Draft, e Evidence) error {
+	if e.Drafts == nil || e.Remaining.Kind != record.Human || !d.hasUnassigned() {
+		return nil
+	}
+	for _, draft := range e.Drafts() {
+		for _, f := range d.files {
+			for _, j := range lines.CopyOf(draft, f.new, f.unassigned) {
+				f.owners[j] = record.ReasonMoved.Owner()
+			}
+			f.dropAssigned()
+		}
 	}
 	return nil
 }

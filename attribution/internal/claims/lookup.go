@@ -202,6 +202,9 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 			now = l.git.Current(other)
 		}
 		state := l.pathState(other)
+		if !isChanged && l.isIgnoredOriginal(state, text, open) {
+			now = nil
+		}
 		for n, v := range slices.Backward(state.Versions) {
 			isLatest := n == len(state.Versions)-1
 			if len(open) == 0 || (!isLatest && !v.Lost.meets(sums)) {
@@ -215,6 +218,17 @@ func (l *Ledger) findElsewhere(path string, text lines.Text, open []int, take ta
 			open = lines.Without(open, slices.Sorted(maps.Keys(found)))
 		}
 	}
+}
+
+// isIgnoredOriginal reports whether some lines are a copy of a file that no commit will count. That is as good as a move.
+func (l *Ledger) isIgnoredOriginal(state *pathState, text lines.Text, open []int) bool {
+	latest := state.latest()
+	if latest == nil {
+		return false
+	}
+	original, _ := l.text(latest.Content)
+	// Git is asked last, since that costs a process.
+	return len(lines.CopyOf(original, text, open)) > 0 && l.git.Excluded([]string{state.path})[state.path]
 }
 
 // doubtShortMoves doubts the open lines that are among the one or two claimed lines that a place in another file has lost.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/trace/trace/attribution/internal/drafts"
+	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/internal/runs"
 	"github.com/trace/trace/attribution/record"
@@ -38,6 +40,18 @@ func (c *Clone) hiddenWriters(ctx context.Context, commit *objects.Commit, chang
 		}
 	}
 	return writers
+}
+
+// latestDrafts returns what sessions lately wrote outside the checkout.
+func (c *Clone) latestDrafts() []lines.Text {
+	const most = 16
+	var texts []lines.Text
+	for _, draft := range drafts.Latest(c.ws, most) {
+		if data, err := c.ws.Journal().Load(draft.Content); err == nil {
+			texts = append(texts, lines.Split(data))
+		}
+	}
+	return texts
 }
 
 func doubtedFor(run runs.Run) record.Owner {

@@ -45,6 +45,7 @@ func (c *Clone) evidenceFor(ctx context.Context, commit *objects.Commit, log ref
 		evidence.Rewriters = &rewriters{clone: c, commit: commit}
 	}
 	evidence.Modified = c.modified
+	evidence.Drafts = c.latestDrafts
 	evidence.HiddenWriters = func(changes []objects.Change) map[string]record.Owner { return c.hiddenWriters(ctx, commit, changes) }
 	c.addUnwatched(&evidence, c.ws.GitDir)
 	return evidence

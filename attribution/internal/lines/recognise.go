@@ -60,6 +60,39 @@ func placedLines(text Text, isOpen []bool, mapping Mapping, oldLength int) []boo
 	return placed
 }
 
+// CopyOf returns the open lines that stand in an original, if they are most of it and too many for chance.
+func CopyOf(original, text Text, open []int) []int {
+	if !mayHold(text, open, original) {
+		return nil
+	}
+	mapping := Align(original, text).Mapping
+	copied := Recognise(text, open, mapping, len(original), true)
+	held := CountOwn(Stock(text), copied)
+	all := CountOwn(Stock(original), Unmatched(len(original)).Fresh())
+	if held < MinMove || 5*held < 4*all {
+		return nil
+	}
+	return copied
+}
+
+// mayHold spares most texts a diff: it reports whether some lines have half of an original's.
+func mayHold(text Text, open []int, original Text) bool {
+	if len(original) < MinMove || 2*len(open) < len(original) {
+		return false
+	}
+	has := make(map[string]bool, len(open))
+	for _, j := range open {
+		has[Unstyled(text[j])] = true
+	}
+	shared := 0
+	for _, key := range original {
+		if has[Unstyled(key)] {
+			shared++
+		}
+	}
+	return 2*shared >= len(original)
+}
+
 // Without returns the ascending indexes of all that are not in some.
 func Without(all, some []int) []int {
 	var rest []int

@@ -1,0 +1,77 @@
+package assign
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/record"
+)
+
+// unknownWherePutBack takes from a call the lines that a person had written in a commit which was reset or reverted.
+// The journal does not see those go, so it cannot tell whether the call only put them back.
+func unknownWherePutBack(ctx context.Context, d *Draft, e Evidence) error {
+	if !d.claimed {
+		return nil
+	}
+	for _, undone := range slices.Concat(e.Related.Undone, d.beforeRevert(ctx)) {
+		for _, f := range d.files {
+			d.doubtPutBack(ctx, f, undone)
+		}
+	}
+	return nil
+}
+
+// beforeRevert returns the commit before the parent, if the parent is a revert.
+func (d *Draft) beforeRevert(ctx context.Context) []string {
+	if len(d.commit.Parents) != 1 {
+		return nil
+	}
+	parent, err := d.history.Objects.Commit(ctx, d.commit.Parents[0])
+	if err != nil || !strings.Contains(parent.Message, "This reverts commit ") {
+		return nil
+	}
+	return parent.Parents
+}
+
+func (d *Draft) doubtPutBack(ctx context.Context, f *file, undone string) {
+	if !slices.ContainsFunc(f.owners, isAI) {
+		return
+	}
+	blob := d.history.Objects.BlobAt(ctx, undone, f.Path)
+	if blob == "" || blob == f.Old {
+		return
+	}
+	other, _ := d.history.Objects.Lines(ctx, blob)
+	mapping := lines.Align(other, f.new).Mapping
+	lost := lines.Align(f.old, other).Mapping
+	earlier := make([]record.Owner, len(f.new))
+	lookup := d.newLookup()
+	for j, i := range mapping {
+		if isAI(f.owners[j]) && i != lines.None && lost[i] == lines.None {
+			lookup.ask(ctx, &earlier[j], undone, position{record.Source{Path: f.Path, Blob: blob}, i})
+		}
+	}
+	adopt(ctx, lookup)
+	var persons []int
+	for j, owner := range earlier {
+		if owner.Kind == record.Human {
+			persons = append(persons, j)
+		}
+	}
+	stock := lines.Stock(f.new)
+	held := lines.CountOwn(stock, persons)
+	isWhole := held > 0 && held >= lines.CountOwn(lines.Stock(other), lost.Fresh())
+	for _, block := range lines.Blocks(persons) {
+		// Two attempts at one task may well share a line or two.
+		if !isWhole && lines.CountOwn(stock, block) < lines.MinMove {
+			continue
+		}
+		for _, j := range block {
+			f.owners[j] = f.owners[j].Doubted(record.ReasonMoved)
+		}
+	}
+}
+
+func isAI(owner record.Owner) bool { return owner.Kind == record.AI }
