@@ -23,7 +23,8 @@ func (t *text) edits(old, new string, named, target bool) bool {
 	inWord := false
 	for _, w := range distinct(added) {
 		isReplaced := func(was string) bool { return replaces(was, w) }
-		if t.hasPiece(w, after) || t.standsBeside(after, w, target) || slices.ContainsFunc(removed, isReplaced) {
+		isValue := target && t.assigns(w)
+		if isValue || t.hasPiece(w, after) || t.standsBeside(after, w, target) || slices.ContainsFunc(removed, isReplaced) {
 			continue
 		}
 		inWord = slices.ContainsFunc(removed, func(was string) bool { return replacesPart(was, w, replaces) })
@@ -36,6 +37,8 @@ func (t *text) edits(old, new string, named, target bool) bool {
 		return true
 	case len(added) == len(after):
 		return false // Nothing of the old line is left, so the text must spell the new one.
+	case len(removed) == 0 && named && t.substitutes:
+		return true
 	case len(removed) == 0:
 		return t.holds(distinct(added), true) && (named || len(added) > 1 || t.dataLines[added[0]])
 	}
@@ -44,9 +47,26 @@ func (t *text) edits(old, new string, named, target bool) bool {
 	return named || saysWhich || isPair || t.standsBeside(after, added[0], false)
 }
 
-// replaces reports whether the text has one word right after another, or each as a piece of its own.
+// assigns reports whether a word starts the value of a variable or a field, as in "N=45".
+func (t *text) assigns(w string) bool {
+	if t.assigned == nil {
+		t.assigned = map[string]bool{}
+		for _, rest := range strings.Split(t.raw, "=")[1:] {
+			value := rest[:indexOrEnd(rest, " \t\n;")]
+			if list := words(value); len(list) > 0 {
+				t.assigned[list[0]] = true
+			}
+		}
+	}
+	return t.assigned[w]
+}
+
+// replaces reports whether the text has one word right after another, or each as a value or a piece of its own.
 func (t *text) replaces(was, now string, target bool) bool {
 	if t.holds([]string{was, now}, !target) {
+		return true
+	}
+	if t.substitutes && t.assigns(was) && t.assigns(now) {
 		return true
 	}
 	return t.hasPiece(was, []string{was}) && t.hasPiece(now, []string{now})

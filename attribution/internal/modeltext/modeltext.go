@@ -73,6 +73,9 @@ func (c *Call) Trace(change Change) Traced {
 	significant := slices.DeleteFunc(slices.Clone(change.Added), func(j int) bool { return !lines.Significant(change.New[j]) })
 	named := change.Target || mentions(c.own.raw, name) || c.own.selects(name)
 	proofs := c.ownProofs(change, significant, named)
+	if change.Target {
+		c.own.addRestyledProofs(proofs, change, significant)
+	}
 	if !named {
 		weakenPlaced(proofs, change, significant)
 	}
@@ -153,6 +156,19 @@ func (c *Call) ownProofs(change Change, significant []int, named bool) []proof {
 		phrase = nil
 	}
 	return proofs
+}
+
+// addRestyledProofs takes the lines that a formatter made of the text in the same command. It may sort words or spell them anew.
+func (t *text) addRestyledProofs(proofs []proof, change Change, significant []int) {
+	if !slices.Contains(proofs, none) {
+		return
+	}
+	mapping := lines.Align(lines.Split([]byte(t.data)), change.New).Mapping
+	for n, j := range significant {
+		if proofs[n] == none && mapping[j] != lines.None {
+			proofs[n] = strong
+		}
+	}
 }
 
 // weakenPlaced discounts text that was meant for another file. A few equal lines here may be a person's, saved meanwhile.

@@ -68,6 +68,7 @@ func TestTrace(t *testing.T) {
 		"an inline script":      {script: "python3 - <<'E'\nopen(p, 'w').write('one = 1\\nnew = 2\\n')\nE\nnpm test", new: "one = 1\nnew = 2\n", want: "AA"},
 		"python -c":             {script: `python3 -c "import os; print(\"a = 1\")" > $F`, new: "a = 1\n", want: "A"},
 		"a here-document":       {script: "cat > $F <<'E'\nit's = f(a, b)\n}\nE\nprettier -w .", new: "it's = f(\n  a,\n  b,\n);\n}\n", want: "AAAAA"},
+		"sorted and respelled":  {script: "cat > app.py <<'E'\nfrom a import c, b\nx = .50\nE\nruff format", target: true, new: "from a import b, c\nx = 0.5\nmine = 1\n", want: "AA?"},
 		"a loop":                {script: `for i in $(seq 9); do echo "value_$i = make($i)"; done > $F`, new: "value_7 = make(7)\n", want: "A"},
 		"a format string":       {script: "for n in ['user', 'team']:\n  write(f'def get_{n}(self):\\n  return self.{n}\\n')", new: "def get_team(self):\n  return self.team\n", want: "AA"},
 		"a concatenation":       {script: `for (n of ["big"]) write("let " + n + " = 0;\n")`, new: "let big = 0;\n", want: "A"},
@@ -120,6 +121,10 @@ func TestTrace(t *testing.T) {
 		"a message's word taken out": {script: `echo "running the tests" > log`, old: "run_all_tests()\n", new: "run_all()\n", want: "?"},
 		"a word of the next command": {script: `sed -i s/old/new/ app.py; ./test | tail -20`, target: true, old: "old = 1\nb = 2\n", new: "new = 1\nb = 20\n", want: "A?"},
 		"a value after a group":      {script: `write('app.py', re.sub(r'(port: )\d+', r'\g<1>9090', s))`, old: "port: 80 # web\n", new: "port: 9090 # web\n", want: "A"},
+		"a value for a field":        {script: `awk '$1=="port"{$3=90}1' t > app.py`, target: true, old: "port = 80\n", new: "port = 90\n", want: "A"},
+		"a number after a group":     {script: `sed -i -E 's/(port: )[0-9]+/\190/' *.py`, old: "port: 80\n", new: "port: 90\n", want: "A"},
+		"words round a group":        {script: `sed -i -E 's/(def .*):/async \1 -> dict:/' *.py`, old: "def f():\n", new: "async def f() -> dict:\n", want: "A"},
+		"a pair of variables":        {script: `A=fetch; B=load; for f in *.py; do sed -i "s/$A/$B/" $f; done`, old: "u = fetch(id)\n", new: "u = load(id)\n", want: "A"},
 		"a value without quotes":     {script: `yq -i .port=9090 app.py`, target: true, old: "port: 80 # web\n", new: "port: 9090 # web\n", want: "A"},
 
 		"text for another file": {script: "cat > b.py <<'E'\n" + header + "E\npytest", placed: header, new: header, want: "???"},

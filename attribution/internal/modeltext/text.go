@@ -34,8 +34,9 @@ type text struct {
 	dataLines map[string]bool
 	codeLines map[string]bool
 	templates []template
-	// patterns of file names are found at their first use.
+	// patterns of file names and assigned words are found at their first use.
 	patterns []string
+	assigned map[string]bool
 	// writes, substitutes and findsFiles are set once a part of the text has a sign of that.
 	writes, substitutes, findsFiles bool
 }
@@ -118,7 +119,13 @@ func (t *text) add(segments []segment) {
 	if strings.Contains(raw.String(), `\`) {
 		t.index(segments, unescape)
 	}
+	if t.substitutes && numberAfterGroup().MatchString(raw.String()) {
+		t.index(segments, func(text string) string { return numberAfterGroup().ReplaceAllString(text, "/$1") })
+	}
 }
+
+// numberAfterGroup knows that sed reads \190 as its first group and 90.
+var numberAfterGroup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\[1-9](\d)`) })
 
 func (t *text) index(segments []segment, read func(string) string) {
 	for _, part := range segments {
