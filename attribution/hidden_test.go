@@ -111,3 +111,20 @@ func TestAPersonCopiesWhatAnAgentWroteOutOfSight(t *testing.T) {
 		})
 	}
 }
+
+func TestProgramsThatGitRuns(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"git stamp", "git rebase -q --exec 'seq 2 > b.py' HEAD~", "git rebase -q -x 'seq 2 > b.py' HEAD~"} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, true)
+			w.Git("config", "alias.stamp", "!seq 2 > b.py")
+			w.append("a.py", code("mine", 1, 2))
+			w.Commit("mine")
+			w.agentRuns(command)
+			w.Commit("stamped")
+			w.expect("a.py", "uuuu HH")
+			w.expect("b.py", "uu")
+		})
+	}
+}

@@ -5,14 +5,15 @@ import (
 	"strings"
 )
 
-// Subcommands of git that leave the working tree and HEAD alone, and those
-// that change files without a commit. Any other, an alias too, may do both.
+// Subcommands of git that leave the working tree and HEAD alone, those that change
+// files without a commit, and those that make one. Any other, an alias too, may do anything.
 const (
 	gitReaders = `add annotate archive blame branch bundle cat-file check-attr check-ignore cherry config count-objects describe
 		diff diff-files diff-index diff-tree fetch for-each-ref format-patch fsck gc grep hash-object help init log ls-files
 		ls-remote ls-tree merge-base name-rev notes range-diff reflog remote rev-list rev-parse shortlog show show-branch
 		show-ref status symbolic-ref tag trace update-index var verify-commit verify-tag version whatchanged`
-	gitBringers = `bisect checkout checkout-index clean lfs read-tree reset restore sparse-checkout stash submodule switch`
+	gitBringers   = `bisect checkout checkout-index clean lfs read-tree reset restore sparse-checkout stash submodule switch`
+	gitCommitters = `am cherry-pick commit-tree merge merge-tree mktree pull rebase revert update-ref write-tree`
 
 	cloneOptions = `-b --branch -o --origin -c --config -j --jobs -u --depth --filter --reference --template
 		--separate-git-dir --shallow-since --shallow-exclude`
@@ -60,8 +61,24 @@ func (w *walker) gitSubcommand(name string, args []word, in flow) {
 			w.clone(a.operands[:2])
 		}
 	default:
+		if runsProgram(name, a) {
+			w.add(Step{Kind: Opaque})
+		}
 		w.bring(name, split(args, "-s --source"))
 	}
+}
+
+// runsProgram reports whether a subcommand may write more than what it brings in.
+func runsProgram(name string, a arguments) bool {
+	switch name {
+	case "rebase":
+		return a.has("-x", "--exec")
+	case "bisect":
+		return slices.Contains(texts(a.operands), "run")
+	case "submodule":
+		return slices.Contains(texts(a.operands), "foreach")
+	}
+	return !among(name, gitBringers) && !among(name, gitCommitters)
 }
 
 func (w *walker) bring(name string, a arguments) {
