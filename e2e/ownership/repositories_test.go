@@ -94,6 +94,7 @@ func TestLFS(t *testing.T) {
 	}
 	p := project{worldWith(t, filepath.Dir(lfs))}
 	p.Sh("git lfs install --local && git lfs track '*.dat' && seq 100000 > large.dat")
+	p.Commit("Add the data")
 	p.start().works()
 	assert.NotEmpty(t, p.Sh("find "+p.Remote+"/lfs/objects -type f"), "the pre-push hook of LFS still runs")
 	assert.Empty(t, p.Sh("find .git/chainloop-trace -size +400k"), "a clean file is not saved")
