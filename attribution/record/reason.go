@@ -85,7 +85,7 @@ func (r Reason) words() (text, remedy string) {
 	case ReasonDisabled:
 		return "recording was switched off", "unset TRACE_DISABLE"
 	case ReasonMoved:
-		return "the text may have been moved or put back, and is too short to tell", ""
+		return "the text may have been moved, copied or put back, which cannot be told from writing it", ""
 	case ReasonRewritten:
 		return "a formatter, a git hook or a filter may have written the text", ""
 	case ReasonFromGit:

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"os"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -127,7 +128,10 @@ func BenchmarkViews(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			w := w.For(b)
 			ratio := cost.Ratio(b, cmp.Or(c.rounds, 9),
-				func() time.Duration { return measure(w, "trace", c.ours...) },
+				func() time.Duration {
+					require.NoError(b, os.RemoveAll(w.Path(cacheDir)))
+					return measure(w, "trace", c.ours...)
+				},
 				func() time.Duration { return measure(w, "git", c.git...) })
 			cost.Report(b, ratio, 2, "x-git")
 		})
