@@ -91,22 +91,28 @@ func (l *Ledger) consumeMoved(path string, versions []version, call record.Owner
 		}
 	}
 	for _, other := range l.holders(lost) {
-		state := l.pathState(other)
-		for n, v := range state.Versions {
-			if other == path || !slices.ContainsFunc(v.Marks, isTheCalls) {
-				continue
-			}
-			text, marks := l.load(v)
-			held := slices.DeleteFunc(every(text), func(j int) bool { return marks[j] != call })
-			if !lost.covers(sumsOf(text, held)) {
-				break
-			}
-			for _, j := range held {
-				marks[j] = call.Doubted(record.ReasonMoved)
-			}
-			state.Versions[n].Marks = marks.Spans()
-			state.touch()
+		if other != path {
+			l.doubtAmong(l.pathState(other), lost, call)
 		}
+	}
+}
+
+// doubtAmong doubts a call's marks in the versions of a path, up to one in which the call has more than some lines.
+func (l *Ledger) doubtAmong(state *pathState, some sumSet, call record.Owner) {
+	for n, v := range state.Versions {
+		if !slices.ContainsFunc(v.Marks, func(span record.Span) bool { return span.Owner == call }) {
+			continue
+		}
+		text, marks := l.load(v)
+		held := slices.DeleteFunc(every(text), func(j int) bool { return marks[j] != call })
+		if !some.covers(sumsOf(text, held)) {
+			return
+		}
+		for _, j := range held {
+			marks[j] = call.Doubted(record.ReasonMoved)
+		}
+		state.Versions[n].Marks = marks.Spans()
+		state.touch()
 	}
 }
 

@@ -234,13 +234,13 @@ func (l *Ledger) isIgnoredOriginal(state *pathState, text lines.Text, open []int
 // doubtShortMoves doubts the open lines that are among the one or two claimed lines that a place in another file has lost.
 func (l *Ledger) doubtShortMoves(found *Found, path string, open []int, changed map[string]lines.Text) {
 	for _, other := range l.holders(sumsOf(found.text, open)) {
-		now, isChanged := changed[other]
-		if !isChanged {
-			now = l.git.Current(other)
-		}
 		latest := l.pathState(other).latest()
 		if other == path || latest == nil {
 			continue
+		}
+		now, isChanged := changed[other]
+		if !isChanged {
+			now = l.git.Current(other)
 		}
 		had, marks := l.load(*latest)
 		for _, block := range lines.Blocks(carryOne(had, now).Removed()) {
