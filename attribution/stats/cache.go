@@ -5,11 +5,10 @@ import (
 	"encoding/binary"
 	"encoding/gob"
 	"hash/crc32"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
+	"github.com/trace/trace/attribution/internal/folder"
 	"github.com/trace/trace/tracecore/files"
 )
 
@@ -48,15 +47,8 @@ func writeCached(path string, history *History) {
 }
 
 func removeOldest(dir string) {
-	entries, _ := os.ReadDir(dir)
-	var infos []fs.FileInfo
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			infos = append(infos, info)
-		}
-	}
-	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, info := range infos[min(len(infos), mostCached):] {
-		_ = os.Remove(filepath.Join(dir, info.Name()))
+	paths := folder.LatestFirst(dir)
+	for _, path := range paths[min(len(paths), mostCached):] {
+		_ = os.Remove(path)
 	}
 }

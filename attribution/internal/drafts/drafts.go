@@ -3,11 +3,9 @@
 package drafts
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
-	"time"
 
+	"github.com/trace/trace/attribution/internal/folder"
 	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/tracecore/journal"
 	"github.com/trace/trace/tracecore/workspace"
@@ -30,18 +28,10 @@ func Dir(w workspace.Workspace) string { return w.Private("drafts") }
 
 // Latest returns some drafts of the sessions that wrote last. It leaves out what it cannot read.
 func Latest(w workspace.Workspace, most int) []Draft {
-	entries, _ := os.ReadDir(Dir(w)) // Most clones have none.
-	written := map[string]time.Time{}
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			written[entry.Name()] = info.ModTime()
-		}
-	}
-	slices.SortFunc(entries, func(a, b os.DirEntry) int { return written[b.Name()].Compare(written[a.Name()]) })
 	var found []Draft
-	for _, entry := range entries {
+	for _, path := range folder.LatestFirst(Dir(w)) {
 		var list List
-		if workspace.ReadJSON(filepath.Join(Dir(w), entry.Name()), opencall.Version, &list) != nil {
+		if workspace.ReadJSON(path, opencall.Version, &list) != nil {
 			continue
 		}
 		slices.Reverse(list.Drafts)

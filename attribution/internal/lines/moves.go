@@ -85,7 +85,7 @@ func dropChance(pairs []Pair, carried []Carried) {
 // isRename reports whether two files share more than stock lines and idioms. One line is enough only in a tiny file.
 func isRename(old, new Text, mapping Mapping, shared []int) bool {
 	own := CountOwn(Stock(new), WithoutIdioms(old, new, mapping, shared))
-	smaller := min(len(unmarked(Stock(old))), len(unmarked(Stock(new))))
+	smaller := min(ownLines(old), ownLines(new))
 	return own > 1 || (own == 1 && smaller <= 2)
 }
 

@@ -68,8 +68,7 @@ func CopyOf(original, text Text, open []int) []int {
 	mapping := Align(original, text).Mapping
 	copied := Recognise(text, open, mapping, len(original), true)
 	held := CountOwn(Stock(text), copied)
-	all := CountOwn(Stock(original), Unmatched(len(original)).Fresh())
-	if held < MinMove || 5*held < 4*all {
+	if held < MinMove || 5*held < 4*ownLines(original) {
 		return nil
 	}
 	return copied

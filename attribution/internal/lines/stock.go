@@ -56,6 +56,9 @@ func CountOwn(stock []bool, indexes []int) int {
 	return count
 }
 
+// ownLines counts all lines of a text that are not stock.
+func ownLines(text Text) int { return len(unmarked(Stock(text))) }
+
 // imports marks the lines of import statements.
 func imports(text Text) []bool {
 	marks := make([]bool, len(text))
