@@ -103,7 +103,7 @@ func unknownWhereDoubtful(_ context.Context, d *Draft, _ Evidence) error {
 	for _, f := range d.files {
 		for _, j := range f.doubtful {
 			if !f.assigned(j) {
-				f.owners[j] = record.ReasonFromGit.Owner()
+				f.owners.set(j, record.ReasonFromGit.Owner())
 			}
 		}
 		f.dropAssigned()
@@ -117,12 +117,12 @@ func remainingLines(_ context.Context, d *Draft, e Evidence) error {
 	}
 	for _, f := range d.files {
 		for _, j := range f.unassigned {
-			f.owners[j] = e.Remaining
+			f.owners[j] = &e.Remaining
 		}
 		f.unassigned = nil
 		for _, i := range f.removed {
-			if f.removers[i].Kind == "" {
-				f.removers[i] = e.Remaining
+			if !f.removers.has(i) {
+				f.removers[i] = &e.Remaining
 			}
 		}
 	}

@@ -17,10 +17,15 @@ const renameReach = 512
 type change struct {
 	old, new lines.Text
 	blob     string
-	// added has the significant lines that the file gains. One is true if it is neither stock nor in the old version.
-	added map[string]bool
-	// had has the lines of both versions, and is true for stock ones. It is made at its first use.
-	had map[string]bool
+	// added has the significant lines that the file gains, each with its last place.
+	added map[lines.Digest]int
+
+	// These are made at their first use.
+	stock      []bool
+	inAnyStyle map[string]int
+	digests    []lines.Digest
+	// had has the lines of both versions, and is true for stock ones.
+	had map[lines.Digest]bool
 }
 
 // changeAt reads a path that the draft has left out. It reads no file that the commit leaves alone.
@@ -40,37 +45,57 @@ func (l *likeness) changeAt(ctx context.Context, path string) *change {
 			c.new, _ = store.Lines(ctx, c.blob)
 		}
 	}
-	c.findAdded()
+	c.added = addedLines(c.old, c.new)
 	l.changes[path] = c
 	return c
 }
 
-func (c *change) findAdded() {
-	left := make(map[string]int, len(c.old))
-	for _, key := range c.old {
-		left[key]++
-	}
-	inAnyStyle := lines.Counts(c.old)
-	stock := lines.Stock(c.new)
-	c.added = map[string]bool{}
-	for j, key := range c.new {
-		switch {
-		case left[key] > 0:
-			left[key]--
-		case lines.Significant(key):
-			c.added[lines.Sum(key)] = !stock[j] && inAnyStyle[lines.Unstyled(key)] == 0
+func addedLines(old, new lines.Text) map[lines.Digest]int {
+	gained := lines.Gained(old, new)
+	added := make(map[lines.Digest]int, len(gained))
+	for _, j := range gained {
+		if lines.Significant(new[j]) {
+			added[lines.DigestOf(new[j])] = j
 		}
 	}
+	return added
+}
+
+func (c *change) isStock(j int) bool {
+	if c.stock == nil {
+		c.stock = lines.Stock(c.new)
+	}
+	return c.stock[j]
+}
+
+// isOwn reports whether a new line is neither stock nor in the old version.
+func (c *change) isOwn(j int) bool {
+	if c.inAnyStyle == nil {
+		c.inAnyStyle = lines.Counts(c.old)
+	}
+	return !c.isStock(j) && c.inAnyStyle[lines.Unstyled(c.new[j])] == 0
+}
+
+func (c *change) digest(j int) lines.Digest {
+	if c.digests == nil {
+		c.digests = make([]lines.Digest, len(c.new))
+	}
+	if c.digests[j] == (lines.Digest{}) {
+		c.digests[j] = lines.DigestOf(c.new[j])
+	}
+	return c.digests[j]
 }
 
 // has reports whether either version has a line.
-func (c *change) has(sum string) bool {
+func (c *change) has(sum lines.Digest) bool {
 	if c.had == nil {
-		c.had = map[string]bool{}
-		for _, text := range []lines.Text{c.old, c.new} {
-			for i, isStock := range lines.Stock(text) {
-				c.had[lines.Sum(text[i])] = isStock
-			}
+		c.had = make(map[lines.Digest]bool, len(c.new))
+		stock := lines.Stock(c.old)
+		for _, i := range lines.Gained(c.new, c.old) {
+			c.had[lines.DigestOf(c.old[i])] = stock[i]
+		}
+		for j := range c.new {
+			c.had[c.digest(j)] = c.isStock(j)
 		}
 	}
 	_, ok := c.had[sum]
@@ -81,10 +106,15 @@ func fillers() lines.Text {
 	return lines.Text{"", "{", "}", ")", "]", "};", ");", "];", "})", "});", "//", "#", "*", "/**", "*/", `"""`}
 }
 
-var fillerSums = sync.OnceValue(func() lines.Text { return fillers().Sums() })
+var fillerDigests = sync.OnceValue(func() (digests []lines.Digest) {
+	for _, key := range fillers() {
+		digests = append(digests, lines.DigestOf(key))
+	}
+	return digests
+})
 
 // isFiller knows the digests of the commonest blanks and brackets.
-func isFiller(sum string) bool { return slices.Contains(fillerSums(), sum) }
+func isFiller(sum lines.Digest) bool { return slices.Contains(fillerDigests(), sum) }
 
 // heir returns the path that a record's file has in the draft: its own, unless history has renamed it.
 func (l *likeness) heir(ctx context.Context, entry record.File) string {

@@ -94,7 +94,7 @@ func (d *Draft) matchCommit(ctx context.Context, source *objects.Commit, link st
 	_ = d.matchTree(ctx, source.Tree, false, func(f *file, j int, from position) {
 		inOtherFile := from.source.Path != f.Path
 		if inOtherFile || (link == strong && lines.Significant(f.new[j]) && !d.mayBeCopy(ctx, f, from)) {
-			lookup.ask(ctx, &f.owners[j], source.ID, from)
+			lookup.askFor(ctx, f.owners, j, source.ID, from)
 		}
 	})
 	adopt(ctx, lookup, d.files...)
@@ -124,7 +124,7 @@ func (d *Draft) matchMoved(ctx context.Context, f *file, commit string) {
 				hasStart = hasStart && n > 0
 			case slices.Contains(other[i+1:], f.new[j]):
 			case hasStart:
-				lookup.ask(ctx, &f.owners[j], commit, position{record.Source{Path: path, Blob: blob}, i})
+				lookup.askFor(ctx, f.owners, j, commit, position{record.Source{Path: path, Blob: blob}, i})
 			default:
 				f.doubtful = append(f.doubtful, j)
 			}
@@ -163,17 +163,14 @@ func (d *Draft) matchFile(ctx context.Context, f *file, commit, path string, lin
 		matched = f.withoutChance(other, mapping, matched, link)
 	}
 	lookup := d.newLookup()
-	ask := func(owner *record.Owner, j int) *blame.Answer {
-		lookup.ask(ctx, owner, commit, position{record.Source{Path: path, Blob: blob}, mapping[j]})
-		return lookup.answers[owner]
-	}
+	source := record.Source{Path: path, Blob: blob}
 	answers := map[int]*blame.Answer{}
 	for _, j := range matched {
-		answers[j] = ask(&f.owners[j], j)
+		answers[j] = lookup.askFor(ctx, f.owners, j, commit, position{source, mapping[j]})
 	}
 	endings := slices.DeleteFunc(f.endings(matched), func(e ending) bool { return mapping[e.line] == lines.None })
 	for _, e := range endings {
-		answers[e.line] = ask(new(record.Owner), e.line)
+		answers[e.line] = lookup.ask(ctx, commit, position{source, mapping[e.line]})
 	}
 	adopt(ctx, lookup, f)
 	for _, e := range endings {
@@ -235,37 +232,4 @@ func (f *file) wholeBlocks(matched []int, stock []bool) []int {
 		}
 	}
 	return whole
-}
-
-// lookup asks history for the owners that lines have in other commits.
-type lookup struct {
-	tracer  *blame.Tracer
-	answers map[*record.Owner]*blame.Answer
-}
-
-func (d *Draft) newLookup() lookup {
-	const maxSteps = 2000
-	return lookup{&blame.Tracer{History: d.history, MaxSteps: maxSteps}, map[*record.Owner]*blame.Answer{}}
-}
-
-func (l lookup) ask(ctx context.Context, owner *record.Owner, commit string, at position) {
-	l.answers[owner] = &blame.Answer{}
-	l.tracer.Ask(ctx, commit, at.source.Path, at.source.Blob, blame.Question{Line: at.line, Answer: l.answers[owner]})
-}
-
-// adopt gives the lines of some files the owners that a lookup finds.
-func adopt(ctx context.Context, l lookup, files ...*file) {
-	if len(l.answers) == 0 {
-		return
-	}
-	failed := l.tracer.Run(ctx) != nil
-	for owner, answer := range l.answers {
-		*owner = answer.Owner
-		if failed && owner.Kind == "" {
-			*owner = record.ReasonFromGit.Owner()
-		}
-	}
-	for _, f := range files {
-		f.dropAssigned()
-	}
 }

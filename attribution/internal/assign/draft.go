@@ -15,10 +15,10 @@ import (
 type Draft struct {
 	history  blame.History
 	commit   *objects.Commit
+	oldTree  string
 	changes  []objects.Change
 	files    []*file
 	byPath   map[string]*file
-	room     *room
 	excluded []record.LeftOut
 	missing  []objects.MissingError
 	// only, if set, is the one path whose owners are wanted. The other files are only places that lines may have left.
@@ -37,15 +37,16 @@ type Draft struct {
 type file struct {
 	objects.Change
 	old, new lines.Text
-	// from is where a parent has each new line, if one has.
-	from []position
+	// origins says where a parent has each new line, if one has. Their files are indexes into sources.
+	origins []lines.Origin
+	sources *[]record.Source
 	// strict marks the lines that the first release, too, finds in a parent.
 	strict []bool
 	// owners is filled for the other lines, and unassigned lists those that still wait.
-	owners     claims.Marks
+	owners     owners
 	unassigned []int
 	removed    []int
-	removers   claims.Marks
+	removers   owners
 	journal    claims.Found
 	// doubtful lists unassigned lines that may well have come from another commit, without proof.
 	doubtful []int
@@ -92,31 +93,40 @@ func parentTrees(ctx context.Context, store *objects.Store, commit *objects.Comm
 }
 
 func draftOf(ctx context.Context, history blame.History, commit *objects.Commit, oldTree string, changes []objects.Change) *Draft {
-	d := &Draft{history: history, commit: commit, changes: changes}
+	d := &Draft{history: history, commit: commit, oldTree: oldTree, changes: changes}
 	history.Objects.PrefetchBlobs(ctx, changes)
 	for _, change := range changes {
-		f, excluded := d.readFile(ctx, oldTree, change)
-		if excluded == "" {
-			d.files = append(d.files, f)
-			continue
-		}
-		d.excluded = append(d.excluded, record.LeftOut{Path: change.Path, Reason: excluded})
-		if excluded == record.Missing {
-			d.noteMissing(objects.MissingError{Commit: commit.ID, Path: change.Path})
-		}
+		d.addFile(ctx, change)
 	}
 	return d
 }
 
+func (d *Draft) addFile(ctx context.Context, change objects.Change) {
+	f, excluded := d.readFile(ctx, change)
+	if excluded == "" {
+		d.files = append(d.files, f)
+		return
+	}
+	d.excluded = append(d.excluded, record.LeftOut{Path: change.Path, Reason: excluded})
+	if excluded == record.Missing {
+		d.noteMissing(objects.MissingError{Commit: d.commit.ID, Path: change.Path})
+	}
+}
+
+// excludedByName says why a path is excluded, or gives "". A deleted file goes by the old tree's rules.
+func (d *Draft) excludedByName(ctx context.Context, change objects.Change) string {
+	tree := d.commit.Tree
+	if change.New == "" {
+		tree = d.oldTree
+	}
+	return d.history.Objects.Excluded(ctx, tree, change.Path)
+}
+
 // readFile returns both versions of a file, or why it is excluded.
-func (d *Draft) readFile(ctx context.Context, oldTree string, change objects.Change) (*file, string) {
+func (d *Draft) readFile(ctx context.Context, change objects.Change) (*file, string) {
 	store := d.history.Objects
 	deleted := change.New == ""
-	tree := d.commit.Tree
-	if deleted {
-		tree = oldTree
-	}
-	if excluded := store.Excluded(ctx, tree, change.Path); excluded != "" {
+	if excluded := d.excludedByName(ctx, change); excluded != "" {
 		return nil, excluded
 	}
 	new, excluded := store.LinesLike(ctx, change.New, change.Old)
@@ -154,8 +164,30 @@ func (d *Draft) hasUnassigned() bool {
 	return slices.ContainsFunc(d.files, func(f *file) bool { return len(f.unassigned) > 0 })
 }
 
-func (f *file) kept(j int) bool { return f.from[j].source.Blob != "" }
+func (f *file) kept(j int) bool { return f.origins[j].File != lines.None }
 
-func (f *file) assigned(j int) bool { return f.kept(j) || f.owners[j].Kind != "" }
+// from returns where a parent has a kept line.
+func (f *file) from(j int) position {
+	return position{(*f.sources)[f.origins[j].File], f.origins[j].Line}
+}
+
+// keep notes where a parent has a line.
+func (f *file) keep(j int, from position) {
+	if (*f.sources)[len(*f.sources)-1] != from.source {
+		*f.sources = append(*f.sources, from.source)
+	}
+	f.origins[j] = lines.Origin{File: len(*f.sources) - 1, Line: from.line}
+}
+
+// unkeep makes a kept line a new one.
+func (f *file) unkeep(j int) { f.origins[j] = lines.Origin{File: lines.None, Line: lines.None} }
+
+// oldLine returns the line of the file's old version that a new one is kept from, if there is one.
+func (f *file) oldLine(j int) (int, bool) {
+	origin := f.origins[j]
+	return origin.Line, f.kept(j) && (*f.sources)[origin.File].Blob == f.Old && origin.Line < len(f.old)
+}
+
+func (f *file) assigned(j int) bool { return f.kept(j) || f.owners.has(j) }
 
 func (f *file) dropAssigned() { f.unassigned = slices.DeleteFunc(f.unassigned, f.assigned) }

@@ -35,15 +35,15 @@ func (f *file) endings(new []int) []ending {
 func (f *file) startsOver(j int) bool { return !f.kept(j) && lines.Significant(f.new[j]) }
 
 func (f *file) keptInFile(j int) bool {
-	return f.kept(j) && f.from[j].source == record.Source{Path: f.Path, Blob: f.Old}
+	return f.kept(j) && f.from(j).source == record.Source{Path: f.Path, Blob: f.Old}
 }
 
 // rewrite makes a kept line a new one, and its old counterpart a removed one.
 func (f *file) rewrite(j int, owner record.Owner) {
-	at, listed := slices.BinarySearch(f.removed, f.from[j].line)
+	at, listed := slices.BinarySearch(f.removed, f.from(j).line)
 	if !listed {
-		f.removed = slices.Insert(f.removed, at, f.from[j].line)
+		f.removed = slices.Insert(f.removed, at, f.from(j).line)
 	}
-	f.from[j] = position{}
-	f.owners[j] = owner
+	f.unkeep(j)
+	f.owners.set(j, owner)
 }

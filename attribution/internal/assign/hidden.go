@@ -26,7 +26,7 @@ func unknownWhereHidden(_ context.Context, d *Draft, e Evidence) error {
 	for path, writer := range e.HiddenWriters(changes) {
 		f := d.fileAt(path)
 		for _, j := range f.unseen() {
-			f.owners[j] = writer
+			f.owners.set(j, writer)
 		}
 		f.dropAssigned()
 	}
@@ -41,7 +41,7 @@ func unknownWhereDrafted(_ context.Context, d *Draft, e Evidence) error {
 	for _, draft := range e.Drafts() {
 		for _, f := range d.files {
 			for _, j := range lines.CopyOf(draft, f.new, f.unassigned) {
-				f.owners[j] = record.ReasonMoved.Owner()
+				f.owners.set(j, record.ReasonMoved.Owner())
 			}
 			f.dropAssigned()
 		}

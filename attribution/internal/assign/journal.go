@@ -30,8 +30,9 @@ func fromJournal(ctx context.Context, d *Draft, e Evidence) error {
 		d.takeClaims(f)
 	}
 	for _, f := range d.files {
-		f.removers = e.Journal.Removers(f.Path, f.old, f.removed, e.Consume)
-		if slices.ContainsFunc(f.removers, claims.Claimed) {
+		removers := e.Journal.Removers(f.Path, f.old, f.removed, e.Consume)
+		f.removers = ownersOf(removers.Spans(), len(f.old))
+		if slices.ContainsFunc(removers, claims.Claimed) {
 			d.claimed = true
 		}
 		if e.Consume {
@@ -44,7 +45,7 @@ func fromJournal(ctx context.Context, d *Draft, e Evidence) error {
 func (d *Draft) takeClaims(f *file) {
 	for _, j := range f.unassigned {
 		if mark := f.journal.Marks[j]; claims.Claimed(mark) {
-			f.owners[j] = mark
+			f.owners.set(j, mark)
 			d.claimed = true
 		}
 	}
@@ -59,9 +60,9 @@ func unknownWhereUnseen(_ context.Context, d *Draft, _ Evidence) error {
 		madeByCall := slices.Contains(f.journal.Made, d.commit.ID)
 		for _, j := range f.unassigned {
 			if doubt, doubted := f.journal.Doubts[j]; doubted {
-				f.owners[j] = doubt
+				f.owners.set(j, doubt)
 			} else if madeByCall && !f.journal.Seen[j] {
-				f.owners[j] = f.journal.Latest.Doubted(record.ReasonDuringCall)
+				f.owners.set(j, f.journal.Latest.Doubted(record.ReasonDuringCall))
 			}
 		}
 		f.dropAssigned()
@@ -95,7 +96,7 @@ func (d *Draft) keepMoved(f *file) {
 		}
 		other := d.files[source]
 		n := other.removalOf(f.new[j])
-		f.from[j] = position{record.Source{Path: other.Path, Blob: other.Old}, other.removed[n]}
+		f.keep(j, position{record.Source{Path: other.Path, Blob: other.Old}, other.removed[n]})
 		other.removed = slices.Delete(other.removed, n, n+1)
 	}
 }
@@ -105,14 +106,14 @@ func (d *Draft) keepWithLineAbove(f *file, j int) {
 	if j == 0 || !f.kept(j-1) {
 		return
 	}
-	above := f.from[j-1]
+	above := f.from(j - 1)
 	other := d.fileAt(above.source.Path)
 	if other == nil || other.Old != above.source.Blob {
 		return
 	}
 	n := slices.Index(other.removed, above.line+1)
 	if n >= 0 && other.old[above.line+1] == f.new[j] {
-		f.from[j] = position{above.source, above.line + 1}
+		f.keep(j, position{above.source, above.line + 1})
 		other.removed = slices.Delete(other.removed, n, n+1)
 	}
 }

@@ -20,6 +20,10 @@ type likeness struct {
 	changes map[string]*change
 	tallies map[string]*tally
 	heirs   map[string]string
+	// These are made at their first use.
+	addedAnywhere map[lines.Digest]int
+	lacked        []recordedFile
+	knowsLacked   bool
 }
 
 // tally sorts the significant lines that a record wrote by what the draft does with them.
@@ -57,6 +61,9 @@ func (l *likeness) judge(ctx context.Context, r *record.Record) tally {
 		return *total
 	}
 	l.tallies[r.Commit] = total
+	if l.isInHistory(ctx, r) {
+		return *total
+	}
 	var sum tally
 	each := make([]tally, len(r.Files))
 	for n, entry := range r.Files {
@@ -83,9 +90,9 @@ func (l *likeness) count(ctx context.Context, entry record.File) tally {
 	var t tally
 	c := l.changeAt(ctx, l.heir(ctx, entry))
 	for sum := range written(entry) {
-		isOwn, added := c.added[sum]
+		j, added := c.added[sum]
 		switch {
-		case isOwn:
+		case added && c.isOwn(j):
 			t.own++
 		case added:
 			t.stock++
@@ -143,10 +150,10 @@ func (l *likeness) touches(ctx context.Context, entry record.File, f *file) bool
 }
 
 // mentionsAny is a quick first test, which also counts neighbours.
-func mentionsAny(entry record.File, sums map[string]bool) bool {
+func mentionsAny(entry record.File, sums map[lines.Digest]int) bool {
 	for _, run := range entry.Sums {
 		for data := run.Data; len(sums) > 0 && len(data) > 0; data = data[lines.SumSize:] {
-			if _, ok := sums[string(data[:lines.SumSize])]; ok {
+			if _, ok := sums[lines.Digest(data)]; ok {
 				return true
 			}
 		}
@@ -155,20 +162,24 @@ func mentionsAny(entry record.File, sums map[string]bool) bool {
 }
 
 // written yields the digests of the significant lines that an entry adds or changes.
-func written(entry record.File) func(yield func(string) bool) {
-	return func(yield func(string) bool) {
+func written(entry record.File) func(yield func(lines.Digest) bool) {
+	return func(yield func(lines.Digest) bool) {
 		for _, run := range entry.Sums {
 			last := run.Start + len(run.Data)/lines.SumSize - 1
 			for line := run.Start; line <= last; line++ {
-				sum := string(run.Data[(line-run.Start)*lines.SumSize:][:lines.SumSize])
-				_, added := entry.OwnerAt(line)
-				isNeighbour := !added && (line == run.Start || line == last) && !movedOrRestyled(entry, line)
+				sum := lines.Digest(run.Data[(line-run.Start)*lines.SumSize:])
+				isNeighbour := (line == run.Start || line == last) && isUntouched(entry, line)
 				if !isNeighbour && !isFiller(sum) && !yield(sum) {
 					return
 				}
 			}
 		}
 	}
+}
+
+func isUntouched(entry record.File, line int) bool {
+	_, added := entry.OwnerAt(line)
+	return !added && !movedOrRestyled(entry, line)
 }
 
 func movedOrRestyled(entry record.File, line int) bool {

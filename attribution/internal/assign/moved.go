@@ -23,13 +23,9 @@ func unknownWhereMoved(ctx context.Context, d *Draft, e Evidence) error {
 	if e.Journal == nil || len(d.commit.Parents) != 1 {
 		return nil
 	}
-	tracer := d.newLookup().tracer
-	tracer.RecordedOnly = true
-	ask := func(at position) *blame.Answer {
-		answer := &blame.Answer{}
-		tracer.Ask(ctx, d.commit.Parents[0], at.source.Path, at.source.Blob, blame.Question{Line: at.line, Answer: answer})
-		return answer
-	}
+	lookup := d.newLookup()
+	lookup.tracer.RecordedOnly = true
+	ask := func(at position) *blame.Answer { return lookup.ask(ctx, d.commit.Parents[0], at) }
 	var removed map[string]position
 	if slices.ContainsFunc(d.files, func(f *file) bool { return len(f.removed) > 0 }) {
 		removed = d.tellingRemovals()
@@ -43,7 +39,7 @@ func unknownWhereMoved(ctx context.Context, d *Draft, e Evidence) error {
 		}
 	}
 	suspicions = append(suspicions, d.maybeRenamed(ask)...)
-	if err := tracer.Run(ctx); err != nil {
+	if err := lookup.tracer.Run(ctx); err != nil {
 		return err
 	}
 	for _, s := range suspicions {
@@ -56,17 +52,18 @@ func unknownWhereMoved(ctx context.Context, d *Draft, e Evidence) error {
 }
 
 func (s suspicion) settle(remaining record.Owner) {
-	owner := &s.file.owners[s.line]
+	owner := s.file.owners.at(s.line)
 	other := s.other.Owner
 	_, otherMayBeAI := other.PossibleAI()
 	switch {
 	case owner.Reason == record.ReasonMoved && other.Kind == record.AI && other.Session == owner.Suspect.Session:
-		*owner = other // The session has moved a line of its own.
+		owner = other // The session has moved a line of its own.
 	case owner.Kind == record.AI && other.Kind != record.AI:
-		*owner = owner.Doubted(s.reason)
+		owner = owner.Doubted(s.reason)
 	case owner.Kind == "" && remaining.Kind == record.Human && otherMayBeAI:
-		*owner = other.Doubted(s.reason)
+		owner = other.Doubted(s.reason)
 	}
+	s.file.owners.set(s.line, owner)
 }
 
 // tellingRemovals returns the removed lines that could be told from all others of their files, by key.
@@ -123,7 +120,7 @@ func (f *file) maybeMoved(removed map[string]position, ask func(position) *blame
 		from, ok := removed[f.new[j]]
 		// What a person is known to have written in another commit stays theirs.
 		mark := f.journal.Marks[j]
-		if ok && !f.kept(j) && (f.owners[j].Kind == "" || mark.Kind == record.AI || mark.Reason == record.ReasonMoved) {
+		if ok && !f.kept(j) && (!f.owners.has(j) || mark.Kind == record.AI || mark.Reason == record.ReasonMoved) {
 			found = append(found, suspicion{f, j, record.ReasonMoved, ask(from)})
 		}
 	}
@@ -165,9 +162,9 @@ func (f *file) maybeLaidOut(ask func(position) *blame.Answer) []suspicion {
 		if above < 0 || f.new.CountSignificant(block) > 0 {
 			continue
 		}
-		other := &blame.Answer{Owner: f.owners[above]}
+		other := &blame.Answer{Owner: f.owners.at(above)}
 		if f.kept(above) {
-			other = ask(f.from[above])
+			other = ask(f.from(above))
 		}
 		for _, j := range block {
 			found = append(found, suspicion{f, j, record.ReasonRewritten, other})
@@ -182,7 +179,7 @@ func (f *file) maybeFixed(ask func(position) *blame.Answer) []suspicion {
 	for _, block := range lines.Blocks(f.unassigned) {
 		place := 0
 		if above := block[0] - 1; above >= 0 && f.keptInFile(above) {
-			place = f.from[above].line + 1
+			place = f.from(above).line + 1
 		}
 		if _, replaces := slices.BinarySearch(f.removed, place); !replaces {
 			continue

@@ -3,10 +3,12 @@ package assign
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/record"
 )
 
 // Matching all files of a commit is dear, and most questions concern few of them.
@@ -33,35 +35,38 @@ func narrowDraft(ctx context.Context, history blame.History, commit *objects.Com
 // deriveFile leaves out the files that share no changed line with one. They, and other new files,
 // matter only as rivals for lines that moved: it gives false if any did.
 func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path string) (*blame.Resolved, bool) {
-	d, ok := narrowDraft(ctx, r.history, commit, func(c objects.Change) bool { return c.Old != "" || c.Path == path })
-	if !ok || len(d.changes) == 1 {
+	d, ok := narrowDraft(ctx, r.history, commit, func(c objects.Change) bool { return c.Path == path })
+	if !ok || len(d.changes) == 1 || len(d.files) == 0 {
 		return nil, false
 	}
-	defer d.Release()
-	d.narrowTo(path)
-	if d.Assign(ctx, derivation()) != nil || len(d.files) == 0 {
+	d.only = path
+	d.addRelated(ctx, d.files[0])
+	if d.Assign(ctx, derivation()) != nil {
 		return nil, false
 	}
-	moved := func(from position) bool { return from.source.Blob != "" && from.source.Path != path }
+	moved := func(kept record.Kept) bool { return kept.Source.Path != path }
 	resolved := d.resolved()
 	resolved.Partial = true
-	return resolved, !slices.ContainsFunc(d.files[0].from, moved)
+	return resolved, !slices.ContainsFunc(resolved.Record.Files[0].Kept, moved)
 }
 
-func (d *Draft) narrowTo(path string) {
-	d.only = path
-	at := slices.IndexFunc(d.files, func(f *file) bool { return f.Path == path })
-	if at < 0 {
-		d.files = nil
-		return
-	}
-	own := d.files[at]
+// addRelated reads the changed files that lose a line which one file gains, or gain one that it loses.
+func (d *Draft) addRelated(ctx context.Context, own *file) {
+	store := d.history.Objects
 	carried := lines.Carry([]lines.Pair{{Old: own.old, New: own.new}})[0]
 	gained := keysAt(own.new, carried.Fresh())
 	lost := keysAt(own.old, carried.Removed())
-	d.files = slices.DeleteFunc(d.files, func(f *file) bool {
-		return f != own && !lines.HasMore(f.old, f.new, gained) && !lines.HasMore(f.new, f.old, lost)
+	others := slices.DeleteFunc(slices.Clone(d.changes), func(c objects.Change) bool {
+		return c.Old == "" || c.Path == own.Path || d.excludedByName(ctx, c) != ""
 	})
+	store.PrefetchBlobs(ctx, others)
+	for _, change := range others {
+		old, new, ok := store.Differing(ctx, change)
+		if !ok || lines.HasMore(old, new, gained) || lines.HasMore(new, old, lost) {
+			d.addFile(ctx, change)
+		}
+	}
+	slices.SortFunc(d.files, func(a, b *file) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // keysAt returns the significant lines at some indexes, in any style.
@@ -95,6 +100,5 @@ func MayHaveOwners(ctx context.Context, history blame.History, commit *objects.C
 	if !ok {
 		return true
 	}
-	defer d.Release()
 	return d.Assign(ctx, derivation()) != nil || d.derived
 }

@@ -16,13 +16,13 @@ func fromOwnRecord(_ context.Context, d *Draft, e Evidence) error {
 	}
 	for _, f := range d.files {
 		entry, _ := e.Own.File(f.Path)
-		f.owners = claims.Expand(entry.Added, len(f.new))
+		f.owners = ownersOf(entry.Added, len(f.new))
 		f.unassigned = nil
 		f.removed = nil
 		for j, owner := range f.owners {
-			if maybeRecordedElsewhere(owner) && entry.Lines == len(f.new) {
-				f.owners[j] = record.Owner{}
-				f.from[j] = position{}
+			if owner != nil && maybeRecordedElsewhere(*owner) && entry.Lines == len(f.new) {
+				f.owners[j] = nil
+				f.unkeep(j)
 				f.unassigned = append(f.unassigned, j)
 			}
 		}

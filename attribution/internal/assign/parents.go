@@ -14,25 +14,21 @@ import (
 // keptFromFirstParent finds the lines that stay in place, change only their layout, or move.
 func keptFromFirstParent(_ context.Context, d *Draft, _ Evidence) error {
 	pairs := make([]lines.Pair, len(d.files))
+	sources := make([]record.Source, len(d.files))
 	for n, f := range d.files {
 		pairs[n] = lines.Pair{Old: f.old, New: f.new, Created: f.Old == "", Deleted: f.New == ""}
+		sources[n] = record.Source{Path: f.Path, Blob: f.Old}
 	}
-	d.room = rooms.Get().(*room)
 	for n, carried := range lines.Carry(pairs) {
 		f := d.files[n]
-		f.from = d.room.positions.take(len(f.new))
+		f.origins = carried.Origins
+		f.sources = &sources
 		f.strict = carried.Strict
-		f.owners = d.room.owners.take(len(f.new))
-		f.removers = d.room.owners.take(len(f.old))
+		f.owners = make(owners, len(f.new))
+		f.removers = make(owners, len(f.old))
 		f.unassigned = carried.Fresh()
 		if len(d.commit.Parents) < 2 {
 			f.removed = carried.Removed()
-		}
-		for j, origin := range carried.Origins {
-			if origin.File != lines.None {
-				source := d.files[origin.File]
-				f.from[j] = position{record.Source{Path: source.Path, Blob: source.Old}, origin.Line}
-			}
 		}
 	}
 	if d.only != "" {
@@ -53,7 +49,7 @@ func keptFromOtherParents(ctx context.Context, d *Draft, _ Evidence) error {
 	for parent := 1; parent < len(trees); parent++ {
 		err := d.matchTree(ctx, trees[parent], true, func(f *file, j int, from position) {
 			from.source.Parent = parent
-			f.from[j] = from
+			f.keep(j, from)
 		})
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

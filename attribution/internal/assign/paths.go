@@ -2,6 +2,7 @@ package assign
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/trace/trace/attribution/internal/blame"
@@ -36,19 +37,25 @@ func coversRecord(ctx context.Context, history blame.History, commit *objects.Co
 
 // mayFollowRename reports whether a commit lacks a file of the latest records. It may have been renamed on the branch that they were put on.
 func mayFollowRename(ctx context.Context, history blame.History, commit *objects.Commit) bool {
-	seen := map[string]bool{}
-	for _, r := range recordsOf(ctx, history, commit, "", mostCandidates) {
-		for _, entry := range r.Files {
-			if entry.Old == "" || entry.Blob == "" || seen[entry.Path] {
-				continue
-			}
-			seen[entry.Path] = true
-			if !history.Objects.Holds(ctx, commit, entry.Path) {
-				return true
+	for range lackedBy(ctx, history, commit, recordsOf(ctx, history, commit, "", mostCandidates)) {
+		return true
+	}
+	return false
+}
+
+// lackedBy yields the files that some records changed and a commit lacks.
+func lackedBy(ctx context.Context, history blame.History, commit *objects.Commit, records []*record.Record) iter.Seq[recordedFile] {
+	return func(yield func(recordedFile) bool) {
+		for _, r := range records {
+			for n := range r.Files {
+				entry := &r.Files[n]
+				isEdit := entry.Old != "" && entry.Blob != ""
+				if isEdit && !history.Objects.Holds(ctx, commit, entry.Path) && !yield(recordedFile{r, entry}) {
+					return
+				}
 			}
 		}
 	}
-	return false
 }
 
 // liesIn reports whether a good part of a record's work is at some paths. Later commits

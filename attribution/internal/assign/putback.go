@@ -46,17 +46,17 @@ func (d *Draft) doubtPutBack(ctx context.Context, f *file, undone string) {
 	other, _ := d.history.Objects.Lines(ctx, blob)
 	mapping := lines.Align(other, f.new).Mapping
 	lost := lines.Align(f.old, other).Mapping
-	earlier := make([]record.Owner, len(f.new))
+	earlier := make(owners, len(f.new))
 	lookup := d.newLookup()
 	for j, i := range mapping {
 		if isAI(f.owners[j]) && i != lines.None && lost[i] == lines.None {
-			lookup.ask(ctx, &earlier[j], undone, position{record.Source{Path: f.Path, Blob: blob}, i})
+			lookup.askFor(ctx, earlier, j, undone, position{record.Source{Path: f.Path, Blob: blob}, i})
 		}
 	}
 	adopt(ctx, lookup)
 	var persons []int
-	for j, owner := range earlier {
-		if owner.Kind == record.Human {
+	for j := range earlier {
+		if earlier.at(j).Kind == record.Human {
 			persons = append(persons, j)
 		}
 	}
@@ -69,9 +69,9 @@ func (d *Draft) doubtPutBack(ctx context.Context, f *file, undone string) {
 			continue
 		}
 		for _, j := range block {
-			f.owners[j] = f.owners[j].Doubted(record.ReasonMoved)
+			f.owners.set(j, f.owners.at(j).Doubted(record.ReasonMoved))
 		}
 	}
 }
 
-func isAI(owner record.Owner) bool { return owner.Kind == record.AI }
+func isAI(owner *record.Owner) bool { return owner != nil && owner.Kind == record.AI }

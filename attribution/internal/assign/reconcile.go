@@ -18,7 +18,7 @@ func (f *file) reconcile(ledger *claims.Ledger) {
 	rewritten := map[string][]int{}
 	removed := map[string][]int{}
 	for j, key := range f.new {
-		if f.kept(j) && f.from[j].source.Blob == f.Old && claims.Claimed(f.journal.Marks[j]) {
+		if f.kept(j) && f.from(j).source.Blob == f.Old && claims.Claimed(f.journal.Marks[j]) {
 			rewritten[lines.Unstyled(key)] = append(rewritten[lines.Unstyled(key)], j)
 		}
 	}
@@ -38,9 +38,11 @@ func (f *file) reconcile(ledger *claims.Ledger) {
 		if n := slices.IndexFunc(rewritten[key], func(k int) bool { return (watched && first) || f.slides(j, k) }); n >= 0 {
 			k := rewritten[key][n]
 			rewritten[key] = slices.Delete(rewritten[key], n, n+1)
-			f.from[j], f.from[k], f.unassigned = f.from[k], position{}, append(f.unassigned, k)
+			f.keep(j, f.from(k))
+			f.unkeep(k)
+			f.unassigned = append(f.unassigned, k)
 		} else if watched && first && len(removed[key]) > 0 {
-			f.from[j] = position{record.Source{Path: f.Path, Blob: f.Old}, removed[key][0]}
+			f.keep(j, position{record.Source{Path: f.Path, Blob: f.Old}, removed[key][0]})
 			back = append(back, removed[key][0])
 			removed[key] = removed[key][1:]
 		}
@@ -73,19 +75,19 @@ func (f *file) newAgain() map[int]bool {
 func (f *file) reopenRewritten() {
 	users := make([]int, len(f.old))
 	var rewritten []int
-	for j, from := range f.from {
-		mark := f.journal.Marks[j]
-		if !f.kept(j) || from.source.Blob != f.Old || from.line >= len(f.old) {
+	for j, key := range f.new {
+		i, kept := f.oldLine(j)
+		if !kept {
 			continue
 		}
-		users[from.line]++
-		if claims.Claimed(mark) && f.old[from.line] == f.new[j] && f.besideNew(j, mark) {
+		users[i]++
+		if mark := f.journal.Marks[j]; claims.Claimed(mark) && f.old[i] == key && f.besideNew(j, mark) {
 			rewritten = append(rewritten, j)
 		}
 	}
 	for _, j := range rewritten {
-		if i := f.from[j].line; users[i] == 1 {
-			f.from[j] = position{}
+		if i := f.from(j).line; users[i] == 1 {
+			f.unkeep(j)
 			f.unassigned = append(f.unassigned, j)
 			f.removed = append(f.removed, i)
 		}

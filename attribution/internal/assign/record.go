@@ -11,8 +11,8 @@ func (d *Draft) Record() *record.Record {
 	for _, f := range d.files {
 		r.Files = append(r.Files, record.File{
 			Path: f.Path, Old: f.Old, Blob: f.New, Lines: len(f.new),
-			Kept: f.keptRuns(), Added: f.owners.Spans(),
-			Removed: f.removers.Spans(), RemovedSums: f.removedSums(),
+			Kept: f.keptRuns(), Added: f.owners.spans(),
+			Removed: f.removers.spans(), RemovedSums: f.removedSums(),
 		})
 	}
 	return r
@@ -30,7 +30,7 @@ func (d *Draft) RecordToStore() *record.Record {
 func (f *file) removedSums() []byte {
 	var sums []byte
 	for _, i := range f.removed {
-		if f.removers[i].Kind == record.AI {
+		if f.removers.at(i).Kind == record.AI {
 			above, below := f.old.Places(i)
 			sums = append(sums, above+below...)
 		}
@@ -40,10 +40,16 @@ func (f *file) removedSums() []byte {
 
 func (f *file) keptRuns() []record.Kept {
 	var runs []record.Kept
-	for j, from := range f.from {
+	for j, origin := range f.origins {
 		if !f.kept(j) {
 			continue
 		}
+		// Most lines simply follow the one above.
+		if j > 0 && f.strict[j-1] && f.strict[j] && f.origins[j-1] == (lines.Origin{File: origin.File, Line: origin.Line - 1}) {
+			runs[len(runs)-1].End++
+			continue
+		}
+		from := f.from(j)
 		next := record.Kept{Start: j + 1, End: j + 1, Source: from.source, From: from.line + 1, Loose: !f.strict[j] && !f.unchanged(j)}
 		if n := len(runs) - 1; n >= 0 && continues(runs[n], next) {
 			runs[n].End++
@@ -61,8 +67,8 @@ func continues(run, next record.Kept) bool {
 
 // unchanged reports whether a line is in the file's old version as it stands.
 func (f *file) unchanged(j int) bool {
-	from := f.from[j]
-	return f.kept(j) && from.source.Blob == f.Old && from.line < len(f.old) && f.old[from.line] == f.new[j]
+	i, kept := f.oldLine(j)
+	return kept && f.old[i] == f.new[j]
 }
 
 // sums digests the lines that are not in the old version as they stand, with their neighbours.

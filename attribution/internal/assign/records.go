@@ -58,39 +58,71 @@ func fromOtherRecords(ctx context.Context, d *Draft, e Evidence) error {
 			s.matchRemovals(ctx)
 		}
 		if len(f.unassigned) > 0 {
-			s.try(ctx, s.candidates(ctx, f.Path))
+			s.try(ctx, s.candidates(ctx, s.atPath(ctx)))
 		}
 		if e.Rewritten && f.new.CountSignificant(f.unassigned) > 0 {
-			s.try(ctx, s.candidates(ctx, ""))
+			s.try(ctx, s.candidates(ctx, s.underFormerNames(ctx)))
 		}
 	}
 	return nil
 }
 
-// candidates returns the versions at a path that the draft is made of, the likeliest first. For "" it seeks the file under its former names.
-func (s *search) candidates(ctx context.Context, path string) []candidate {
+// recordedFile is one file of a record.
+type recordedFile struct {
+	record *record.Record
+	entry  *record.File
+}
+
+// atPath returns the latest versions at the file's path that share a line with it.
+func (s *search) atPath(ctx context.Context) []recordedFile {
 	f := s.file
-	depth := s.depth
-	if path == "" {
-		depth = mostCandidates
+	var found []recordedFile
+	for _, r := range s.draft.recordsOf(ctx, f.Path, s.depth) {
+		entry, _ := r.File(f.Path)
+		if entry.Blob == "" || entry.Blob == f.Old {
+			continue
+		}
+		if entry.Blob == f.New || s.touches(ctx, entry, f) || s.addsOnlyFiller(entry) {
+			found = append(found, recordedFile{r, new(entry)})
+		}
 	}
+	return found
+}
+
+// underFormerNames is atPath for the names that the file has had.
+func (s *search) underFormerNames(ctx context.Context) []recordedFile {
+	f := s.file
+	var found []recordedFile
+	for _, lacked := range s.lackedFiles(ctx) {
+		entry := *lacked.entry
+		if entry.Blob != f.Old && entry.Path != f.Path && s.touches(ctx, entry, f) && s.heir(ctx, entry) == f.Path {
+			found = append(found, lacked)
+		}
+	}
+	return found
+}
+
+// lackedFiles returns the files that the latest records changed and the draft lacks.
+func (l *likeness) lackedFiles(ctx context.Context) []recordedFile {
+	if !l.knowsLacked {
+		l.knowsLacked = true
+		d := l.draft
+		l.lacked = slices.Collect(lackedBy(ctx, d.history, d.commit, d.recordsOf(ctx, "", mostCandidates)))
+	}
+	return l.lacked
+}
+
+// candidates returns those of some versions that the draft is made of, the likeliest first.
+func (s *search) candidates(ctx context.Context, versions []recordedFile) []candidate {
+	f := s.file
 	var found []candidate
 	continued := map[string]bool{}
-	for _, r := range s.draft.recordsOf(ctx, path, depth) {
-		entries := r.Files
-		if path != "" {
-			entry, _ := r.File(path)
-			entries = []record.File{entry}
-		}
-		for _, entry := range entries {
-			if !s.isWorthJudging(ctx, entry, path) {
-				continue
-			}
-			verdict := s.judge(ctx, r)
-			if verdict.fits() || s.isTakenAlone(ctx, entry) {
-				found = append(found, candidate{entry, verdict.held() || !verdict.fits()})
-				continued[entry.Old] = true
-			}
+	for _, version := range versions {
+		entry := *version.entry
+		verdict := s.judge(ctx, version.record)
+		if verdict.fits() || s.isTakenAlone(ctx, entry) {
+			found = append(found, candidate{entry, verdict.held() || !verdict.fits()})
+			continued[entry.Old] = true
 		}
 	}
 	rank := func(c candidate) int {
@@ -110,17 +142,6 @@ func (s *search) candidates(ctx context.Context, path string) []candidate {
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(rank(a), rank(b)) })
 	return found[:min(len(found), mostCandidates)]
-}
-
-func (s *search) isWorthJudging(ctx context.Context, entry record.File, path string) bool {
-	f := s.file
-	switch {
-	case entry.Blob == "" || entry.Blob == f.Old:
-		return false
-	case path == "":
-		return entry.Path != f.Path && s.touches(ctx, entry, f) && s.heir(ctx, entry) == f.Path
-	}
-	return entry.Blob == f.New || s.touches(ctx, entry, f) || s.addsOnlyFiller(entry)
 }
 
 // addsOnlyFiller reports whether an entry adds blanks or brackets and nothing else.
@@ -180,7 +201,7 @@ func (s *search) match(c candidate, known *digested) {
 		switch {
 		case owner == nil || f.assigned(j) || (s.evidence.Deriving && maybeRecordedElsewhere(*owner)):
 		case c.proven || s.evidence.Rewritten:
-			f.owners[j] = *owner
+			f.owners.set(j, *owner)
 			s.draft.derived = true
 			taken = append(taken, j)
 		case owner.Kind != record.Human:
@@ -191,7 +212,7 @@ func (s *search) match(c candidate, known *digested) {
 	for _, e := range f.endings(taken) {
 		// The lines of one span share their owner's address.
 		if mapping[e.line] != lines.None && known.owners[mapping[e.line]] == known.owners[mapping[e.below]] {
-			f.rewrite(e.line, f.owners[e.below])
+			f.rewrite(e.line, f.owners.at(e.below))
 		}
 	}
 }
@@ -199,9 +220,9 @@ func (s *search) match(c candidate, known *digested) {
 // dropCopies unmatches the unassigned lines whose counterpart lives on elsewhere in the file: they are copies of it.
 func (f *file) dropCopies(toNew, toOld lines.Mapping) {
 	alive := map[int]bool{}
-	for j, from := range f.from {
-		if f.kept(j) && from.source.Blob == f.Old && from.line < len(toOld) && lines.Significant(f.new[j]) {
-			alive[toOld[from.line]] = true
+	for j, key := range f.new {
+		if i, kept := f.oldLine(j); kept && lines.Significant(key) {
+			alive[toOld[i]] = true
 		}
 	}
 	for _, j := range f.unassigned {
@@ -233,8 +254,8 @@ func (s *search) matchRemovals(ctx context.Context) {
 			below := by[places[n][1]]
 			remover := cmp.Or(above, below)
 			matches := remover.Kind != "" && (lines.Significant(f.old[i]) || above == below)
-			if matches && f.removers[i].Kind == "" && s.judge(ctx, r).fits() {
-				f.removers[i] = remover
+			if matches && !f.removers.has(i) && s.judge(ctx, r).fits() {
+				f.removers.set(i, remover)
 				s.draft.derived = true
 			}
 		}

@@ -69,7 +69,6 @@ func (r *Resolver) resolve(ctx context.Context, commit *objects.Commit, own *not
 	case err != nil:
 		return nil, err
 	}
-	defer d.Release()
 	if own.Describes(commit) {
 		return d.complete(ctx, own.Record)
 	}

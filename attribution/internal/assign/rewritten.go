@@ -38,7 +38,7 @@ func unknownWhereRewritten(ctx context.Context, d *Draft, e Evidence) error {
 			rewritten = append(rewritten, e.Rewriters.Filtered(ctx, f.Path, f.new, unseen)...)
 		}
 		for _, j := range rewritten {
-			f.owners[j] = cmp.Or(f.journal.Replaced[j], f.journal.Latest).Doubted(record.ReasonRewritten)
+			f.owners.set(j, cmp.Or(f.journal.Replaced[j], f.journal.Latest).Doubted(record.ReasonRewritten))
 		}
 		f.dropAssigned()
 	}

@@ -47,11 +47,12 @@ func (d *Draft) Answer(ctx context.Context, tracer *blame.Tracer, answers []blam
 	if f.Old != "" {
 		tracer.FocusOn(ctx, d.commit.Parents[0], f.Path)
 	}
-	for j, from := range f.from {
+	for j := range f.new {
 		if f.kept(j) {
+			from := f.from(j)
 			tracer.Ask(ctx, d.commit.Parents[0], from.source.Path, from.source.Blob, blame.Question{Line: from.line, Answer: &answers[j]})
 		} else {
-			answers[j] = blame.Answer{Owner: f.owners[j], Basis: blame.Recorded}
+			answers[j] = blame.Answer{Owner: f.owners.at(j), Basis: blame.Recorded}
 		}
 	}
 }

@@ -96,7 +96,7 @@ func fromUnwatchedWork(_ context.Context, d *Draft, e Evidence) error {
 	for _, work := range e.Unwatched {
 		for _, f := range d.files {
 			for _, j := range work.linesOf(f, e.Modified) {
-				f.owners[j] = work.Reason.Owner()
+				f.owners.set(j, work.Reason.Owner())
 			}
 			f.dropAssigned()
 		}

@@ -25,7 +25,7 @@ func (s sides) align() Alignment {
 			restyled = true
 		}
 	}
-	for _, r := range gaps(found.Mapping, s.new, len(s.old)) {
+	for _, r := range gaps(found.Mapping, found.Mapping.Fresh(), s.new, len(s.old)) {
 		var groups []group
 		for _, g := range findGroups(r, s.in.flattenBare(s.plainOld[r.oldStart:r.oldEnd]), s.in.flattenBare(s.plainNew[r.newStart:r.newEnd])) {
 			if s.sameRun(g.region) {
@@ -158,7 +158,8 @@ func withoutFormatPrefixes(key string) string {
 }
 
 func withoutListSigns(r rune) rune {
-	if strings.ContainsRune("|[]*", r) {
+	switch r {
+	case '|', '[', ']', '*':
 		return -1
 	}
 	return r

@@ -38,13 +38,7 @@ type Carried struct {
 
 // Fresh lists the new lines that come from nowhere.
 func (c Carried) Fresh() []int {
-	var fresh []int
-	for j, origin := range c.Origins {
-		if origin.File == None {
-			fresh = append(fresh, j)
-		}
-	}
-	return fresh
+	return indexesOf(c.Origins, func(origin Origin) bool { return origin.File == None })
 }
 
 // mappingTo returns the origins that lie in one file.
@@ -64,39 +58,88 @@ func (c Carried) Removed() []int { return unmarked(c.Kept) }
 // Carry follows lines through a change of several files: in place, through a
 // change of layout, with a renamed file, and in moved blocks.
 func Carry(pairs []Pair) []Carried {
-	carried := make([]Carried, len(pairs))
+	c := carrier{pairs: pairs, carried: make([]Carried, len(pairs))}
 	for f, p := range pairs {
-		carried[f] = Carried{Origins: make([]Origin, len(p.New)), Kept: make([]bool, len(p.Old))}
+		c.carried[f] = Carried{Origins: make([]Origin, len(p.New)), Kept: make([]bool, len(p.Old))}
 	}
 	aligned := make([]Alignment, len(pairs))
 	repetitive := make([]bool, len(pairs))
 	for f, base := range bases(pairs) {
-		carried[f].Base = base
+		c.carried[f].Base = base
 		aligned[f], repetitive[f] = alignStrict(pairs[base].Old, pairs[f].New)
-		take(carried, f, aligned[f])
+		take(c.carried, f, aligned[f])
 	}
-	moveBlocks(pairs, carried, func(block) bool { return true })
-	for f, c := range carried {
-		strict := make([]bool, len(c.Origins))
-		for j := 0; j < len(strict) && !repetitive[f]; j++ {
-			strict[j] = c.Origins[j].File != None
+	c.listChanged()
+	isStale := c.mayHaveBlocks
+	if c.mayHaveBlocks {
+		moveBlocks(pairs, c.carried, func(block) bool { return true })
+	}
+	for f, one := range c.carried {
+		c.carried[f].Strict = strictLines(one.Origins, repetitive[f])
+		if aligned[f].restyle(pairs[one.Base].Old, pairs[f].New, c.fresh[f]) {
+			isStale = true
 		}
-		carried[f].Strict = strict
-		aligned[f].restyle(pairs[c.Base].Old, pairs[f].New)
 	}
-	// What is fresh and what is removed has changed, so moves are sought again.
-	for _, c := range carried {
-		clear(c.Kept)
+	if isStale {
+		c.startOver(aligned)
 	}
-	for f := range carried {
-		take(carried, f, aligned[f])
+	c.findMoves()
+	return c.carried
+}
+
+// carrier is the work of [Carry].
+type carrier struct {
+	pairs   []Pair
+	carried []Carried
+	// fresh and removed list the changed lines of each pair. Most steps change none, so they are listed again only after one has.
+	fresh, removed [][]int
+	mayHaveBlocks  bool
+}
+
+func (c *carrier) listChanged() {
+	c.fresh = make([][]int, len(c.pairs))
+	c.removed = make([][]int, len(c.pairs))
+	for f, one := range c.carried {
+		c.fresh[f] = one.Fresh()
+		c.removed[f] = one.Removed()
 	}
-	regrow(pairs, carried, movedLines(pairs, carried))
-	Move(pairs, carried)
-	moveRestyled(pairs, carried)
-	dropChance(pairs, carried)
-	moveShort(pairs, carried)
-	return carried
+	c.mayHaveBlocks = c.repeatsRemovedRun()
+}
+
+func strictLines(origins []Origin, repetitive bool) []bool {
+	strict := make([]bool, len(origins))
+	if !repetitive {
+		for j, origin := range origins {
+			strict[j] = origin.File != None
+		}
+	}
+	return strict
+}
+
+// startOver forgets the moves that were found, since what is fresh and what is removed has changed.
+func (c *carrier) startOver(aligned []Alignment) {
+	for _, one := range c.carried {
+		clear(one.Kept)
+	}
+	for f := range c.carried {
+		take(c.carried, f, aligned[f])
+	}
+	c.listChanged()
+}
+
+func (c *carrier) findMoves() {
+	if regrow(c.pairs, c.carried, c.movedLines()) {
+		c.listChanged()
+	}
+	if c.mayHaveBlocks {
+		Move(c.pairs, c.carried)
+		moveRestyled(c.pairs, c.carried)
+	}
+	dropped := dropChance(c.pairs, c.carried)
+	if dropped || c.mayHaveBlocks {
+		c.listChanged()
+	}
+	c.moveShort()
 }
 
 // take sets the origins of a file from its alignment with its base.
@@ -109,11 +152,9 @@ func take(carried []Carried, f int, aligned Alignment) {
 			origins[j].File = None
 		}
 	}
-	kept := carried[base].Kept
+	kept := carried[base].Kept[:len(aligned.Kept)]
 	for i, isKept := range aligned.Kept {
-		if isKept {
-			kept[i] = true
-		}
+		kept[i] = kept[i] || isKept
 	}
 }
 

@@ -17,7 +17,9 @@ type regrowth struct {
 // lineSet marks lines of several files.
 type lineSet [][]bool
 
-func (s lineSet) has(o Origin) bool { return o.Line < len(s[o.File]) && s[o.File][o.Line] }
+func (s lineSet) has(o Origin) bool {
+	return o.Line >= 0 && o.Line < len(s[o.File]) && s[o.File][o.Line]
+}
 
 func (s lineSet) add(o Origin) {
 	if o.Line >= len(s[o.File]) {
@@ -30,14 +32,15 @@ func (s lineSet) add(o Origin) {
 type move struct{ from, to Origin }
 
 // regrow corrects the origins of common lines. It also follows those of the moves that are part of a block.
-func regrow(pairs []Pair, carried []Carried, moves []move) {
+// It reports whether it may have changed any.
+func regrow(pairs []Pair, carried []Carried, moves []move) (changed bool) {
 	g := regrowth{
 		pairs: pairs, carried: carried, repeats: repeatsOf(pairs),
 		grown: make(lineSet, len(pairs)), taken: make(lineSet, len(pairs)),
 	}
 	stock := map[int][]bool{}
 	for _, m := range moves {
-		if !g.isDistinct(m) || !g.isBlock(m) {
+		if !g.isBlock(m) || !g.isDistinct(m) {
 			continue
 		}
 		if stock[m.to.File] == nil {
@@ -47,24 +50,24 @@ func regrow(pairs []Pair, carried []Carried, moves []move) {
 		if !stock[m.to.File][m.to.Line] {
 			carried[m.to.File].Origins[m.to.Line] = m.from
 			carried[m.from.File].Kept[m.from.Line] = true
+			changed = true
 		}
 	}
 	var heads, others []move
 	for f := range pairs {
-		for _, m := range g.distinctLines(f) {
-			if g.leadsParagraph(m) {
-				heads = append(heads, m)
-			} else {
-				others = append(others, m)
-			}
+		// Unless some run could grow, there is no need to count lines.
+		if g.hasLooseEnd(f) {
+			heads, others = g.addDistinctLines(heads, others, f)
 		}
+	}
+	if len(heads)+len(others) == 0 {
+		return changed
 	}
 	// Further down in a paragraph, a line may be distinct only because its likes are gone.
 	g.growAll(heads)
 	g.growAll(others)
-	if len(heads)+len(others) > 0 {
-		g.dropDisplaced()
-	}
+	g.dropDisplaced()
+	return true
 }
 
 func (g *regrowth) growAll(anchors []move) {
@@ -84,21 +87,25 @@ func (g *regrowth) leadsParagraph(m move) bool {
 }
 
 // movedLines pairs the fresh significant lines with equal ones that are removed once.
-func movedLines(pairs []Pair, carried []Carried) []move {
-	removed := map[string][]Origin{}
-	for f, p := range pairs {
-		for _, i := range carried[f].Removed() {
+func (c *carrier) movedLines() []move {
+	var keys Text
+	var places []Origin
+	for f, p := range c.pairs {
+		for _, i := range c.removed[f] {
 			if Significant(p.Old[i]) {
-				key := Unstyled(p.Old[i])
-				removed[key] = append(removed[key], Origin{f, i})
+				keys = append(keys, Unstyled(p.Old[i]))
+				places = append(places, Origin{f, i})
 			}
 		}
 	}
+	removed := indexOf(keys)
+	defer removed.release()
+	isRepeated := removed.repeated()
 	var moves []move
-	for f := 0; f < len(pairs) && len(removed) > 0; f++ {
-		for _, j := range carried[f].Fresh() {
-			if places := removed[Unstyled(pairs[f].New[j])]; len(places) == 1 {
-				moves = append(moves, move{places[0], Origin{f, j}})
+	for f := 0; f < len(c.pairs) && len(keys) > 0; f++ {
+		for _, j := range c.fresh[f] {
+			if n := removed.find(Unstyled(c.pairs[f].New[j])); n != None && !isRepeated[n] {
+				moves = append(moves, move{places[n], Origin{f, j}})
 			}
 		}
 	}
@@ -130,22 +137,23 @@ func (g *regrowth) isDistinct(m move) bool {
 	return g.equal(m) && Significant(g.newKey(m)) && !g.repeats.inEither(m)
 }
 
-// distinctLines returns the distinct lines of a file that have an origin, unless none of them could grow.
-func (g *regrowth) distinctLines(f int) []move {
-	if !g.hasLooseEnd(f) {
-		return nil
-	}
-	found := make([]move, 0, len(g.carried[f].Origins))
-	for j, from := range g.carried[f].Origins {
-		m := move{from, Origin{f, j}}
-		if from.File != None && g.isDistinct(m) {
-			found = append(found, m)
+// addDistinctLines sorts the distinct lines of a file that have an origin by whether they lead a paragraph.
+func (g *regrowth) addDistinctLines(heads, others []move, f int) ([]move, []move) {
+	origins := g.carried[f].Origins
+	heads = slices.Grow(heads, len(origins))
+	for j, from := range origins {
+		switch m := (move{from, Origin{f, j}}); {
+		case from.File == None || !g.isDistinct(m):
+		case g.leadsParagraph(m):
+			heads = append(heads, m)
+		default:
+			others = append(others, m)
 		}
 	}
-	return found
+	return heads, others
 }
 
-// hasLooseEnd reports whether any run of a file could go on further than it does. Most cannot, and need no counting.
+// hasLooseEnd reports whether any run of a file could go on further than it does.
 func (g *regrowth) hasLooseEnd(f int) bool {
 	origins := g.carried[f].Origins
 	for j, from := range origins {
@@ -255,7 +263,11 @@ func (g *regrowth) tie(m move) {
 }
 
 func (g *regrowth) growToOpening(m move) {
-	for n := 1; n <= g.opening(m) && g.isFree(m.plus(-n)); n++ {
+	if !g.isFree(m.plus(-1)) {
+		return
+	}
+	opening := g.opening(m)
+	for n := 1; n <= opening && g.isFree(m.plus(-n)); n++ {
 		g.tie(m.plus(-n))
 	}
 }

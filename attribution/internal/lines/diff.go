@@ -103,8 +103,10 @@ func (d *differ) uniquePairs(r region) []pair {
 		tallies[first].old++
 	}
 	for n, first := range old.findEach(d.new[r.newStart:r.newEnd]) {
-		tallies[first].at = int32(n)
-		tallies[first].new++
+		if first != None {
+			tallies[first].at = int32(n)
+			tallies[first].new++
+		}
 	}
 	var pairs []pair
 	for n, t := range tallies {
@@ -121,6 +123,23 @@ func (d *differ) uniquePairs(r region) []pair {
 
 // equalPairs lists equal lines so that a rising chain of them is a common subsequence.
 func (d *differ) equalPairs(r region) []pair {
+	const fewPairs = 1 << 10
+	if (r.oldEnd-r.oldStart)*(r.newEnd-r.newStart) > fewPairs {
+		return d.nearPairs(r)
+	}
+	var pairs []pair
+	for i := r.oldStart; i < r.oldEnd; i++ {
+		for j := r.newEnd - 1; j >= r.newStart; j-- {
+			if d.old[i] == d.new[j] {
+				pairs = append(pairs, pair{i, j})
+			}
+		}
+	}
+	return pairs
+}
+
+// nearPairs is [differ.equalPairs] for a large region, and keeps to its reach.
+func (d *differ) nearPairs(r region) []pair {
 	places := map[string][]int{}
 	for j := r.newStart; j < r.newEnd; j++ {
 		places[d.new[j]] = append(places[d.new[j]], j)

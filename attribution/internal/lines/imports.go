@@ -2,19 +2,23 @@ package lines
 
 import (
 	"slices"
+	"sort"
 	"strings"
-	"sync"
 )
 
 // importLine is a line of an import statement.
 type importLine struct {
+	key   string
 	index int
 	// statement is the index of the statement's first line, and module is what that imports from.
 	statement int
 	module    string
-	// names are what the line imports. A line that only opens or closes its statement has none.
-	names []string
+	// alone means that the statement has no other line.
+	alone bool
 }
+
+// names are what the line imports. A line that only opens or closes its statement has none.
+func (l importLine) names() []string { return importedNames(l.key, l.module, l.alone) }
 
 // imported is one name of one module.
 type imported struct{ module, name string }
@@ -27,31 +31,68 @@ func (s *restyler) matchImports() {
 	}
 	new := importLines(s.new)
 	old := importLines(s.old)
-	removed := s.removedImports(old, new)
-	sources := map[int]int{}
-	for _, line := range new {
-		source := None
-		if isFresh(line) {
-			source = mainSource(line, removed)
-		}
-		if source != None {
-			s.takeImport(source, line, removed)
-		}
-		if !isFresh(line) && len(line.names) > 0 {
-			sources[line.statement] = s.Mapping[line.index]
+	if s.mayHaveLeftImport(old, new) {
+		removed := s.removedImports(old, new)
+		for _, line := range new {
+			if !isFresh(line) {
+				continue
+			}
+			if source := mainSource(line, removed); source != None {
+				s.takeImport(source, line, removed)
+			}
 		}
 	}
 	// The lines that open and close a statement go with its names.
+	sources := map[int]int{}
 	for _, line := range new {
-		source, known := sources[line.statement]
-		if known && isFresh(line) && len(line.names) == 0 && s.importsFrom(old, source, line.module) {
+		if !isFresh(line) || len(line.names()) > 0 {
+			continue
+		}
+		if _, known := sources[line.statement]; !known {
+			sources[line.statement] = s.lastSource(new, line.statement)
+		}
+		if source := sources[line.statement]; source != None && s.importsFrom(old, source, line.module) {
 			s.take(source, line.index)
 		}
 	}
 }
 
+// mayHaveLeftImport spares most files the names of all their imports. It reports
+// whether a fresh line has one of its names from an old line that does not simply stay.
+func (s *restyler) mayHaveLeftImport(old, new []importLine) bool {
+	staying := make([]*importLine, len(s.old))
+	for n, line := range new {
+		if i := s.Mapping[line.index]; i != None {
+			staying[i] = &new[n]
+		}
+	}
+	left := map[imported]bool{}
+	for _, line := range old {
+		if same := staying[line.index]; same != nil && same.key == line.key && same.module == line.module && same.alone == line.alone {
+			continue
+		}
+		for _, name := range line.names() {
+			left[imported{line.module, name}] = true
+		}
+	}
+	return len(left) > 0 && slices.ContainsFunc(new, func(line importLine) bool {
+		return s.Mapping[line.index] == None && slices.ContainsFunc(line.names(), func(name string) bool { return left[imported{line.module, name}] })
+	})
+}
+
+// lastSource returns the old line of a statement's last paired line with names, or [None].
+func (s *restyler) lastSource(new []importLine, statement int) int {
+	end := sort.Search(len(new), func(n int) bool { return new[n].statement > statement })
+	for n := end - 1; n >= 0 && new[n].statement == statement; n-- {
+		if source := s.Mapping[new[n].index]; source != None && len(new[n].names()) > 0 {
+			return source
+		}
+	}
+	return None
+}
+
 func (s *restyler) hasFreshImport() bool {
-	fresh := s.Mapping.Fresh()
+	fresh := s.fresh()
 	if len(fresh) == 0 {
 		return false
 	}
@@ -67,7 +108,7 @@ func (s *restyler) importsFrom(old []importLine, index int, module string) bool 
 func (s *restyler) removedImports(old, new []importLine) map[imported]int {
 	stayed := map[imported]int{}
 	for _, line := range new {
-		for _, name := range line.names {
+		for _, name := range line.names() {
 			if s.Mapping[line.index] != None {
 				stayed[imported{line.module, name}]++
 			}
@@ -75,7 +116,7 @@ func (s *restyler) removedImports(old, new []importLine) map[imported]int {
 	}
 	removed := map[imported]int{}
 	for _, line := range old {
-		for _, name := range line.names {
+		for _, name := range line.names() {
 			key := imported{line.module, name}
 			stayed[key]--
 			if _, known := removed[key]; stayed[key] < 0 && (!known || !s.Kept[line.index]) {
@@ -90,7 +131,7 @@ func (s *restyler) removedImports(old, new []importLine) map[imported]int {
 func mainSource(line importLine, removed map[imported]int) int {
 	best := None
 	shares := map[int]int{}
-	for _, name := range line.names {
+	for _, name := range line.names() {
 		source, found := removed[imported{line.module, name}]
 		if !found {
 			return None
@@ -106,7 +147,7 @@ func mainSource(line importLine, removed map[imported]int) int {
 func (s *restyler) takeImport(source int, line importLine, removed map[imported]int) {
 	s.take(source, line.index)
 	s.found = true
-	for _, name := range line.names {
+	for _, name := range line.names() {
 		key := imported{line.module, name}
 		if i, found := removed[key]; found {
 			s.Kept[i] = true
@@ -130,7 +171,7 @@ func importLines(text Text) []importLine {
 		module := moduleOf(strings.Join(text[start:end], " "))
 		for i := start; i < end; i++ {
 			if Significant(text[i]) {
-				found = append(found, importLine{index: i, statement: start, module: module, names: importedNames(text[i], module, end-start == 1)})
+				found = append(found, importLine{key: text[i], index: i, statement: start, module: module, alone: end-start == 1})
 			}
 		}
 		start = end - 1
@@ -140,7 +181,7 @@ func importLines(text Text) []importLine {
 
 // declaresModule knows Rust's "mod name;", which rustfmt sorts.
 func declaresModule(key string) bool {
-	return hasPrefix(key, "mod ", "pub mod ", "extern crate ") && strings.HasSuffix(key, ";")
+	return strings.HasSuffix(key, ";") && hasPrefix(key, "mod ", "pub mod ", "extern crate ")
 }
 
 // moduleOf returns the words that name a statement's module, or "" if it imports whole modules.
@@ -170,8 +211,6 @@ func cutFrom(key string) (module, names string) {
 	return module, names
 }
 
-var aliasesAndComments = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(" as ", "=", "#", " #", "//", " //") })
-
 // importedNames keeps a path whole, and a name together with its alias.
 func importedNames(key, module string, alone bool) []string {
 	key = Unstyled(key)
@@ -189,8 +228,10 @@ func importedNames(key, module string, alone bool) []string {
 	case module != "":
 		key = strings.Replace(key, `from"`+module+`"`, " ", 1)
 	}
-	key = aliasesAndComments().Replace(key)
-	names := strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune(` ,;"(){}`, r) })
+	key = strings.ReplaceAll(key, " as ", "=")
+	key = strings.ReplaceAll(key, "#", " #")
+	key = strings.ReplaceAll(key, "//", " //")
+	names := strings.FieldsFunc(key, partsNames)
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "import" || name == "use" })
 	// In any other statement, such as a call of require, the words belong together.
 	isList := module != "" || (alone && strings.HasPrefix(key, "import ") && !strings.Contains(key, `"`))
@@ -199,4 +240,12 @@ func importedNames(key, module string, alone bool) []string {
 	}
 	slices.Sort(names)
 	return []string{strings.Join(names, " ")}
+}
+
+func partsNames(r rune) bool {
+	switch r {
+	case ' ', ',', ';', '"', '(', ')', '{', '}':
+		return true
+	}
+	return false
 }

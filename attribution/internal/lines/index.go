@@ -58,7 +58,10 @@ func (x *index) slotOf(key string) *int32 {
 	}
 }
 
-// findEach yields the lines of another version that the text has, each with the first line that is equal to it.
+// find returns the first line that has a key, or [None].
+func (x *index) find(key string) int { return int(*x.slotOf(key)) - 1 }
+
+// findEach yields the lines of another version, each with the first line that is equal to it, or [None].
 func (x *index) findEach(other Text) func(yield func(line, first int) bool) {
 	return func(yield func(line, first int) bool) {
 		// Most lines follow the same line in both versions, and need no hash.
@@ -67,6 +70,9 @@ func (x *index) findEach(other Text) func(yield func(line, first int) bool) {
 			if next == len(x.text) || x.text[next] != key {
 				found := *x.slotOf(key)
 				if found == 0 {
+					if !yield(j, None) {
+						return
+					}
 					continue
 				}
 				next = int(found - 1)
@@ -79,19 +85,29 @@ func (x *index) findEach(other Text) func(yield func(line, first int) bool) {
 	}
 }
 
+// Gained lists the lines of a new version that stand there more often than in the old one. Of equal lines, the last count.
+func Gained(old, new Text) []int {
+	x := indexOf(old)
+	defer x.release()
+	left := make([]int32, len(old))
+	for _, first := range x.first {
+		left[first]++
+	}
+	var gained []int
+	for j, first := range x.findEach(new) {
+		if first != None && left[first] > 0 {
+			left[first]--
+		} else {
+			gained = append(gained, j)
+		}
+	}
+	return gained
+}
+
 // HasMore reports whether a text has one of some [Unstyled] keys more often than another text.
 func HasMore(text, other Text, keys map[string]bool) bool {
 	if len(keys) == 0 {
 		return false
-	}
-	// Most lines are in both, at their start or their end.
-	for len(text) > 0 && len(other) > 0 && text[0] == other[0] {
-		text = text[1:]
-		other = other[1:]
-	}
-	for len(text) > 0 && len(other) > 0 && text[len(text)-1] == other[len(other)-1] {
-		text = text[:len(text)-1]
-		other = other[:len(other)-1]
 	}
 	surplus := map[string]int{}
 	count := func(text Text, step int) {
@@ -109,13 +125,7 @@ func HasMore(text, other Text, keys map[string]bool) bool {
 }
 
 func unmarked(marks []bool) []int {
-	var found []int
-	for i, marked := range marks {
-		if !marked {
-			found = append(found, i)
-		}
-	}
-	return found
+	return indexesOf(marks, func(marked bool) bool { return !marked })
 }
 
 // repeats tells, for each text of a change, the lines whose [Unstyled] key another line of that text has too.
@@ -143,7 +153,12 @@ func (r repeats) inEither(m move) bool {
 func repeated(text Text) []bool {
 	x := indexOf(unstyled(text))
 	defer x.release()
-	marks := make([]bool, len(text))
+	return x.repeated()
+}
+
+// repeated marks the lines that the text has more than once.
+func (x *index) repeated() []bool {
+	marks := make([]bool, len(x.text))
 	for i, first := range x.first {
 		if int(first) != i {
 			marks[i] = true

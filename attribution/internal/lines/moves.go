@@ -1,6 +1,8 @@
 package lines
 
 import (
+	"hash/maphash"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -31,6 +33,43 @@ func Move(pairs []Pair, carried []Carried) {
 	})
 }
 
+// repeatsRemovedRun spares most changes the search for blocks: it reports whether enough fresh lines in a row may equal removed ones.
+func (c *carrier) repeatsRemovedRun() bool {
+	seed := maphash.MakeSeed()
+	removed := map[uint64]bool{}
+	for f, p := range c.pairs {
+		for sum := range runSums(seed, p.Old, c.removed[f]) {
+			removed[sum] = true
+		}
+	}
+	for f := 0; f < len(c.pairs) && len(removed) > 0; f++ {
+		for sum := range runSums(seed, c.pairs[f].New, c.fresh[f]) {
+			if removed[sum] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// runSums yields a checksum of every [MinMove] significant lines that follow each other among some lines, in any style.
+func runSums(seed maphash.Seed, text Text, indexes []int) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		var sums [MinMove]uint64
+		count := 0
+		for _, i := range indexes {
+			if !Significant(text[i]) {
+				continue
+			}
+			sums = [MinMove]uint64{sums[1], sums[2], maphash.String(seed, Unstyled(text[i]))}
+			count++
+			if count >= MinMove && !yield(sums[0]+3*sums[1]+9*sums[2]) {
+				return
+			}
+		}
+	}
+}
+
 // startsMidway reports, for each side, whether a changed significant line stands just above a run.
 func startsMidway(pairs []Pair, carried []Carried, from, to Origin) (old, new bool) {
 	i := from.Line - 1
@@ -50,7 +89,11 @@ func Counts(text Text) map[string]int {
 }
 
 // dropChance forgets the renames and moves between two files that share too little to tell, unless stock lines are all there is.
-func dropChance(pairs []Pair, carried []Carried) {
+// It reports whether it forgot any.
+func dropChance(pairs []Pair, carried []Carried) (dropped bool) {
+	if len(pairs) == 1 {
+		return false
+	}
 	for f, p := range pairs {
 		shared := map[int][]int{}
 		for j, origin := range carried[f].Origins {
@@ -78,8 +121,10 @@ func dropChance(pairs []Pair, carried []Carried) {
 			if carried[f].Base == from {
 				carried[f].Base = f
 			}
+			dropped = true
 		}
 	}
+	return dropped
 }
 
 // isRename reports whether two files share more than stock lines and idioms. One line is enough only in a tiny file.
@@ -91,22 +136,22 @@ func isRename(old, new Text, mapping Mapping, shared []int) bool {
 
 // moveShort follows runs that are too short for [Move], where they are all
 // that one place lost and all that another gained, and no other place lost the same.
-func moveShort(pairs []Pair, carried []Carried) {
+func (c *carrier) moveShort() {
 	type run struct {
 		file  int
 		lines []int
 	}
 	removed := map[string][]run{}
-	for f, p := range pairs {
-		for _, block := range Blocks(carried[f].Removed()) {
+	for f, p := range c.pairs {
+		for _, block := range Blocks(c.removed[f]) {
 			if key, significant := shortRun(p.Old, block); key != "" {
 				removed[key] = append(removed[key], run{f, significant})
 			}
 		}
 	}
-	for f := 0; f < len(pairs) && len(removed) > 0; f++ {
-		text := pairs[f].New
-		for _, block := range Blocks(carried[f].Fresh()) {
+	for f := 0; f < len(c.pairs) && len(removed) > 0; f++ {
+		text := c.pairs[f].New
+		for _, block := range Blocks(c.fresh[f]) {
 			key, significant := shortRun(text, block)
 			if len(removed[key]) != 1 || CountOwn(Stock(text), significant) == 0 {
 				continue
@@ -114,8 +159,8 @@ func moveShort(pairs []Pair, carried []Carried) {
 			from := removed[key][0]
 			delete(removed, key)
 			for n, j := range significant {
-				carried[f].Origins[j] = Origin{from.file, from.lines[n]}
-				carried[from.file].Kept[from.lines[n]] = true
+				c.carried[f].Origins[j] = Origin{from.file, from.lines[n]}
+				c.carried[from.file].Kept[from.lines[n]] = true
 			}
 		}
 	}
@@ -123,15 +168,14 @@ func moveShort(pairs []Pair, carried []Carried) {
 
 // shortRun returns the text and the significant lines of a block that has one or two, and says enough to be told from others.
 func shortRun(text Text, block []int) (key string, significant []int) {
-	var keys []string
+	if text.CountSignificant(block) >= MinMove {
+		return "", nil
+	}
+	keys := make([]string, 0, MinMove)
 	for _, i := range block {
-		if !Significant(text[i]) {
-			continue
-		}
-		significant = append(significant, i)
-		keys = append(keys, text[i])
-		if len(keys) == MinMove {
-			return "", nil
+		if Significant(text[i]) {
+			significant = append(significant, i)
+			keys = append(keys, text[i])
 		}
 	}
 	key = strings.Join(keys, "\n")

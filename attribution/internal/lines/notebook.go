@@ -20,6 +20,7 @@ func (s *restyler) matchNotebook() {
 	if !isNotebook(s.new) || !isNotebook(s.old) {
 		return
 	}
+	s.changed = true
 	old := spellOut(s.old)
 	new := spellOut(s.new)
 	mapping := Diff(old.text, new.text)

@@ -19,7 +19,7 @@ type Alignment struct {
 // A joined line maps to the old line that gives it most of its text.
 func Align(old, new Text) Alignment {
 	aligned, _ := alignStrict(old, new)
-	aligned.restyle(old, new)
+	aligned.restyle(old, new, aligned.Mapping.Fresh())
 	carried := []Carried{{Origins: make([]Origin, len(new)), Kept: aligned.Kept}}
 	take(carried, 0, aligned)
 	regrow([]Pair{{Old: old, New: new}}, carried, nil)
@@ -34,7 +34,7 @@ func alignStrict(old, new Text) (aligned Alignment, repetitive bool) {
 	aligned = Alignment{Mapping: Unmatched(len(new)), Kept: make([]bool, len(old))}
 	d := differ{old: old, new: new, mapping: aligned.Mapping, repetitive: &repetitive}
 	d.match(region{0, len(old), 0, len(new)}, 0)
-	for _, r := range gaps(d.mapping, new, len(old)) {
+	for _, r := range gaps(d.mapping, d.mapping.Fresh(), new, len(old)) {
 		oldPart := old[r.oldStart:r.oldEnd]
 		newPart := new[r.newStart:r.newEnd]
 		if !slices.ContainsFunc(oldPart, Significant) || !slices.ContainsFunc(newPart, Significant) {
@@ -58,20 +58,20 @@ func (a Alignment) markKept() {
 
 // gaps returns the regions between matched lines that have old lines, and a new one without a counterpart.
 // A formatter makes lone brackets, which a diff may have matched, so only significant lines bound a region.
-func gaps(mapping Mapping, new Text, oldLength int) []region {
-	return gapsBetween(0, mapping, new, oldLength)
+func gaps(mapping Mapping, fresh []int, new Text, oldLength int) []region {
+	return gapsBetween(0, mapping, fresh, new, oldLength)
 }
 
 // gapsBetween is [gaps] where only lines of some length bound a region.
-func gapsBetween(shortest int, mapping Mapping, new Text, oldLength int) []region {
+func gapsBetween(shortest int, mapping Mapping, fresh []int, new Text, oldLength int) []region {
 	isBound := func(j int) bool { return mapping[j] != None && len(new[j]) >= shortest && Significant(new[j]) }
 	var found []region
-	for done := 0; ; {
-		skipped := slices.Index(mapping[done:], None)
-		if skipped < 0 {
-			return found
+	done := 0
+	for _, j := range fresh {
+		if j < done {
+			continue
 		}
-		r := region{oldEnd: oldLength, newStart: done + skipped, newEnd: done + skipped}
+		r := region{oldEnd: oldLength, newStart: j, newEnd: j}
 		for r.newStart > 0 && !isBound(r.newStart-1) {
 			r.newStart--
 		}
@@ -89,6 +89,7 @@ func gapsBetween(shortest int, mapping Mapping, new Text, oldLength int) []regio
 		}
 		done = r.newEnd
 	}
+	return found
 }
 
 // group is a stretch that holds the same text in different lines.
@@ -122,16 +123,22 @@ type flat struct{ comment, text string }
 func flatten(text Text) []flat {
 	flats := make([]flat, len(text))
 	for i, key := range text {
-		for _, marker := range []string{"///", "//", "#", "*", "--"} {
-			if rest, ok := strings.CutPrefix(key, marker); ok {
-				flats[i].comment = marker
-				key = rest
-				break
-			}
-		}
-		flats[i].text = without(strings.TrimSuffix(key, `\`), " ,")
+		flats[i].comment = commentMarker(key)
+		flats[i].text = without(strings.TrimSuffix(key[len(flats[i].comment):], `\`), " ,")
 	}
 	return flats
+}
+
+func commentMarker(key string) string {
+	switch {
+	case strings.HasPrefix(key, "///"):
+		return key[:3]
+	case strings.HasPrefix(key, "//"), strings.HasPrefix(key, "--"):
+		return key[:2]
+	case strings.HasPrefix(key, "#"), strings.HasPrefix(key, "*"):
+		return key[:1]
+	}
+	return ""
 }
 
 // findGroups returns the groups of a region in order, given its lines.

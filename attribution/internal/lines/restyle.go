@@ -13,23 +13,44 @@ const shortestLandmark = 16
 type restyler struct {
 	old, new Text
 	Alignment
-	// found is set once a line has turned out to be restyled.
-	found bool
-	// sniff gives the dialect of the texts.
-	sniff func() dialect
+	freshAtFirst []int
+	// found is set once a line has turned out to be restyled, and changed once the alignment has been touched at all.
+	found, changed bool
+	// sniffed is the dialect of the texts, once it has been needed.
+	sniffed                dialect
+	oldLetters, newLetters lettering
+}
+
+var restylers = sync.Pool{New: func() any { return new(restyler) }}
+
+func (s *restyler) release() {
+	*s = restyler{oldLetters: s.oldLetters, newLetters: s.newLetters}
+	restylers.Put(s)
+}
+
+func (s *restyler) dialect() dialect {
+	if s.sniffed == 0 {
+		s.sniffed = dialectOf(s.new)
+	}
+	return s.sniffed
 }
 
 // restyle sees through quotes, semicolons, a formatter's brackets, the order of imports and the spelling of a notebook's cell.
-func (a Alignment) restyle(old, new Text) {
-	if len(old) == 0 || !slices.Contains(a.Mapping, None) {
-		return
+// It is given the fresh lines, and reports whether it may have changed the alignment.
+func (a Alignment) restyle(old, new Text, fresh []int) (changed bool) {
+	if len(old) == 0 || len(fresh) == 0 {
+		return false
 	}
-	s := &restyler{old: old, new: new, Alignment: a}
-	s.sniff = sync.OnceValue(func() dialect { return dialectOf(new) })
-	for _, r := range gaps(a.Mapping, new, len(old)) {
+	s := restylers.Get().(*restyler)
+	defer s.release()
+	s.old = old
+	s.new = new
+	s.Alignment = a
+	s.freshAtFirst = fresh
+	for _, r := range s.gaps(0) {
 		s.matchRegion(r)
 	}
-	if s.found && new.CountSignificant(a.Mapping.Fresh()) > 0 {
+	if s.found && new.CountSignificant(s.fresh()) > 0 {
 		// Where most lines were restyled, the few equal ones may have been paired wrongly.
 		s.matchRegion(region{0, len(old), 0, len(new)})
 	}
@@ -40,6 +61,18 @@ func (a Alignment) restyle(old, new Text) {
 	if s.found {
 		s.attachFiller()
 	}
+	return s.changed
+}
+
+func (s *restyler) fresh() []int {
+	if s.changed {
+		return s.Mapping.Fresh()
+	}
+	return s.freshAtFirst
+}
+
+func (s *restyler) gaps(shortest int) []region {
+	return gapsBetween(shortest, s.Mapping, s.fresh(), s.new, len(s.old))
 }
 
 // take pairs two lines.
@@ -49,16 +82,18 @@ func (s *restyler) take(i, j int) {
 	}
 	s.Mapping[j] = i
 	s.Kept[i] = true
+	s.changed = true
 }
 
 // matchRegion pairs the lines of a region anew, by their bare text.
 func (s *restyler) matchRegion(r region) {
 	old := s.old[r.oldStart:r.oldEnd]
 	new := s.new[r.newStart:r.newEnd]
-	if !slices.Contains(s.Mapping[r.newStart:r.newEnd], None) {
+	if !slices.Contains(s.Mapping[r.newStart:r.newEnd], None) || !s.mayBeRestyled(r) {
 		return
 	}
 	found := s.sides(r).align()
+	s.changed = s.changed || found.Mapping != nil
 	for j, i := range found.Mapping {
 		was := s.Mapping[r.newStart+j] - r.oldStart
 		switch {
@@ -75,7 +110,7 @@ func (s *restyler) matchRegion(r region) {
 
 // sides returns the lines of a region.
 func (s *restyler) sides(r region) sides {
-	in := s.sniff()
+	in := s.dialect()
 	old := s.old[r.oldStart:r.oldEnd]
 	new := s.new[r.newStart:r.newEnd]
 	return sides{in: in, old: old, new: new, plainOld: in.respell(s.old, r.oldStart, r.oldEnd), plainNew: in.respell(s.new, r.newStart, r.newEnd)}
@@ -83,8 +118,8 @@ func (s *restyler) sides(r region) sides {
 
 // matchStretches pairs the stretches that hold the same text throughout. A diff may have cut one up at a short line such as "</td>".
 func (s *restyler) matchStretches() {
-	for _, r := range gapsBetween(shortestLandmark, s.Mapping, s.new, len(s.old)) {
-		if !s.wasCutUp(r) {
+	for _, r := range s.gaps(shortestLandmark) {
+		if !s.wasCutUp(r) || !s.hasSameLetters(r) {
 			continue
 		}
 		for j, i := range s.sides(r).alignThroughout() {
@@ -111,7 +146,7 @@ func (s *restyler) wasCutUp(r region) bool {
 // matchBrackets pairs the lines of brackets that were only joined or split.
 func (s *restyler) matchBrackets() {
 	brackets := func(text Text) string { return without(strings.Join(text, ""), ",;") }
-	for _, r := range gaps(s.Mapping, s.new, len(s.old)) {
+	for _, r := range s.gaps(0) {
 		old := s.old[r.oldStart:r.oldEnd]
 		new := s.new[r.newStart:r.newEnd]
 		first := slices.IndexFunc(old, func(key string) bool { return key != "" })

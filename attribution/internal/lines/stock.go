@@ -20,10 +20,10 @@ func Stock(text Text) []bool {
 		stock[i] = true
 	}
 	for i, key := range text {
-		if !Significant(key) || hasPrefix(key, "package ", "#!", "<?php", "#pragma once", `"use strict"`, "'use strict'") {
+		if !Significant(key) || isPreamble(key) {
 			stock[i] = true
 		}
-		if !hasPrefix(key, "if __name__==", "if(require.main===") {
+		if !strings.HasPrefix(key, "if __name__==") && !strings.HasPrefix(key, "if(require.main===") {
 			continue
 		}
 		for k := i; k < min(len(text), i+longestGuard) && text[k] != ""; k++ {
@@ -31,6 +31,14 @@ func Stock(text Text) []bool {
 		}
 	}
 	return stock
+}
+
+func isPreamble(key string) bool {
+	switch key[0] {
+	case 'p', '#', '<', '"', '\'':
+		return hasPrefix(key, "package ", "#!", "<?php", "#pragma once", `"use strict"`, "'use strict'")
+	}
+	return false
 }
 
 // OnlyKeywords knows lines such as "return nil, err" and "} else {".
@@ -79,20 +87,21 @@ func imports(text Text) []bool {
 }
 
 func startsImport(key string) bool {
-	if key == "" {
+	const shortest = 4
+	if len(key) < shortest {
 		return false
 	}
-	switch key[0] {
-	case 'i':
+	switch key[:shortest] {
+	case "impo":
 		return hasPrefix(key, "import ", "import{", "import*", `import"`, "import'") || key == "import(" || isGoImportList(key)
-	case 'f':
+	case "from":
 		return hasPrefix(key, "from ", "from.") && strings.Contains(key, "import")
-	case 'u', 'p':
+	case "use ", "usin", "pub ", "pub(":
 		isStatement := strings.HasSuffix(key, ";") || strings.HasSuffix(key, "{")
 		return isStatement && hasPrefix(key, "use ", "using ", "pub use ", "pub(crate)use ")
-	case 'c':
+	case "cons":
 		return strings.HasPrefix(key, "const") && strings.Contains(key, "=require(")
-	case '#', '@', 'r', 'e':
+	case "#inc", "#imp", "@imp", "requ", "expo":
 		return hasPrefix(key, "#include", "#import", "@import", `require"`, "require'", "export*from")
 	}
 	return false

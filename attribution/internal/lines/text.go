@@ -26,26 +26,30 @@ type Mapping []int
 // Split makes the keys of a file. A key keeps a space only between two words,
 // and loses a comma at its end or before a closing bracket.
 func Split(data []byte) Text {
+	return AppendSplit(make(Text, 0, bytes.Count(data, []byte("\n"))+1), data)
+}
+
+// AppendSplit is [Split] that adds to a text.
+func AppendSplit(text Text, data []byte) Text {
 	if len(data) == 0 {
-		return Text{}
+		return text
 	}
 	data = files.TrimBOM(data)
-	ends := make([]int, 0, bytes.Count(data, []byte("\n"))+1)
-	keys := make([]byte, len(data))
-	end := 0
+	if len(data) == 0 {
+		return append(text, "") // Git counts a lone byte-order mark as a line.
+	}
+	// All keys share the builder's memory.
+	var all strings.Builder
+	all.Grow(len(data))
+	var room [256]byte
+	key := room[:]
 	for line := range bytes.Lines(data) {
-		end += putKey(keys[end:], line)
-		ends = append(ends, end)
-	}
-	if len(ends) == 0 {
-		return Text{""} // Git counts a lone byte-order mark as a line.
-	}
-	text := make(Text, len(ends))
-	all := string(keys[:end])
-	start := 0
-	for i, end := range ends {
-		text[i] = all[start:end]
-		start = end
+		if len(line) > len(key) {
+			key = make([]byte, 2*len(line))
+		}
+		start := all.Len()
+		all.Write(key[:putKey(key, line)])
+		text = append(text, all.String()[start:])
 	}
 	return text
 }
@@ -120,6 +124,15 @@ func Sum(keys ...string) string {
 	return string(sum[:SumSize])
 }
 
+// Digest is the [Sum] of one key, in a form that is quick to look up.
+type Digest [SumSize]byte
+
+// DigestOf returns the digest of a key.
+func DigestOf(key string) Digest {
+	sum := sha256.Sum256([]byte(key))
+	return Digest(sum[:])
+}
+
 // Sums returns the text with each key replaced by its digest.
 func (t Text) Sums() Text {
 	sums := make(Text, len(t))
@@ -146,13 +159,19 @@ func Unmatched(n int) Mapping { return slices.Repeat(Mapping{None}, n) }
 
 // Fresh lists the lines that have no counterpart.
 func (m Mapping) Fresh() []int {
-	var fresh []int
-	for j, i := range m {
-		if i == None {
-			fresh = append(fresh, j)
+	return indexesOf(m, func(i int) bool { return i == None })
+}
+
+// indexesOf lists the places of the items that pass a test, or gives nil.
+func indexesOf[T any](items []T, passes func(T) bool) []int {
+	var room [64]int
+	found := room[:0]
+	for n, item := range items {
+		if passes(item) {
+			found = append(found, n)
 		}
 	}
-	return fresh
+	return append([]int(nil), found...)
 }
 
 // Blocks splits ascending line indexes into runs of neighbours.

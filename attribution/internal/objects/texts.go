@@ -1,7 +1,6 @@
 package objects
 
 import (
-	"bytes"
 	"context"
 	"path"
 	"slices"
@@ -70,68 +69,19 @@ func (s *Store) PrefetchBlobs(ctx context.Context, changes []Change) {
 	s.Prefetch(ctx, blobs)
 }
 
-// splitLike is lines.Split. It takes over the keys of the stretches that another version has too.
-func splitLike(data []byte, other blobLines) lines.Text {
-	const (
-		anchorSize   = 80
-		mostSearches = 48 // Each costs about a fiftieth of a whole split.
-	)
-	mark := []byte("\uFEFF") // Its key depends on its place.
-	if len(other.data) == 0 || len(data) == 0 || bytes.Contains(data, mark) || bytes.Contains(other.data, mark) {
-		return lines.Split(data)
-	}
-	text := make(lines.Text, 0, countLines(data)+1)
-	done := 0
-	skipped := 1
-	for at, searches := 0, 0; at+anchorSize < len(data) && searches < mostSearches; searches++ {
-		from := 0
-		if at > 0 {
-			// With the line end before it, the anchor is found only at the start of a line.
-			from = bytes.Index(other.data, data[at-1:at+anchorSize]) + 1
-		}
-		shared := sharedLines(other.data[from:], data[at:])
-		if len(shared) == 0 {
-			at += lengthOfLines(data[at:], skipped)
-			skipped *= 2
-			continue
-		}
-		first := countLines(other.data[:from])
-		text = append(text, lines.Split(data[done:at])...)
-		text = append(text, other.text[first:first+countLines(shared)]...)
-		done = at + len(shared)
-		at = done + lengthOfLines(data[done:], 1)
-		skipped = 1
-	}
-	return append(text, lines.Split(data[done:])...)
+// Differing returns the lines of both versions of a file, without most of those that they share. It is for a
+// file that is not likely to be needed whole. A version that is not text has no lines, and a missing one gives false.
+func (s *Store) Differing(ctx context.Context, change Change) (old, new lines.Text, ok bool) {
+	oldData, hasOld := s.dataOf(ctx, change.Old)
+	newData, hasNew := s.dataOf(ctx, change.New)
+	old, new = differing(oldData, newData)
+	return old, new, hasOld && hasNew
 }
 
-func countLines(data []byte) int { return bytes.Count(data, []byte("\n")) }
-
-// sharedLines returns the whole lines that both start with.
-func sharedLines(a, b []byte) []byte {
-	return a[:bytes.LastIndexByte(a[:sharedLength(a, b)], '\n')+1]
-}
-
-// sharedLength returns how many bytes both start with.
-func sharedLength(a, b []byte) int {
-	size := min(len(a), len(b))
-	same := 0
-	for step := 512; step > 0; step /= 8 {
-		for same+step <= size && bytes.Equal(a[same:same+step], b[same:same+step]) {
-			same += step
-		}
+func (s *Store) dataOf(ctx context.Context, blob string) ([]byte, bool) {
+	if known, ok := s.texts[blob]; ok {
+		return known.data, true
 	}
-	return same
-}
-
-// lengthOfLines returns the length of the first so many lines.
-func lengthOfLines(data []byte, count int) (length int) {
-	for line := range bytes.Lines(data) {
-		if count == 0 {
-			break
-		}
-		length += len(line)
-		count--
-	}
-	return length
+	data, excluded, err := s.Text(ctx, blob)
+	return data, err == nil && excluded != record.Missing
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/trace/trace/attribution/internal/lines"
 )
 
-func TestSplittingBesideASimilarVersionGivesTheSameKeys(t *testing.T) {
+func TestComparingBytesLosesNoKey(t *testing.T) {
+	whole := 0
+	unshared := 0
 	random := rand.New(rand.NewPCG(1, 2))
 	some := func(count int) (text []string) {
 		for range count {
@@ -34,5 +36,14 @@ func TestSplittingBesideASimilarVersionGivesTheSameKeys(t *testing.T) {
 		before := []byte(strings.Join(old, ""))
 		after := []byte(strings.Join(edited, ""))
 		require.Equal(t, lines.Split(after), splitLike(after, blobLines{data: before, text: lines.Split(before)}))
+		lost, gained := differing(before, after)
+		require.Equal(t, sorted(lines.Split(before), gained), sorted(lines.Split(after), lost))
+		whole += len(edited)
+		unshared += len(gained)
 	}
+	require.Less(t, unshared, whole/4)
+}
+
+func sorted(texts ...lines.Text) []string {
+	return slices.Sorted(slices.Values(slices.Concat(texts...)))
 }

@@ -1,0 +1,132 @@
+package lines
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// Putting lines in one spelling is dear, and most changed lines were edited, not laid out anew.
+// Layout leaves a line's letters alone, so they rule out most regions at little cost.
+
+// steadyLetters gives the lower case of each letter that no formatter adds or takes away, and a space for any other
+// byte. The missing ones stand before a string, as in rb"" and extern "C".
+const steadyLetters = "" +
+	"                                                                " +
+	" a  de ghijklmnopq st vwxyz      a  de ghijklmnopq st vwxyz     " +
+	"                                                                " +
+	"                                                                "
+
+// appendLetters adds the steady letters of a key.
+func appendLetters(letters []byte, key string) []byte {
+	end := len(letters)
+	letters = slices.Grow(letters, len(key))[:end+len(key)]
+	for i := range len(key) {
+		letter := steadyLetters[key[i]]
+		letters[end] = letter
+		end += int(letter >> 6) // It is 1 for a letter, and costs less than a branch.
+	}
+	return letters[:end]
+}
+
+// mayLoseWords knows the only spellings that drop other letters: gofmt -s leaves out types and lengths.
+func mayLoseWords(key string) bool {
+	return strings.Contains(key, ":len(") || (strings.IndexByte(key, '{') >= 0 && hasElementType(key))
+}
+
+// lettering is the steady letters of some lines.
+type lettering struct {
+	keys    Text
+	letters []byte
+	// starts has the place of each line's letters, and then their end.
+	starts []int
+}
+
+func (l *lettering) line(i int) []byte { return l.letters[l.starts[i]:l.starts[i+1]] }
+
+func (l *lettering) from(i int) []byte { return l.letters[l.starts[i]:] }
+
+// read takes the letters of other lines, in the same memory.
+func (s *restyler) read(l *lettering, keys Text) {
+	l.keys = keys
+	l.letters = l.letters[:0]
+	l.starts = append(l.starts[:0], 0)
+	for _, key := range keys {
+		if mayLoseWords(key) {
+			key = s.dialect().respellKey(key)
+		}
+		l.letters = appendLetters(l.letters, key)
+		l.starts = append(l.starts, len(l.letters))
+	}
+}
+
+// readRegion returns the letters of both sides. They hold until the next call.
+func (s *restyler) readRegion(r region) (old, new *lettering) {
+	s.read(&s.oldLetters, s.old[r.oldStart:r.oldEnd])
+	s.read(&s.newLetters, s.new[r.newStart:r.newEnd])
+	return &s.oldLetters, &s.newLetters
+}
+
+// hasSameLetters reports whether both sides of a region may hold the same text throughout.
+func (s *restyler) hasSameLetters(r region) bool {
+	old, new := s.readRegion(r)
+	return bytes.Equal(old.letters, new.letters)
+}
+
+// mayBeRestyled reports whether an old line of a region may live on in another form.
+func (s *restyler) mayBeRestyled(r region) bool {
+	const mostPairs = 1 << 16
+	if (r.oldEnd-r.oldStart)*(r.newEnd-r.newStart) > mostPairs {
+		return true
+	}
+	old, new := s.readRegion(r)
+	if old.hasOddLine() || new.hasOddLine() {
+		return true
+	}
+	for i, key := range old.keys {
+		letters := old.line(i)
+		for j, other := range new.keys {
+			if len(letters) == 0 {
+				if key != other && len(new.line(j)) == 0 && sameUnstyled(key, other) {
+					return true
+				}
+			} else if startAlike(letters, new.line(j)) && key != other && endTogether(old, new, i, j) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// hasOddLine reports whether a line has no letters to go by, and is more than brackets or an empty comment.
+func (l *lettering) hasOddLine() bool {
+	for i, key := range l.keys {
+		if len(l.line(i)) == 0 && key != "//" && strings.Trim(key, "(){}[],;") != "" {
+			return true
+		}
+	}
+	return false
+}
+
+func startAlike(a, b []byte) bool {
+	return len(b) > 0 && a[0] == b[0] && (bytes.HasPrefix(a, b) || bytes.HasPrefix(b, a))
+}
+
+// endTogether reports whether the lines from i and from j on have the same letters up to the end of a line of each.
+func endTogether(old, new *lettering, i, j int) bool {
+	oldEnd := i + 1
+	newEnd := j + 1
+	for oldEnd < len(old.starts) && newEnd < len(new.starts) {
+		oldLength := old.starts[oldEnd] - old.starts[i]
+		newLength := new.starts[newEnd] - new.starts[j]
+		switch {
+		case oldLength < newLength:
+			oldEnd++
+		case oldLength > newLength:
+			newEnd++
+		default:
+			return bytes.Equal(old.from(i)[:oldLength], new.from(j)[:newLength])
+		}
+	}
+	return false
+}
