@@ -2,6 +2,7 @@ package objects
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,10 @@ func Offline(runner git.Runner) git.Runner {
 
 // Resolve returns the id of the commit that a revision names.
 func (b *Batch) Resolve(ctx context.Context, rev string) (string, error) {
-	id := b.loose.resolve(rev)
+	id, absent := b.loose.resolve(rev)
+	if absent {
+		return "", cmp.Or(ctx.Err(), fs.ErrNotExist)
+	}
 	if id != "" && id == b.checked {
 		return id, nil
 	}
@@ -115,6 +119,10 @@ func (b *Batch) stored(id string, limit int64) unpacked {
 		return unpacked{kind, data}
 	}
 	return b.packs.object(id, limit)
+}
+
+func (b *Batch) inFiles(id string) bool {
+	return b.packs.locate(id).pack != nil || b.loose.has(id)
 }
 
 // readsFiles reports whether most objects come without git. They do not in a clone that borrows another's.

@@ -71,7 +71,7 @@ func FuzzLooseRef(f *testing.F) {
 		put(t, dir, "HEAD", []byte(head))
 		put(t, dir, "refs/heads/main", []byte(branch))
 		loose := Loose{GitDir: dir, CommonDir: dir}
-		got := loose.resolve("HEAD")
+		got, _ := loose.resolve("HEAD")
 		assert.Regexp(t, `^([0-9a-f]{40}|[0-9a-f]{64})?$`, got)
 		assert.Contains(t, head+" "+branch, got, "the id comes from HEAD or a branch")
 		if head == "ref: refs/heads/main\n" && IsID(strings.TrimSpace(branch)) {

@@ -22,29 +22,22 @@ type Loose struct {
 	inflater io.ReadCloser
 }
 
-// resolve follows HEAD or a full ref name to an id, or gives "".
-func (l *Loose) resolve(rev string) string {
-	if rev == "HEAD" && l.GitDir != "" {
-		head, _ := os.ReadFile(filepath.Join(l.GitDir, "HEAD"))
-		rev = strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: ")
+func (l *Loose) has(id string) bool {
+	if l.CommonDir == "" || !IsID(id) {
+		return false
 	}
-	shared := strings.HasPrefix(rev, "refs/heads/") || strings.HasPrefix(rev, "refs/notes/")
-	if shared && l.CommonDir != "" && !strings.Contains(rev, "..") {
-		ref, _ := os.ReadFile(filepath.Join(l.CommonDir, filepath.FromSlash(rev)))
-		rev = strings.TrimSpace(string(ref))
-	}
-	if !IsID(rev) {
-		return ""
-	}
-	return rev
+	_, err := os.Stat(l.path(id))
+	return err == nil
 }
+
+func (l *Loose) path(id string) string { return filepath.Join(l.CommonDir, "objects", id[:2], id[2:]) }
 
 // object returns an object's type and content. The type is "" if it cannot.
 func (l *Loose) object(id string, limit int64) (kind string, data []byte) {
 	if l.CommonDir == "" || !IsID(id) {
 		return "", nil
 	}
-	file, err := os.Open(filepath.Join(l.CommonDir, "objects", id[:2], id[2:]))
+	file, err := os.Open(l.path(id))
 	if err != nil {
 		return "", nil
 	}

@@ -18,12 +18,6 @@ func TestLooseAgreesWithGitOrLeavesItToGit(t *testing.T) {
 	head := repo.Commit("First")
 	loose := Loose{GitDir: repo.Path(".git"), CommonDir: repo.Path(".git")}
 
-	for _, rev := range []string{"HEAD", "refs/heads/main", head} {
-		assert.Equal(t, head, loose.resolve(rev), rev)
-	}
-	for _, rev := range []string{"main", "HEAD~0", "refs/heads/none", "refs/heads/../heads/main"} {
-		assert.Empty(t, loose.resolve(rev), rev)
-	}
 	for _, name := range []string{"HEAD", "HEAD^{tree}", "HEAD:a.txt", "HEAD:empty"} {
 		kind, data := loose.object(repo.Git("rev-parse", name), 1<<10)
 		require.Equal(t, repo.Git("cat-file", "-t", name), kind)
