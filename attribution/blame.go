@@ -3,6 +3,7 @@ package attribution
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/lines"
@@ -66,7 +67,8 @@ func (v *view) blameAll(ctx context.Context, rev string, paths []string) ([]Blam
 		return nil, err
 	}
 	named := paths != nil
-	tracer := &blame.Tracer{History: v.History, Inferred: v.inferred, RecordedOnly: !named}
+	tracer := v.tracer()
+	tracer.RecordedOnly = !named
 	if len(paths) == 1 {
 		tracer.FocusOn(ctx, commit.ID, paths[0])
 	}
@@ -94,6 +96,15 @@ func (v *view) blameAll(ctx context.Context, rev string, paths []string) ([]Blam
 		blames[n].Missing = tracer.Missing
 	}
 	return blames, err
+}
+
+// tracer returns one whose answers are for people.
+func (v *view) tracer() *blame.Tracer {
+	tracer := &blame.Tracer{History: v.History, Inferred: v.inferred}
+	if v.clone != nil {
+		tracer.Cache = v.clone.BlameCache(fmt.Sprint(v.state.inferred))
+	}
+	return tracer
 }
 
 // listFiles returns the named files of a commit, or all for nil.

@@ -65,7 +65,7 @@ func (v *view) blameText(ctx context.Context, path string, data []byte) (Blame, 
 	}
 	file := assign.WorkingFile{Path: path, Text: lines.Split(data)}
 	answers := make([]blame.Answer, len(file.Text))
-	tracer := &blame.Tracer{History: v.History, Inferred: v.inferred}
+	tracer := v.tracer()
 	if result.LeftOut == "" {
 		if err := v.clone.AskUncommitted(ctx, tracer, head, file, answers); err != nil {
 			return Blame{}, err

@@ -96,6 +96,6 @@ func TestTheCacheNoticesANewRecordAndSurvivesDamage(t *testing.T) {
 	mate.Git("fetch", "-q", w.Dir, "refs/notes/trace:refs/notes/trace")
 	assert.Equal(t, "ai", owners(mate, "first.py"))
 	assert.Equal(t, "ai", owners(mate, "first.py"), "from the cache")
-	mate.Sh("sed -i s/'\"ai\"'/'\"AI\"'/ " + attributionDir + "/cache/*")
+	mate.Sh("find " + attributionDir + "/cache -type f | xargs sed -i s/ai/AI/")
 	assert.Equal(t, "ai", owners(mate, "first.py"))
 }

@@ -14,6 +14,8 @@ type Tracer struct {
 	History
 	// Inferred, if set, has the last word on lines that are otherwise unknown. Only answers for people may use it.
 	Inferred *inferred.Store
+	// Cache, if set, is used after [Tracer.FocusOn].
+	Cache Cache
 	// MaxSteps bounds the commits visited, if it is above 0.
 	MaxSteps int
 	// RecordedOnly gives up at commits that are older than every record.
@@ -21,8 +23,9 @@ type Tracer struct {
 	// Missing lists the objects that the answers would have needed.
 	Missing []objects.MissingError
 
-	queue    []*stop // by time
-	shortcut shortcut
+	queue []*stop // by time
+	// focus is nil unless the questions are about one file.
+	focus *focus
 }
 
 // stop holds the questions about the files of one commit.
@@ -39,7 +42,7 @@ type version struct {
 
 // Ask queues questions about a blob. They stay unknown if the commit is missing.
 func (t *Tracer) Ask(ctx context.Context, commit, path, blob string, questions ...Question) {
-	next := t.stopAt(ctx, t.shortcut.skip(commit, path))
+	next := t.stopAt(ctx, t.lastChange(ctx, commit, path))
 	if next == nil {
 		answerUnknown(questions, "", record.ReasonMissingHistory)
 		return
@@ -75,9 +78,16 @@ func (t *Tracer) Run(ctx context.Context) error {
 			}
 			continue
 		}
+		if t.focus != nil {
+			t.answerFromCache(ctx, s)
+			t.followExcerpt(ctx, s)
+		}
 		if err := t.visit(ctx, s); err != nil {
 			return err
 		}
+	}
+	if t.focus != nil {
+		t.storeAnswers(ctx)
 	}
 	return ctx.Err()
 }

@@ -12,6 +12,9 @@ import (
 
 // visit answers the questions about the lines that a commit added, and passes the others to its parents.
 func (t *Tracer) visit(ctx context.Context, s *stop) error {
+	if len(s.files) == 0 {
+		return nil
+	}
 	own, pending := t.Records.Own(ctx, s.commit.ID)
 	for _, path := range t.passUnchanged(ctx, s, own) {
 		v := s.files[path]
@@ -20,14 +23,17 @@ func (t *Tracer) visit(ctx context.Context, s *stop) error {
 			if len(v.questions) == 0 || pending {
 				continue
 			}
-			if t.predates(ctx, s.commit) && t.existedBefore(ctx, s.commit, path) {
-				answerUnknown(v.questions, s.commit.ID, record.ReasonNoRecord)
-				continue
-			}
 		}
 		only := ""
-		if t.shortcut.path != "" {
+		if t.focus != nil {
 			only = path
+			if !own.Settles(s.commit) {
+				t.focus.noteSearch(s.commit)
+			}
+		}
+		if own == nil && t.predates(ctx, s.commit) && t.existedBefore(ctx, s.commit, path) {
+			answerUnknown(v.questions, s.commit.ID, record.ReasonNoRecord)
+			continue
 		}
 		resolved, err := t.Records.Best(ctx, s.commit, only)
 		if err != nil {
@@ -111,7 +117,7 @@ func (t *Tracer) existedBefore(ctx context.Context, commit *objects.Commit, path
 	if len(commit.Parents) != 1 {
 		return len(commit.Parents) == 0
 	}
-	return t.Objects.BlobAt(ctx, t.shortcut.firstParent(commit, path), path) != ""
+	return t.Objects.BlobAt(ctx, commit.Parents[0], path) != ""
 }
 
 // passKeptInPlace passes on the lines that a commit without a record kept within
@@ -120,7 +126,7 @@ func (t *Tracer) passKeptInPlace(ctx context.Context, commit *objects.Commit, pa
 	if len(commit.Parents) == 0 {
 		return v.questions
 	}
-	parent := t.shortcut.firstParent(commit, path)
+	parent := commit.Parents[0]
 	blob := t.Objects.BlobAt(ctx, parent, path)
 	old, _ := t.Objects.Lines(ctx, blob)
 	if len(old) == 0 {
@@ -164,6 +170,6 @@ func (t *Tracer) follow(ctx context.Context, commit *objects.Commit, resolved *R
 		}
 	}
 	if len(kept) > 0 {
-		t.Ask(ctx, t.shortcut.firstParent(commit, path), path, file.Old, kept...)
+		t.Ask(ctx, commit.Parents[0], path, file.Old, kept...)
 	}
 }

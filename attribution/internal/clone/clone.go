@@ -68,7 +68,7 @@ func Open(ws workspace.Workspace, mode Mode, store *objects.Store, notesTree str
 	catalog := ""
 	mayWrite := hasState(ws) || ws.Config.Enabled()
 	if mayWrite {
-		catalog = statePath(ws, "catalog")
+		catalog = statePath(ws, notes.CatalogName)
 	}
 	c := &Clone{ws: ws, mode: mode, objects: store, warnings: warnings, logs: map[string]reflog.Log{}}
 	c.notes = notes.Open(store, notesTree, catalog, warnings)
@@ -112,6 +112,14 @@ func (c *Clone) SaveCache() {
 	if c.cache != nil {
 		c.cache.Save()
 	}
+}
+
+// BlameCache is [derived.Cache.Blames], or nil where nothing may be written.
+func (c *Clone) BlameCache(variant string) blame.Cache {
+	if c.cache == nil {
+		return nil
+	}
+	return c.cache.Blames(c.History(), variant)
 }
 
 // CachePath is [derived.Cache.PathFor], or "" where nothing may be written.

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"hash/crc32"
 	"maps"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"sort"
 	"strconv"
@@ -20,7 +20,6 @@ import (
 )
 
 const (
-	catalogFormat = "trace-catalog 2 "
 	// catalogSlack is how many notes, of slackBytes in all, may be read anew on each run before the cached catalog is rewritten.
 	catalogSlack = 8
 	slackBytes   = 32 << 10
@@ -45,6 +44,11 @@ type catalogEntry struct {
 	Sum uint64
 	// Names holds the tag of each path and session.
 	Names string
+	// The others are filled in when the catalog is saved.
+	// Divisible is set if the note is fit for [Store.Excerpt].
+	Divisible bool
+	// Parent is the commit's first parent, or "". With it, Unlisted holds the tags of the changed paths that Names lacks.
+	Parent, Unlisted string
 }
 
 // tag is a short stand-in for a name. A clash only costs the reading of a record.
@@ -69,7 +73,7 @@ func (c *catalog) add(note *Note) {
 		names.WriteString(tag("/" + session))
 	}
 	entry.Names = names.String()
-	entry.Sum = uint64(crc32.ChecksumIEEE(note.Data))
+	entry.Sum = checksum(note.Data)
 	*c = catalog{Entries: slices.Insert(c.Entries, at, entry)}
 }
 
@@ -171,8 +175,9 @@ func (s *Store) index(ctx context.Context) *catalog {
 	if s.catalog != nil {
 		return s.catalog
 	}
-	cachedTree, found := readCatalog(s.cacheFile)
-	changes, err := s.objects.Diff(ctx, cachedTree, s.tree)
+	saved := s.savedCatalog()
+	found := &catalog{Entries: slices.Clone(saved.entries)}
+	changes, err := s.objects.Diff(ctx, saved.tree, s.tree)
 	if err != nil {
 		found = &catalog{}
 		changes, _ = s.objects.Diff(ctx, "", s.tree) // What is missing warns when it is needed.
@@ -196,7 +201,7 @@ func (s *Store) index(ctx context.Context) *catalog {
 	}
 	worthSaving := len(stale) > catalogSlack || bytesRead > slackBytes
 	if s.cacheFile != "" && worthSaving && s.objects.Err() == nil {
-		_ = files.WriteAtomic(s.cacheFile, found.encode(s.tree), files.PrivateFile) // It only saves time.
+		s.save(ctx, found, stale)
 	}
 	// Notes that were added to this value are in no tree yet.
 	for _, note := range s.read {
@@ -208,31 +213,16 @@ func (s *Store) index(ctx context.Context) *catalog {
 	return found
 }
 
-func (c *catalog) encode(tree string) []byte {
-	data := []byte(catalogFormat + tree + "\n")
-	for _, entry := range c.Entries {
-		data = fmt.Appendf(data, "%s %d %x %s\n", entry.Commit, entry.Time, entry.Sum, entry.Names)
+// save completes the entries of the notes that have just been read, and writes the catalog. A failure only costs time.
+func (s *Store) save(ctx context.Context, c *catalog, fresh map[string]bool) {
+	for n := range c.Entries {
+		if entry := &c.Entries[n]; fresh[entry.Commit] {
+			note := s.Of(ctx, entry.Commit)
+			entry.Divisible = isDivisible(note)
+			s.link(ctx, entry, note.Record)
+		}
 	}
-	return data
-}
-
-// readCatalog returns the notes tree that a cached catalog describes, or "" and an empty one.
-func readCatalog(path string) (string, *catalog) {
-	data, _ := os.ReadFile(path)
-	head, rest, _ := strings.Cut(string(data), "\n")
-	tree, ok := strings.CutPrefix(head, catalogFormat)
-	c := &catalog{Entries: make([]catalogEntry, 0, strings.Count(rest, "\n")+catalogSlack)}
-	for line := range strings.Lines(rest) {
-		commit, line, _ := strings.Cut(line, " ")
-		seconds, line, _ := strings.Cut(line, " ")
-		digits, names, _ := strings.Cut(line, " ")
-		when, err := strconv.ParseInt(seconds, 10, 64)
-		sum, sumErr := strconv.ParseUint(digits, 16, 64)
-		ok = ok && err == nil && sumErr == nil
-		c.Entries = append(c.Entries, catalogEntry{commit, when, sum, strings.TrimSuffix(names, "\n")})
+	if s.objects.Err() == nil && files.WriteAtomic(s.cacheFile, c.encode(s.tree), files.PrivateFile) == nil {
+		_ = os.Remove(filepath.Join(filepath.Dir(s.cacheFile), "catalog")) // Earlier releases kept it there.
 	}
-	if !ok || !objects.IsID(tree) {
-		return "", &catalog{}
-	}
-	return tree, c
 }

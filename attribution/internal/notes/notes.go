@@ -22,6 +22,8 @@ type Store struct {
 	catalog *catalog
 	// cacheFile keeps the catalog between runs, unless it is "".
 	cacheFile string
+	// saved is nil until that file has been read.
+	saved *savedCatalog
 }
 
 // Note is what is stored for a commit. One without a record is damaged.
@@ -36,6 +38,22 @@ func (n *Note) Whole() bool { return n != nil && n.Record != nil }
 // Describes reports whether a note, which may be nil, holds a record of a commit's tree.
 func (n *Note) Describes(commit *objects.Commit) bool {
 	return n.Whole() && n.Record.Tree == commit.Tree
+}
+
+// Settles reports whether a note, which may be nil, describes a commit so that no other record can add to it.
+func (n *Note) Settles(commit *objects.Commit) bool {
+	return n.Describes(commit) && !hasOpenLines(n.Record)
+}
+
+func hasOpenLines(r *record.Record) bool {
+	isOpen := func(span record.Span) bool { return MaybeRecordedElsewhere(span.Owner) }
+	return slices.ContainsFunc(r.Files, func(file record.File) bool { return slices.ContainsFunc(file.Added, isOpen) })
+}
+
+// MaybeRecordedElsewhere reports whether a line is unknown only for want of another commit's record.
+func MaybeRecordedElsewhere(owner record.Owner) bool {
+	wanting := []record.Reason{"", record.ReasonNoRecord, record.ReasonFromGit}
+	return owner.Kind == record.Unknown && slices.Contains(wanting, owner.Reason)
 }
 
 // Tree returns the tree of the notes ref, or "".
@@ -75,6 +93,15 @@ func (s *Store) Has(ctx context.Context, commit string) bool {
 		return note != nil
 	}
 	return s.blob(ctx, commit) != ""
+}
+
+// Version changes whenever a commit's note does. It does not read a stored one.
+func (s *Store) Version(ctx context.Context, commit string) string {
+	blob := s.blob(ctx, commit)
+	if added := s.read[commit]; blob == "" && added != nil {
+		return fmt.Sprint(checksum(added.Data))
+	}
+	return blob
 }
 
 // Of returns a commit's note, or nil.

@@ -113,6 +113,28 @@ func (s *Store) Changes(ctx context.Context, commit *Commit) ([]Change, error) {
 	return s.Diff(ctx, parent.Tree, commit.Tree)
 }
 
+// StoredChanges is [Store.Changes] for a commit that has a parent, if both are in git's files. It does not ask git for what the clone may well lack.
+func (s *Store) StoredChanges(ctx context.Context, id string) (*Commit, []Change, bool) {
+	commit := s.storedCommit(ctx, id)
+	if commit == nil || len(commit.Parents) == 0 || s.storedCommit(ctx, commit.Parents[0]) == nil {
+		return nil, nil, false
+	}
+	changes, err := s.Changes(ctx, commit)
+	return commit, changes, err == nil
+}
+
+// storedCommit returns a commit that is in git's files with its tree, or nil.
+func (s *Store) storedCommit(ctx context.Context, id string) *Commit {
+	if s.git == nil || !s.git.inFiles(id) {
+		return nil
+	}
+	commit, err := s.Commit(ctx, id)
+	if err != nil || !s.git.inFiles(commit.Tree) {
+		return nil
+	}
+	return commit
+}
+
 // Holds reports whether a commit has a file. Where its changes are known, the answer for its parent spares the reading of trees.
 func (s *Store) Holds(ctx context.Context, commit *Commit, path string) bool {
 	last, known := s.held[path]

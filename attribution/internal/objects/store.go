@@ -3,7 +3,6 @@
 package objects
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +31,7 @@ type Store struct {
 	source Source
 	// git is nil without the git program.
 	git     *Batch
+	lacked  int
 	commits map[string]*Commit
 	trees   map[string][]byte
 	cached  int
@@ -69,8 +69,14 @@ func (s *Store) Resolve(ctx context.Context, rev string) (string, error) {
 // Object returns the content of an object, which must not be changed.
 func (s *Store) Object(ctx context.Context, id string, limit int64) ([]byte, error) {
 	data, err := s.source.Object(ctx, id, limit)
+	if errors.Is(err, fs.ErrNotExist) {
+		s.lacked++
+	}
 	return data, s.checked(ctx, err)
 }
+
+// Lacked counts the reads of missing objects so far.
+func (s *Store) Lacked() int { return s.lacked }
 
 // checked remembers an error that says nothing about the object.
 func (s *Store) checked(ctx context.Context, err error) error {
@@ -171,9 +177,9 @@ func IsID(text string) bool {
 }
 
 func parseCommit(id string, data []byte) *Commit {
-	head, message, _ := bytes.Cut(data, []byte("\n\n"))
-	commit := &Commit{ID: id, Message: string(message)}
-	for line := range strings.SplitSeq(string(head), "\n") {
+	head, message, _ := strings.Cut(string(data), "\n\n")
+	commit := &Commit{ID: id, Message: message}
+	for line := range strings.SplitSeq(head, "\n") {
 		switch key, value, _ := strings.Cut(line, " "); key {
 		case "tree":
 			commit.Tree = value

@@ -59,19 +59,24 @@ func (s *Store) entries(ctx context.Context, tree string) (entries, error) {
 	return list, nil
 }
 
+// find returns the folder or the file of a name, or an empty entry.
+func (e *entries) find(name string, dir bool) entry {
+	// Most searches end here: for a .gitattributes file, or for the note of a commit that has none.
+	if string(e.name) != name && !bytes.Contains(e.rest, []byte(name)) {
+		return entry{}
+	}
+	for ; e.name != nil; e.next() {
+		if string(e.name) == name && ((dir && e.isDir()) || (!dir && e.isFile())) {
+			break
+		}
+	}
+	return e.entry
+}
+
 // child returns the id of a folder or a file in a tree, or "".
 func (s *Store) child(ctx context.Context, tree, name string, dir bool) (string, error) {
 	list, err := s.entries(ctx, tree)
-	// Most searches end here: for a .gitattributes file, or for the note of a commit that has none.
-	if string(list.name) != name && !bytes.Contains(list.rest, []byte(name)) {
-		return "", err
-	}
-	for ; list.name != nil; list.next() {
-		if string(list.name) == name && ((dir && list.isDir()) || (!dir && list.isFile())) {
-			return hex.EncodeToString(list.id), nil
-		}
-	}
-	return "", err
+	return hex.EncodeToString(list.find(name, dir).id), err
 }
 
 // Blob returns the id of the file at a path, or "".
