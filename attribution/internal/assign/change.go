@@ -6,22 +6,19 @@ import (
 	"sync"
 
 	"github.com/trace/trace/attribution/internal/lines"
-	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 )
-
-// renameReach is how many commits back a rename is sought.
-const renameReach = 512
 
 // change is what a draft does to one path, in digests.
 type change struct {
 	old, new lines.Text
 	blob     string
-	// added has the significant lines that the file gains, each with its last place.
-	added map[lines.Digest]int
+	// added has the keys of the significant lines that the file gains.
+	added map[lines.Digest]string
 
 	// These are made at their first use.
 	stock      []bool
+	lastPlaces map[string]int
 	inAnyStyle map[string]int
 	digests    []lines.Digest
 	// had has the lines of both versions, and is true for stock ones.
@@ -37,25 +34,43 @@ func (l *likeness) changeAt(ctx context.Context, path string) *change {
 	store := d.history.Objects
 	c := &change{}
 	if f := d.fileAt(path); f != nil {
-		c = &change{old: f.old, new: f.new, blob: f.New}
+		c = &change{old: f.old, new: f.new, blob: f.New, added: addedLines(f.differing())}
 	} else if len(d.commit.Parents) > 0 {
 		c.blob, _ = store.Blob(ctx, d.commit.Tree, path)
 		if old := store.BlobAt(ctx, d.commit.Parents[0], path); old != c.blob {
 			c.old, _ = store.Lines(ctx, old)
-			c.new, _ = store.Lines(ctx, c.blob)
+			c.new, _ = store.LinesLike(ctx, c.blob, old)
+			c.added = addedLines(c.old, c.new)
 		}
 	}
-	c.added = addedLines(c.old, c.new)
 	l.changes[path] = c
 	return c
 }
 
-func addedLines(old, new lines.Text) map[lines.Digest]int {
+// differing returns both versions without the lines that stay as they are.
+func (f *file) differing() (old, new lines.Text) {
+	stays := make([]bool, len(f.old))
+	for j, key := range f.new {
+		if i := f.origins[j].Line; i >= 0 && i < len(f.old) && !stays[i] && f.old[i] == key {
+			stays[i] = true
+		} else {
+			new = append(new, key)
+		}
+	}
+	for i, key := range f.old {
+		if !stays[i] {
+			old = append(old, key)
+		}
+	}
+	return old, new
+}
+
+func addedLines(old, new lines.Text) map[lines.Digest]string {
 	gained := lines.Gained(old, new)
-	added := make(map[lines.Digest]int, len(gained))
+	added := make(map[lines.Digest]string, len(gained))
 	for _, j := range gained {
 		if lines.Significant(new[j]) {
-			added[lines.DigestOf(new[j])] = j
+			added[lines.DigestOf(new[j])] = new[j]
 		}
 	}
 	return added
@@ -69,11 +84,15 @@ func (c *change) isStock(j int) bool {
 }
 
 // isOwn reports whether a new line is neither stock nor in the old version.
-func (c *change) isOwn(j int) bool {
+func (c *change) isOwn(key string) bool {
 	if c.inAnyStyle == nil {
 		c.inAnyStyle = lines.Counts(c.old)
+		c.lastPlaces = make(map[string]int, len(c.new))
+		for j, key := range c.new {
+			c.lastPlaces[key] = j
+		}
 	}
-	return !c.isStock(j) && c.inAnyStyle[lines.Unstyled(c.new[j])] == 0
+	return !c.isStock(c.lastPlaces[key]) && c.inAnyStyle[lines.Unstyled(key)] == 0
 }
 
 func (c *change) digest(j int) lines.Digest {
@@ -118,51 +137,16 @@ func isFiller(sum lines.Digest) bool { return slices.Contains(fillerDigests(), s
 
 // heir returns the path that a record's file has in the draft: its own, unless history has renamed it.
 func (l *likeness) heir(ctx context.Context, entry record.File) string {
-	if entry.Old == "" || entry.Blob == "" || l.changeAt(ctx, entry.Path).blob != "" {
+	d := l.draft
+	if entry.Old == "" || entry.Blob == "" || d.holds(ctx, entry.Path) {
 		return entry.Path
 	}
-	if _, known := l.heirs[entry.Path]; !known {
-		l.heirs[entry.Path] = renamedTo(ctx, l.draft.history.Objects, l.draft.commit, entry.Path)
-	}
-	return l.heirs[entry.Path]
+	return d.history.Objects.RenamedTo(ctx, d.commit, entry.Path)
 }
 
-// renamedTo follows a path that a commit lacks from the last ancestor that has it. It returns the path itself if it was not renamed.
-func renamedTo(ctx context.Context, store *objects.Store, tip *objects.Commit, path string) string {
-	since := []*objects.Commit{tip}
-	for blob := ""; blob == ""; {
-		parents := since[len(since)-1].Parents
-		if len(parents) == 0 || len(since) > renameReach {
-			return path
-		}
-		parent, err := store.Commit(ctx, parents[0])
-		if err != nil {
-			return path
-		}
-		since = append(since, parent)
-		blob, _ = store.Blob(ctx, parent.Tree, path)
+func (d *Draft) holds(ctx context.Context, path string) bool {
+	if f := d.fileAt(path); f != nil {
+		return f.New != ""
 	}
-	for n := len(since) - 1; n > 0; n-- {
-		if blob, _ := store.Blob(ctx, since[n-1].Tree, path); blob != "" {
-			continue
-		}
-		next := newName(ctx, store, since[n].Tree, since[n-1].Tree, path)
-		if next == "" {
-			break
-		}
-		path = next
-	}
-	return path
-}
-
-// newName returns the file that continues one which a commit deletes, or "".
-func newName(ctx context.Context, store *objects.Store, oldTree, newTree, path string) string {
-	changes, _ := store.Diff(ctx, oldTree, newTree) // What is missing explains nothing.
-	changes = slices.DeleteFunc(changes, func(c objects.Change) bool { return c.Old != "" && c.Path != path })
-	for n, carried := range lines.Carry(pairsOf(ctx, store, changes)) {
-		if carried.Base != n {
-			return changes[n].Path
-		}
-	}
-	return ""
+	return len(d.commit.Parents) > 0 && d.history.Objects.Holds(ctx, d.commit, path)
 }

@@ -19,9 +19,8 @@ type likeness struct {
 	depth   int
 	changes map[string]*change
 	tallies map[string]*tally
-	heirs   map[string]string
 	// These are made at their first use.
-	addedAnywhere map[lines.Digest]int
+	addedAnywhere map[lines.Digest]string
 	lacked        []recordedFile
 	knowsLacked   bool
 }
@@ -90,9 +89,9 @@ func (l *likeness) count(ctx context.Context, entry record.File) tally {
 	var t tally
 	c := l.changeAt(ctx, l.heir(ctx, entry))
 	for sum := range written(entry) {
-		j, added := c.added[sum]
+		key, added := c.added[sum]
 		switch {
-		case added && c.isOwn(j):
+		case added && c.isOwn(key):
 			t.own++
 		case added:
 			t.stock++
@@ -150,7 +149,7 @@ func (l *likeness) touches(ctx context.Context, entry record.File, f *file) bool
 }
 
 // mentionsAny is a quick first test, which also counts neighbours.
-func mentionsAny(entry record.File, sums map[lines.Digest]int) bool {
+func mentionsAny(entry record.File, sums map[lines.Digest]string) bool {
 	for _, run := range entry.Sums {
 		for data := run.Data; len(sums) > 0 && len(data) > 0; data = data[lines.SumSize:] {
 			if _, ok := sums[lines.Digest(data)]; ok {

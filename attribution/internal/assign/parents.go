@@ -76,7 +76,7 @@ func (d *Draft) matchTree(ctx context.Context, tree string, isParent bool, take 
 		// Of many files, only the deleted ones count as places that lines may have left.
 		changes = slices.DeleteFunc(changes, func(c objects.Change) bool { return targets[c.Path] == nil && c.New != "" })
 	}
-	for n, carried := range lines.Carry(pairsOf(ctx, store, changes)) {
+	for n, carried := range lines.Carry(store.Pairs(ctx, changes)) {
 		f := targets[changes[n].Path]
 		if f == nil || len(carried.Origins) != len(f.new) {
 			continue
@@ -92,14 +92,4 @@ func (d *Draft) matchTree(ctx context.Context, tree string, isParent bool, take 
 		f.dropAssigned()
 	}
 	return err
-}
-
-func pairsOf(ctx context.Context, store *objects.Store, changes []objects.Change) []lines.Pair {
-	pairs := make([]lines.Pair, len(changes))
-	for n, c := range changes {
-		pairs[n] = lines.Pair{Created: c.Old == "", Deleted: c.New == ""}
-		pairs[n].Old, _ = store.Lines(ctx, c.Old)
-		pairs[n].New, _ = store.LinesLike(ctx, c.New, c.Old)
-	}
-	return pairs
 }

@@ -48,9 +48,9 @@ func (l *likeness) isChanged(path string) bool {
 }
 
 // allAdded returns the lines that any file gains.
-func (l *likeness) allAdded(ctx context.Context) map[lines.Digest]int {
+func (l *likeness) allAdded(ctx context.Context) map[lines.Digest]string {
 	if l.addedAnywhere == nil {
-		l.addedAnywhere = map[lines.Digest]int{}
+		l.addedAnywhere = map[lines.Digest]string{}
 		for _, c := range l.draft.changes {
 			maps.Copy(l.addedAnywhere, l.addedAt(ctx, c))
 		}
@@ -59,7 +59,7 @@ func (l *likeness) allAdded(ctx context.Context) map[lines.Digest]int {
 }
 
 // addedAt reads no more than it must of a file that the draft has left out.
-func (l *likeness) addedAt(ctx context.Context, c objects.Change) map[lines.Digest]int {
+func (l *likeness) addedAt(ctx context.Context, c objects.Change) map[lines.Digest]string {
 	if l.draft.fileAt(c.Path) != nil {
 		return l.changeAt(ctx, c.Path).added
 	}
@@ -67,7 +67,7 @@ func (l *likeness) addedAt(ctx context.Context, c objects.Change) map[lines.Dige
 	return addedLines(old, new)
 }
 
-func countAmong(entry record.File, added map[lines.Digest]int) int {
+func countAmong(entry record.File, added map[lines.Digest]string) int {
 	count := 0
 	for sum := range written(entry) {
 		if _, ok := added[sum]; ok {

@@ -48,7 +48,7 @@ func fromOtherRecords(ctx context.Context, d *Draft, e Evidence) error {
 	}
 	d.records = map[string][]*record.Record{}
 	d.descendants = map[string]bool{}
-	l := &likeness{draft: d, depth: e.SearchDepth, changes: map[string]*change{}, tallies: map[string]*tally{}, heirs: map[string]string{}}
+	l := &likeness{draft: d, depth: e.SearchDepth, changes: map[string]*change{}, tallies: map[string]*tally{}}
 	for _, f := range d.files {
 		s := search{
 			likeness: l, evidence: e, file: f,

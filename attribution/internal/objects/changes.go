@@ -134,26 +134,3 @@ func (s *Store) storedCommit(ctx context.Context, id string) *Commit {
 	}
 	return commit
 }
-
-// Holds reports whether a commit has a file. Where its changes are known, the answer for its parent spares the reading of trees.
-func (s *Store) Holds(ctx context.Context, commit *Commit, path string) bool {
-	last, known := s.held[path]
-	changes, compared := s.diffs[treePair{last.tree, commit.Tree}]
-	if known && compared {
-		if at, changed := slices.BinarySearchFunc(changes, Change{Path: path}, byPath); changed {
-			last.exists = changes[at].New != ""
-		}
-	} else {
-		blob, _ := s.Blob(ctx, commit.Tree, path) // What is missing is not there.
-		last.exists = blob != ""
-	}
-	last.tree = commit.Tree
-	s.held[path] = last
-	return last.exists
-}
-
-// presence says whether the tree that was last asked about has a file.
-type presence struct {
-	tree   string
-	exists bool
-}

@@ -41,7 +41,7 @@ type Store struct {
 	diffs          map[treePair][]Change
 	keptChanges    int
 	texts          map[string]blobLines
-	held           map[string]presence
+	paths          paths
 	blobs          map[place]string
 	// expected are the commits that are being read in order. Compared is set once git has been asked for their diffs.
 	expected  []*Commit
@@ -56,7 +56,7 @@ func NewStore(source Source) *Store {
 	return &Store{
 		source: source, git: git,
 		commits: map[string]*Commit{}, trees: map[string][]byte{}, rules: map[string][]rule{}, texts: map[string]blobLines{},
-		sameAttributes: map[string]string{}, diffs: map[treePair][]Change{}, held: map[string]presence{}, blobs: map[place]string{},
+		sameAttributes: map[string]string{}, diffs: map[treePair][]Change{}, blobs: map[place]string{},
 	}
 }
 

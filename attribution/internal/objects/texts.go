@@ -85,3 +85,14 @@ func (s *Store) dataOf(ctx context.Context, blob string) ([]byte, bool) {
 	data, excluded, err := s.Text(ctx, blob)
 	return data, err == nil && excluded != record.Missing
 }
+
+// Pairs returns the lines of both versions of some files.
+func (s *Store) Pairs(ctx context.Context, changes []Change) []lines.Pair {
+	pairs := make([]lines.Pair, len(changes))
+	for n, c := range changes {
+		pairs[n] = lines.Pair{Created: c.Old == "", Deleted: c.New == ""}
+		pairs[n].Old, _ = s.Lines(ctx, c.Old)
+		pairs[n].New, _ = s.LinesLike(ctx, c.New, c.Old)
+	}
+	return pairs
+}
