@@ -3,6 +3,7 @@ package lines
 import (
 	"slices"
 	"sort"
+	"sync"
 )
 
 const (
@@ -40,10 +41,19 @@ func (d *differ) match(r region, depth int) {
 		r.newEnd--
 		d.mapping[r.newEnd] = r.oldEnd
 	}
-	if r.oldStart == r.oldEnd || r.newStart == r.newEnd {
-		return
+	if r.oldStart < r.oldEnd && r.newStart < r.newEnd {
+		d.matchMiddle(r, depth)
 	}
-	anchors := rising(d.uniquePairs(r))
+}
+
+var pairRooms = sync.Pool{New: func() any { return new([]pair) }}
+
+// matchMiddle matches a region whose ends differ.
+func (d *differ) matchMiddle(r region, depth int) {
+	room := pairRooms.Get().(*[]pair)
+	defer pairRooms.Put(room)
+	*room = d.uniquePairs((*room)[:0], r)
+	anchors := rising(*room)
 	switch {
 	case len(anchors) > 0 && depth < maxDepth:
 		d.matchBetween(r, anchors, depth)
@@ -84,7 +94,7 @@ func (d *differ) tooManyPairs(r region) bool {
 
 func (d *differ) matchBetween(r region, anchors []pair, depth int) {
 	for _, p := range anchors {
-		if r.oldStart < p.old {
+		if r.oldStart < p.old && r.newStart < p.new {
 			d.match(region{r.oldStart, p.old, r.newStart, p.new}, depth+1)
 		}
 		d.mapping[p.new] = p.old
@@ -94,29 +104,34 @@ func (d *differ) matchBetween(r region, anchors []pair, depth int) {
 	d.match(r, depth+1)
 }
 
-func (d *differ) uniquePairs(r region) []pair {
-	type tally struct{ at, old, new int32 }
+// uniquePairs adds the significant lines that each side of a region has once.
+func (d *differ) uniquePairs(pairs []pair, r region) []pair {
+	const (
+		absent   = 0
+		repeated = -1
+	)
 	old := indexOf(d.old[r.oldStart:r.oldEnd])
 	defer old.release()
-	tallies := make([]tally, len(old.text))
-	for _, first := range old.first {
-		tallies[first].old++
+	// Each old line gets its place in the new side, counted from 1.
+	places := old.counters()
+	for n, first := range old.first {
+		if int(first) != n {
+			places[first] = repeated
+		}
 	}
 	for n, first := range old.findEach(d.new[r.newStart:r.newEnd]) {
-		if first != None {
-			tallies[first].at = int32(n)
-			tallies[first].new++
+		switch {
+		case first == None:
+		case places[first] == absent:
+			places[first] = int32(n + 1)
+		default:
+			places[first] = repeated
 		}
 	}
-	var pairs []pair
-	for n, t := range tallies {
-		if t.old != 1 || t.new != 1 || !Significant(old.text[n]) {
-			continue
+	for n, place := range places {
+		if place > absent && Significant(old.text[n]) {
+			pairs = append(pairs, pair{r.oldStart + n, r.newStart + int(place) - 1})
 		}
-		if pairs == nil {
-			pairs = make([]pair, 0, len(tallies)-n)
-		}
-		pairs = append(pairs, pair{r.oldStart + n, r.newStart + int(t.at)})
 	}
 	return pairs
 }

@@ -16,6 +16,7 @@ type index struct {
 	// slots is a hash table of first lines, counted from 1.
 	slots []int32
 	seed  maphash.Seed
+	room  []int32
 }
 
 var indexes = sync.Pool{New: func() any { return &index{seed: maphash.MakeSeed()} }}
@@ -45,6 +46,12 @@ func zeroed[T any](room []T, length int) []T {
 func (x *index) release() {
 	x.text = nil
 	indexes.Put(x)
+}
+
+// counters returns a zero for each line, in memory that goes with the index.
+func (x *index) counters() []int32 {
+	x.room = zeroed(x.room, len(x.text))
+	return x.room
 }
 
 // slotOf returns the slot that has a key, or else the free one that it would get.
@@ -89,7 +96,7 @@ func (x *index) findEach(other Text) func(yield func(line, first int) bool) {
 func Gained(old, new Text) []int {
 	x := indexOf(old)
 	defer x.release()
-	left := make([]int32, len(old))
+	left := x.counters()
 	for _, first := range x.first {
 		left[first]++
 	}

@@ -80,17 +80,15 @@ func (s *restyler) mayBeRestyled(r region) bool {
 		return true
 	}
 	old, new := s.readRegion(r)
-	if old.hasOddLine() || new.hasOddLine() {
+	if old.hasUnderline() || new.hasUnderline() {
 		return true
 	}
 	for i, key := range old.keys {
 		letters := old.line(i)
 		for j, other := range new.keys {
-			if len(letters) == 0 {
-				if key != other && len(new.line(j)) == 0 && sameUnstyled(key, other) {
-					return true
-				}
-			} else if startAlike(letters, new.line(j)) && key != other && endTogether(old, new, i, j) {
+			otherLetters := new.line(j)
+			isOther := len(letters) > 0 && len(otherLetters) > 0 && letters[0] != otherLetters[0]
+			if !isOther && key != other && s.mayPair(old, new, i, j) {
 				return true
 			}
 		}
@@ -98,18 +96,41 @@ func (s *restyler) mayBeRestyled(r region) bool {
 	return false
 }
 
-// hasOddLine reports whether a line has no letters to go by, and is more than brackets or an empty comment.
-func (l *lettering) hasOddLine() bool {
-	for i, key := range l.keys {
-		if len(l.line(i)) == 0 && key != "//" && strings.Trim(key, "(){}[],;") != "" {
-			return true
-		}
-	}
-	return false
+func (l *lettering) hasUnderline() bool {
+	return slices.ContainsFunc(l.keys, func(key string) bool { return headingMarks(key) != "" })
 }
 
-func startAlike(a, b []byte) bool {
-	return len(b) > 0 && a[0] == b[0] && (bytes.HasPrefix(a, b) || bytes.HasPrefix(b, a))
+// mayPair reports whether two different lines may be one in two styles, or start the same text.
+func (s *restyler) mayPair(old, new *lettering, i, j int) bool {
+	key := old.keys[i]
+	other := new.keys[j]
+	oldHasLetters := len(old.line(i)) > 0
+	newHasLetters := len(new.line(j)) > 0
+	switch {
+	case oldHasLetters && newHasLetters:
+		return endTogether(old, new, i, j)
+	case oldHasLetters:
+		return !isEmptyLine(other) && endTogether(old, new, i, j)
+	case newHasLetters:
+		return !isEmptyLine(key) && endTogether(old, new, i, j)
+	case isEmptyLine(key) && isEmptyLine(other):
+		return sameUnstyled(key, other)
+	case isEmptyLine(key) || isEmptyLine(other):
+		return bareOrBracket(s.dialect().respellKey(key)) == bareOrBracket(s.dialect().respellKey(other))
+	}
+	return true
+}
+
+// isEmptyLine knows the lines that have one spelling, and no text that could be joined to another's.
+func isEmptyLine(key string) bool {
+	for i := range len(key) {
+		switch key[i] {
+		case '(', ')', '{', '}', '[', ']', ',', ';':
+		default:
+			return key == "//"
+		}
+	}
+	return true
 }
 
 // endTogether reports whether the lines from i and from j on have the same letters up to the end of a line of each.

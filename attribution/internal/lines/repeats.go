@@ -14,7 +14,7 @@ const runLength = 24
 func (d *differ) matchRepeats(r region, depth int) {
 	runs := differ{old: runKeys(d.old[r.oldStart:r.oldEnd]), new: runKeys(d.new[r.newStart:r.newEnd])}
 	var anchors []pair
-	for _, p := range rising(runs.uniquePairs(region{0, len(runs.old), 0, len(runs.new)})) {
+	for _, p := range rising(runs.uniquePairs(nil, region{0, len(runs.old), 0, len(runs.new)})) {
 		if d.old[r.oldStart+p.old] == d.new[r.newStart+p.new] {
 			anchors = append(anchors, pair{r.oldStart + p.old, r.newStart + p.new})
 		}

@@ -220,7 +220,7 @@ func (d dialect) respellKey(key string) string {
 // headingMarks returns the marks that make the same heading as an underline does, or "".
 func headingMarks(underline string) string {
 	switch {
-	case len(underline) < 2:
+	case len(underline) < 2 || underline[0] != underline[1]:
 		return ""
 	case strings.Trim(underline, "=") == "":
 		return "#"

@@ -16,12 +16,12 @@ type paths struct {
 	// held says of some files whether one tree has them.
 	tree string
 	held map[string]bool
-	// trails has the latest answer for each path that a commit lacked.
-	trails map[string]trail
+	// renamings has the latest answer for each path that a commit lacked.
+	renamings map[string]renaming
 }
 
-// trail leads from the last commit that has a path to a later one.
-type trail struct {
+// renaming leads from the last commit that has a path to a later one.
+type renaming struct {
 	end     string
 	commits int
 	// path is the file's latest name, and lost is set once it has been deleted under that.
@@ -63,7 +63,7 @@ func (s *Store) moveHeldTo(ctx context.Context, tree string) {
 
 // RenamedTo follows a path that a commit lacks from the last ancestor that has it. It returns the path itself if it was not renamed.
 func (s *Store) RenamedTo(ctx context.Context, tip *Commit, path string) string {
-	since, t := s.findTrail(ctx, tip, path)
+	since, t := s.findRenaming(ctx, tip, path)
 	for n := len(since) - 1; n > 0 && !t.lost; n-- {
 		if blob, _ := s.Blob(ctx, since[n-1].Tree, t.path); blob != "" {
 			continue
@@ -74,12 +74,12 @@ func (s *Store) RenamedTo(ctx context.Context, tip *Commit, path string) string 
 	}
 	t.end = tip.ID
 	t.commits += len(since) - 1
-	if s.paths.trails == nil {
-		s.paths.trails = map[string]trail{}
+	if s.paths.renamings == nil {
+		s.paths.renamings = map[string]renaming{}
 	}
 	// A commit that is yet to be made has no id.
 	if IsID(tip.ID) {
-		s.paths.trails[path] = t
+		s.paths.renamings[path] = t
 	}
 	if t.commits > renameReach {
 		return path
@@ -87,9 +87,9 @@ func (s *Store) RenamedTo(ctx context.Context, tip *Commit, path string) string 
 	return t.path
 }
 
-// findTrail lists a commit and its first parents, down to one that has a path or at which its trail is known.
-func (s *Store) findTrail(ctx context.Context, tip *Commit, path string) ([]*Commit, trail) {
-	known, isKnown := s.paths.trails[path]
+// findRenaming lists a commit and its first parents, down to one that has a path or at which its renaming is known.
+func (s *Store) findRenaming(ctx context.Context, tip *Commit, path string) ([]*Commit, renaming) {
+	known, isKnown := s.paths.renamings[path]
 	since := []*Commit{tip}
 	for {
 		last := since[len(since)-1]
@@ -97,15 +97,15 @@ func (s *Store) findTrail(ctx context.Context, tip *Commit, path string) ([]*Com
 			return since, known
 		}
 		if len(last.Parents) == 0 || len(since) > renameReach {
-			return since, trail{path: path, lost: true}
+			return since, renaming{path: path, lost: true}
 		}
 		parent, err := s.Commit(ctx, last.Parents[0])
 		if err != nil {
-			return since, trail{path: path, lost: true}
+			return since, renaming{path: path, lost: true}
 		}
 		since = append(since, parent)
 		if blob, _ := s.Blob(ctx, parent.Tree, path); blob != "" {
-			return since, trail{path: path}
+			return since, renaming{path: path}
 		}
 	}
 }
