@@ -115,14 +115,15 @@ func remainingLines(_ context.Context, d *Draft, e Evidence) error {
 	if e.Consume && e.Journal.Damaged > 0 {
 		e.Remaining = record.ReasonDamaged.Owner() // The lost part of the journal may have claimed them.
 	}
+	remaining := new(e.Remaining)
 	for _, f := range d.files {
 		for _, j := range f.unassigned {
-			f.owners[j] = &e.Remaining
+			f.owners[j] = remaining
 		}
 		f.unassigned = nil
 		for _, i := range f.removed {
 			if !f.removers.has(i) {
-				f.removers[i] = &e.Remaining
+				f.removers[i] = remaining
 			}
 		}
 	}

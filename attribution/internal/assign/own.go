@@ -19,9 +19,9 @@ func fromOwnRecord(_ context.Context, d *Draft, e Evidence) error {
 		f.owners = ownersOf(entry.Added, len(f.new))
 		f.unassigned = nil
 		f.removed = nil
-		for j, owner := range f.owners {
-			if owner != nil && maybeRecordedElsewhere(*owner) && entry.Lines == len(f.new) {
-				f.owners[j] = nil
+		for _, j := range f.owners.lines() {
+			if maybeRecordedElsewhere(f.owners.at(j)) && entry.Lines == len(f.new) {
+				delete(f.owners, j)
 				f.unkeep(j)
 				f.unassigned = append(f.unassigned, j)
 			}

@@ -1,50 +1,65 @@
 package assign
 
-import "github.com/trace/trace/attribution/record"
+import (
+	"maps"
+	"slices"
 
-// owners has an entry for each line of a version. An owner is large and few lines have one, so neighbours share it.
-type owners []*record.Owner
+	"github.com/trace/trace/attribution/record"
+)
 
-// ownersOf returns the owners that some spans give to a text of n lines.
-func ownersOf(spans []record.Span, n int) owners {
-	o := make(owners, n)
+// owners holds the owners that some lines of a version have been given. An owner is large, so neighbours share it.
+type owners map[int]*record.Owner
+
+// ownersOf returns the owners that some spans give to a text of so many lines.
+func ownersOf(spans []record.Span, length int) owners {
+	o := owners{}
 	for _, span := range spans {
-		for i := max(span.Start, 1); i <= min(span.End, n); i++ {
+		for i := max(span.Start, 1); i <= min(span.End, length); i++ {
 			o[i-1] = &span.Owner
 		}
 	}
 	return o
 }
 
-func (o owners) has(line int) bool { return o[line] != nil && o[line].Kind != "" }
+func (o owners) has(line int) bool { return o[line] != nil }
 
 func (o owners) at(line int) record.Owner {
-	if o[line] == nil {
-		return record.Owner{}
+	if owner := o[line]; owner != nil {
+		return *owner
 	}
-	return *o[line]
+	return record.Owner{}
 }
 
 func (o owners) set(line int, owner record.Owner) {
-	if line > 0 && o[line-1] != nil && *o[line-1] == owner {
-		o[line] = o[line-1]
-	} else {
+	switch above := o[line-1]; {
+	case owner.Kind == "":
+		delete(o, line)
+	case above != nil && *above == owner:
+		o[line] = above
+	default:
 		o[line] = new(owner)
 	}
 }
 
-// spans joins neighbours of one owner, and leaves out lines that have none.
+// lines lists the lines that have an owner, in order.
+func (o owners) lines() []int {
+	all := slices.AppendSeq(make([]int, 0, len(o)), maps.Keys(o))
+	slices.Sort(all)
+	return all
+}
+
+// spans joins neighbours of one owner.
 func (o owners) spans() []record.Span {
 	var spans []record.Span
-	for i, owner := range o {
-		if owner == nil || owner.Kind == "" {
-			continue
-		}
-		if n := len(spans) - 1; n >= 0 && spans[n].End == i && (owner == o[i-1] || *owner == *o[i-1]) {
+	var above *record.Owner
+	for _, i := range o.lines() {
+		owner := o[i]
+		if n := len(spans) - 1; n >= 0 && spans[n].End == i && (owner == above || *owner == *above) {
 			spans[n].End++
 		} else {
 			spans = append(spans, record.Span{Start: i + 1, End: i + 1, Owner: *owner})
 		}
+		above = owner
 	}
 	return spans
 }

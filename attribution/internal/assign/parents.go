@@ -24,12 +24,12 @@ func keptFromFirstParent(_ context.Context, d *Draft, _ Evidence) error {
 		f.origins = carried.Origins
 		f.sources = &sources
 		f.strict = carried.Strict
-		f.owners = make(owners, len(f.new))
-		f.removers = make(owners, len(f.old))
 		f.unassigned = carried.Fresh()
 		if len(d.commit.Parents) < 2 {
 			f.removed = carried.Removed()
 		}
+		f.owners = make(owners, len(f.unassigned))
+		f.removers = make(owners, len(f.removed))
 	}
 	if d.only != "" {
 		d.files = slices.DeleteFunc(d.files, func(f *file) bool { return f.Path != d.only })

@@ -36,7 +36,8 @@ func (d *Draft) beforeRevert(ctx context.Context) []string {
 }
 
 func (d *Draft) doubtPutBack(ctx context.Context, f *file, undone string) {
-	if !slices.ContainsFunc(f.owners, isAI) {
+	isAI := func(j int) bool { return f.owners.at(j).Kind == record.AI }
+	if !slices.ContainsFunc(f.owners.lines(), isAI) {
 		return
 	}
 	blob := d.history.Objects.BlobAt(ctx, undone, f.Path)
@@ -46,16 +47,16 @@ func (d *Draft) doubtPutBack(ctx context.Context, f *file, undone string) {
 	other, _ := d.history.Objects.Lines(ctx, blob)
 	mapping := lines.Align(other, f.new).Mapping
 	lost := lines.Align(f.old, other).Mapping
-	earlier := make(owners, len(f.new))
+	earlier := owners{}
 	lookup := d.newLookup()
 	for j, i := range mapping {
-		if isAI(f.owners[j]) && i != lines.None && lost[i] == lines.None {
+		if i != lines.None && lost[i] == lines.None && isAI(j) {
 			lookup.askFor(ctx, earlier, j, undone, position{record.Source{Path: f.Path, Blob: blob}, i})
 		}
 	}
 	adopt(ctx, lookup)
 	var persons []int
-	for j := range earlier {
+	for _, j := range earlier.lines() {
 		if earlier.at(j).Kind == record.Human {
 			persons = append(persons, j)
 		}
@@ -73,5 +74,3 @@ func (d *Draft) doubtPutBack(ctx context.Context, f *file, undone string) {
 		}
 	}
 }
-
-func isAI(owner *record.Owner) bool { return owner != nil && owner.Kind == record.AI }

@@ -69,7 +69,16 @@ func (s *restyler) readRegion(r region) (old, new *lettering) {
 
 // hasSameLetters reports whether both sides of a region may hold the same text throughout.
 func (s *restyler) hasSameLetters(r region) bool {
-	old, new := s.readRegion(r)
+	for r.oldStart < r.oldEnd && r.newStart < r.newEnd && s.old[r.oldStart] == s.new[r.newStart] {
+		r.oldStart++
+		r.newStart++
+	}
+	// The first lines mostly decide.
+	old, new := s.readRegion(region{r.oldStart, min(r.oldStart+2, r.oldEnd), r.newStart, min(r.newStart+2, r.newEnd)})
+	if !bytes.HasPrefix(old.letters, new.letters) && !bytes.HasPrefix(new.letters, old.letters) {
+		return false
+	}
+	old, new = s.readRegion(r)
 	return bytes.Equal(old.letters, new.letters)
 }
 

@@ -37,7 +37,7 @@ func alignStrict(old, new Text) (aligned Alignment, repetitive bool) {
 	for _, r := range gaps(d.mapping, d.mapping.Fresh(), new, len(old)) {
 		oldPart := old[r.oldStart:r.oldEnd]
 		newPart := new[r.newStart:r.newEnd]
-		if !slices.ContainsFunc(oldPart, Significant) || !slices.ContainsFunc(newPart, Significant) {
+		if !slices.ContainsFunc(newPart, Significant) || !mayHaveGroups(oldPart, newPart) {
 			continue
 		}
 		if groups := findGroups(r, flatten(oldPart), flatten(newPart)); len(groups) > 0 {
@@ -139,6 +139,37 @@ func commentMarker(key string) string {
 		return key[:1]
 	}
 	return ""
+}
+
+// mayHaveGroups spares most regions the search: a group starts with two different lines, of which one goes on where the other ends.
+func mayHaveGroups(old, new Text) bool {
+	const mostPairs = 1 << 12
+	isLarge := len(old)*len(new) > mostPairs
+	for _, key := range old {
+		mayStartGroup := func(other string) bool { return other != "" && other != key && startAlike(key, other) }
+		if Significant(key) && (isLarge || slices.ContainsFunc(new, mayStartGroup)) {
+			return true
+		}
+	}
+	return false
+}
+
+// startAlike reports whether one key is the start of another, but for what [flatten] drops.
+func startAlike(a, b string) bool {
+	for a != "" && b != "" {
+		switch {
+		case a[0] == b[0]:
+			a = a[1:]
+			b = b[1:]
+		case a[0] == ' ' || a[0] == ',' || a == `\`:
+			a = a[1:]
+		case b[0] == ' ' || b[0] == ',' || b == `\`:
+			b = b[1:]
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 // findGroups returns the groups of a region in order, given its lines.

@@ -122,7 +122,11 @@ func plainPrefix(found string) string {
 
 // withoutElementTypes goes twice, since one brace can end a type and start the next.
 func withoutElementTypes(pattern *regexp.Regexp, key string) string {
-	return pattern.ReplaceAllString(pattern.ReplaceAllString(key, "$1{"), "$1{")
+	key = pattern.ReplaceAllString(key, "$1{")
+	if hasElementType(key) {
+		key = pattern.ReplaceAllString(key, "$1{")
+	}
+	return key
 }
 
 func plainTableRule(found string) string {
