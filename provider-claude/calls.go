@@ -19,7 +19,7 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 		// A call can wait long for its turn, so its request may lie further back than its result.
 		var list callList
 		for _, from := range []time.Time{since, since.Add(-time.Hour), {}} {
-			list = callList{since: since.Truncate(time.Second), asked: map[string]agent.Call{}}
+			list = callList{since: since.Truncate(time.Second), asked: map[string]request{}}
 			if err := native.Since(source.Path, from, list.visit); err != nil {
 				return nil, err
 			}
@@ -34,9 +34,15 @@ func (provider) Calls(transcript agent.Transcript, since time.Time) ([]agent.Cal
 
 type callList struct {
 	since   time.Time
-	asked   map[string]agent.Call
+	asked   map[string]request
 	ran     native.Timeline
 	orphans bool // a result came without its request
+}
+
+// request is a call as the transcript has it. Most lie before the time that is asked for, and are never decoded.
+type request struct {
+	block gjson.Result
+	cwd   string
 }
 
 func (l *callList) visit(record gjson.Result) {
@@ -47,8 +53,7 @@ func (l *callList) visit(record gjson.Result) {
 	for _, block := range blocks(row.message.Get("content")) {
 		switch block.Get("type").Str {
 		case agent.ToolUseBlock:
-			id := block.Get("id").Str
-			l.asked[id] = newCall(id, block.Get("name").Str, block.Get("input"), row.cwd)
+			l.asked[block.Get("id").Str] = request{block: block, cwd: row.cwd}
 		case agent.ToolResultBlock:
 			l.result(row, block)
 		}
@@ -65,12 +70,16 @@ func showsThatItRan(text string) bool {
 
 func (l *callList) result(row row, block gjson.Result) {
 	id := block.Get("tool_use_id").Str
-	call, known := l.asked[id]
+	asked, known := l.asked[id]
 	delete(l.asked, id)
 	if row.at.Before(l.since) {
 		return
 	}
-	l.orphans = l.orphans || !known
+	if !known {
+		l.orphans = true
+		return
+	}
+	call := newCall(id, asked.block.Get("name").Str, asked.block.Get("input"), asked.cwd)
 	call.Failed = block.Get("is_error").Bool()
 	text := cmp.Or(block.Get("content").Str, block.Get("content.0.text").Str)
 	ran := row.permitted || showsThatItRan(text)

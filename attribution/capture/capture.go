@@ -24,6 +24,9 @@ type Recorder struct {
 	// Calls is [agent.CallLister] for a session that w has recorded. It gives
 	// no calls for an agent without that ability, and may be nil.
 	Calls func(w workspace.Workspace, session string, since time.Time) ([]agent.Call, error)
+	// Stamp returns a text that changes whenever the files that Calls reads do, or ""
+	// if it cannot tell. It spares a checkpoint the same search again, and may be nil.
+	Stamp func(w workspace.Workspace, session string) string
 	// Now is the clock. With nil it is time.Now.
 	Now func() time.Time
 }
@@ -110,6 +113,8 @@ type observer struct {
 
 	home  *site
 	sites map[string]*site // by folder; nil where nothing is recorded
+	// resolved holds the paths of edits without their links. A turn edits the same files many times.
+	resolved map[string]string
 
 	outcome Outcome
 	err     error
@@ -123,7 +128,7 @@ func (r Recorder) clock() time.Time {
 }
 
 func (r Recorder) observer(ctx context.Context, home workspace.Workspace) *observer {
-	o := &observer{Recorder: r, ctx: ctx, now: r.clock(), sites: map[string]*site{}}
+	o := &observer{Recorder: r, ctx: ctx, now: r.clock(), sites: map[string]*site{}, resolved: map[string]string{}}
 	if home.Root != "" {
 		o.home = &site{home}
 		o.sites[home.Root] = o.home

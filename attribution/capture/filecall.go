@@ -8,7 +8,6 @@ import (
 	"github.com/trace/trace/attribution/capture/internal/edit"
 	"github.com/trace/trace/attribution/internal/opencall"
 	"github.com/trace/trace/tracecore/agent"
-	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/journal"
 )
 
@@ -46,11 +45,11 @@ func (o *observer) place(edits []agent.FileEdit) (placed []siteEdits) {
 		placed[i].edits = append(placed[i].edits, e)
 	}
 	for _, e := range edits {
-		from, source := o.locate(files.Resolve(e.Path))
+		from, source := o.locate(o.resolve(e.Path))
 		to := from
 		path := source
 		if e.MoveTo != "" {
-			to, path = o.locate(files.Resolve(e.MoveTo))
+			to, path = o.locate(o.resolve(e.MoveTo))
 		}
 		if from == to {
 			add(to, fileEdit{e, source, path})
@@ -114,7 +113,7 @@ func (o *observer) afterFileCall() {
 
 func (o *observer) keepDrafts(call agent.Call) {
 	for _, e := range call.Edits {
-		path := files.Resolve(e.Path)
+		path := o.resolve(e.Path)
 		if s, _ := o.locate(path); s == nil && !call.Failed {
 			wrote, _ := edit.Texts(e)
 			o.keepDraft(path, wrote)

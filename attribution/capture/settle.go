@@ -23,6 +23,8 @@ type turn struct {
 	opencall.Caller
 	// Since is the time up to which its transcript has been searched for them.
 	Since time.Time `json:"since"`
+	// Searched is the transcript's stamp just before that search.
+	Searched string `json:"searched,omitempty"`
 
 	file string
 }
@@ -88,7 +90,7 @@ func (o *observer) settleSession() {
 	}
 	switch {
 	case event.Kind == agent.Prompt && event.Subagent == "":
-		o.ok(workspace.WriteJSON(turnFile, turn{Version: opencall.Version, Caller: opencall.Caller{Agent: o.info.Name, Session: event.Session, Model: event.Model}, Since: o.now}))
+		o.ok(workspace.WriteJSON(turnFile, turn{Version: opencall.Version, Caller: opencall.Caller{Agent: o.info.Name, Session: event.Session, Model: event.Model}, Since: o.now.UTC()}))
 	case event.Kind == agent.SessionEnd:
 		o.remove(turnFile)
 		o.prune(s)
@@ -182,16 +184,32 @@ func (o *observer) checkpoint(origin Origin) {
 		}
 	}
 	for _, t := range o.latestTurns(paths) {
-		if o.recoverUnseen(s, t, calls) {
-			t.Since = o.now
-			o.ok(workspace.WriteJSON(t.file, t))
-		}
+		o.searchTurn(t, calls)
 	}
 	for _, call := range calls {
 		if call.Shell != nil && !opencall.Stale(call.file, o.now) {
 			o.settleHere(call, origin)
 		}
 	}
+}
+
+// searchTurn recovers the calls of a turn that goes on, unless its transcript is as it was at the last search.
+func (o *observer) searchTurn(t *turn, open []*openCall) {
+	stamp := ""
+	if o.Stamp != nil {
+		stamp = o.Stamp(o.home.Workspace, t.Session)
+	}
+	if stamp != "" && stamp == t.Searched {
+		return
+	}
+	if !o.recoverUnseen(o.home, t, open) {
+		return
+	}
+	t.Since = o.now.UTC()
+	if o.err == nil {
+		t.Searched = stamp
+	}
+	o.ok(workspace.WriteJSON(t.file, t))
 }
 
 // settleHere settles a call for the home checkout, which it may have made itself.

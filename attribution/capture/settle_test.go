@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -109,6 +110,43 @@ func TestFileCallThatNoHookSaw(t *testing.T) {
 	s.fire(turnEnd)
 	s.expect("all c: () -> seen", "all a: 1 2 3 mine -> x 2 3 mine", "doubt b: () -> y")
 	assert.Empty(t, s.stateFiles())
+}
+
+func TestATranscriptIsSearchedAgainOnlyIfItHasChanged(t *testing.T) {
+	s := newSession(t)
+	stamp := "one call"
+	searches := 0
+	var failure error
+	s.recorder.Stamp = func(workspace.Workspace, string) string { return stamp }
+	s.recorder.Calls = func(workspace.Workspace, string, time.Time) ([]agent.Call, error) {
+		searches++
+		return s.listed, failure
+	}
+	unseen := func(name string) {
+		s.Write(name, "x\n")
+		call := fileCall(s.writing(name, "x\n"))
+		call.ID = name
+		s.listed = append(s.listed, call)
+	}
+	s.fire(prompt)
+	unseen("b")
+	s.checkpoint(Origin{})
+	s.checkpoint(Origin{})
+	assert.Equal(t, 1, searches)
+
+	unseen("c")
+	stamp = "two calls"
+	failure = errors.New("a part cannot be read")
+	require.ErrorIs(t, s.recorder.Checkpoint(t.Context(), s.home, Origin{}), failure)
+	failure = nil
+	s.checkpoint(Origin{})
+	assert.Equal(t, 3, searches, "a search that failed is repeated")
+
+	stamp = ""
+	s.checkpoint(Origin{})
+	s.checkpoint(Origin{})
+	assert.Equal(t, 5, searches, "without a stamp, nothing is known")
+	s.expect("doubt b: () -> x", "doubt c: () -> x")
 }
 
 func TestCheckpointInsideACall(t *testing.T) {

@@ -48,6 +48,15 @@ func (o *observer) siteOf(dir string) *site {
 	return s
 }
 
+func (o *observer) resolve(path string) string {
+	resolved, ok := o.resolved[path]
+	if !ok {
+		resolved = files.Resolve(path)
+		o.resolved[path] = resolved
+	}
+	return resolved
+}
+
 // locate returns the site of a file and its path there, or nil if it is not
 // recorded. The links in path must be resolved.
 func (o *observer) locate(path string) (*site, string) {

@@ -58,8 +58,6 @@ func BenchmarkPush(b *testing.B) {
 	for name, turnsEnd := range map[string]bool{"second-of-100MB": true, "second-of-100MB-in-one-turn": false} {
 		b.Run(name, func(b *testing.B) {
 			w, s := longSession(b, 100*megabyte)
-			// The last ten seconds of a turn are searched again, and no real session writes all this in them.
-			time.Sleep(12 * time.Second)
 			push := func(file string) time.Duration {
 				if turnsEnd {
 					return turnAndPush(w, s, file).cpu

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
+	"os"
+	"strconv"
 	"time"
 
 	"github.com/trace/trace/attribution/capture"
@@ -22,7 +25,7 @@ var ErrUnknownSession = errors.New("no such session here")
 
 // Recorder returns a recorder that reaches the checkouts that open accepts.
 func Recorder(now func() time.Time, open func(context.Context, string) (workspace.Workspace, bool)) capture.Recorder {
-	return capture.Recorder{Open: open, Calls: callsThatRan, Now: now}
+	return capture.Recorder{Open: open, Calls: callsThatRan, Stamp: transcriptStamp, Now: now}
 }
 
 func recorderOfOptedIn(env tracecore.Env, now func() time.Time) capture.Recorder {
@@ -92,4 +95,25 @@ func callsThatRan(w workspace.Workspace, id string, since time.Time) ([]agent.Ca
 		return nil, err
 	}
 	return lister.Calls(transcript, since)
+}
+
+// transcriptStamp sums up the places, sizes and times of the files that [callsThatRan] reads.
+func transcriptStamp(w workspace.Workspace, id string) string {
+	session, err := Session(w, id)
+	if err != nil {
+		return ""
+	}
+	transcript, err := session.Live()
+	if err != nil {
+		return ""
+	}
+	sum := fnv.New64a()
+	for _, source := range transcript.Sources {
+		info, err := os.Stat(source.Path)
+		if err != nil {
+			return ""
+		}
+		_, _ = fmt.Fprintln(sum, source.Path, info.Size(), info.ModTime().UnixNano())
+	}
+	return strconv.FormatUint(sum.Sum64(), 16)
 }
