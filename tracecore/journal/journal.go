@@ -127,8 +127,12 @@ func readFrom(path string, offset int64) ([]byte, int64, error) {
 		return nil, offset, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.NewSectionReader(file, offset, info.Size()-offset))
-	return data, offset, err
+	data := make([]byte, info.Size()-offset)
+	n, err := file.ReadAt(data, offset)
+	if errors.Is(err, io.EOF) {
+		err = nil // It shrank while we read.
+	}
+	return data[:n], offset, err
 }
 
 func parseLine(line []byte) (Fact, bool) {

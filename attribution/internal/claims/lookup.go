@@ -51,6 +51,11 @@ func (l *Ledger) Find(path string, text lines.Text, open []int, when int64, chan
 		Brought: state.Brought, Copied: state.Copied, Made: state.Made, Latest: state.anyClaim(),
 		ledger: l, text: text, state: state, occurrences: make([][]occurrence, len(text)),
 	}
+	// Nearly every line is found once, so one allocation serves them all.
+	first := make([]occurrence, len(text))
+	for j := range first {
+		found.occurrences[j] = first[j : j : j+1]
+	}
 	for _, n := range l.nearest(state, text, when) {
 		found.readAgainst(n)
 	}

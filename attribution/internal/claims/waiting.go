@@ -24,7 +24,9 @@ type waitingLines struct {
 	paths map[string]waitingPath
 	// bySum lists paths in the order in which they came. Some may have lost the line since.
 	bySum map[uint32][]string
-	added int
+	// unindexed is what bySum still lacks. Most commits never ask it.
+	unindexed []waitingPath
+	added     int
 	// outdated lists the states that have changed since their lines were listed.
 	outdated []*pathState
 }
@@ -44,11 +46,19 @@ func (w *waitingLines) set(path string, sums sumSet) {
 	}
 	w.added++
 	w.paths[path] = waitingPath{Path: path, Sums: sums, order: w.added}
-	for _, sum := range sums {
-		if holders := w.bySum[sum]; len(holders) == 0 || holders[len(holders)-1] != path {
-			w.bySum[sum] = last(append(holders, path), 8*maxRecent)
+	w.unindexed = append(w.unindexed, w.paths[path])
+}
+
+// index brings bySum up to date.
+func (w *waitingLines) index() {
+	for _, p := range w.unindexed {
+		for _, sum := range p.Sums {
+			if holders := w.bySum[sum]; len(holders) == 0 || holders[len(holders)-1] != p.Path {
+				w.bySum[sum] = last(append(holders, p.Path), 8*maxRecent)
+			}
 		}
 	}
+	w.unindexed = nil
 }
 
 // list returns what is to be saved, oldest first.
@@ -81,6 +91,7 @@ func (l *Ledger) updateWaiting() {
 // holders lists the paths that hold or held a marked line with one of the sums, latest first.
 func (l *Ledger) holders(sums sumSet) []string {
 	l.updateWaiting()
+	l.waiting.index()
 	tried := map[string]bool{}
 	var paths []string
 	for _, sum := range sums {
