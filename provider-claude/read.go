@@ -116,6 +116,7 @@ func onlyToolResults(content gjson.Result) bool {
 }
 
 func (r *reader) row(line []byte, outline gjson.Result) error {
+	outline = withoutContent(outline)
 	row := parseRow(outline)
 	content := row.message.Get("content")
 	if len(outline.Raw) < len(line) && row.kind != agent.Assistant && !onlyToolResults(content) {

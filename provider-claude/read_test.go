@@ -98,6 +98,15 @@ func TestSubagentsSkillsAndCopies(t *testing.T) {
 	assert.Equal(t, []agent.SkillUse{{Name: "kit:tidy", Dir: "/p/tidy", Source: "plugin", Time: minute(3), InSubagent: true}}, summary.Skills)
 }
 
+func TestALongPromptIsReadWhole(t *testing.T) {
+	t.Parallel()
+	text := "Base directory for this skill: /skills/deploy\n" + strings.Repeat("A step.\n", 100)
+	transcript := agenttest.FromLines(t, provider, "s.jsonl", row("user", 1, fmt.Sprintf(`"isMeta":true,"message":{"content":%q}`, text)))
+	_, summary := agenttest.Read(t, provider, transcript)
+	require.Len(t, summary.Skills, 1)
+	assert.Equal(t, "/skills/deploy", summary.Skills[0].Dir)
+}
+
 func TestCallsTellRunFromRefused(t *testing.T) {
 	t.Parallel()
 	const command = `{"command":"make"}`

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -70,6 +71,24 @@ func TestResolveAndWithin(t *testing.T) {
 	assert.Equal(t, "real/not/yet", rel)
 	_, inside = files.Within(dir, dir+"-sibling")
 	assert.False(t, inside)
+}
+
+func TestNoLineIsLostWhenTheBufferGrows(t *testing.T) {
+	t.Parallel()
+	const count = 3000
+	line := func(n int) string { return strconv.Itoa(n) + strings.Repeat("x", n) }
+	var input strings.Builder
+	for n := range count {
+		input.WriteString(line(n) + "\n")
+	}
+	lines := files.NewLines(strings.NewReader(input.String()))
+	for n := range count {
+		got, err := lines.Next()
+		require.NoError(t, err)
+		require.Equal(t, line(n), string(got))
+	}
+	_, end := lines.Span()
+	assert.EqualValues(t, input.Len(), end)
 }
 
 func TestLines(t *testing.T) {

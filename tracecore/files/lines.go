@@ -11,6 +11,12 @@ import (
 // MaxLine is the longest line of a transcript or session stream.
 const MaxLine = 64 << 20
 
+// An input that turns out to be long is read in larger steps.
+const (
+	longInput   = 1 << 20
+	largeBuffer = 256 << 10
+)
+
 // ErrLineTooLong means that one line was skipped. Reading can go on after it.
 var ErrLineTooLong = errors.New("line is longer than " + strconv.Itoa(MaxLine>>20) + " MiB")
 
@@ -63,6 +69,10 @@ func (l *Lines) Next() ([]byte, error) {
 }
 
 func (l *Lines) read() ([]byte, error) {
+	if l.end > longInput && l.reader.Size() < largeBuffer {
+		// The old buffer is used up first, and then passed by.
+		l.reader = bufio.NewReaderSize(l.reader, largeBuffer)
+	}
 	l.long = l.long[:0]
 	for size := 0; ; {
 		part, err := l.reader.ReadSlice('\n')

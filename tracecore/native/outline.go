@@ -55,18 +55,8 @@ func appendOutline(outline, data []byte) []byte {
 
 // closingQuote returns the end of the string whose content starts at the offset, or -1 if it is malformed.
 func closingQuote(data []byte, at int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for at < len(data) {
-		// Eight bytes at a time, up to the first quote, backslash or control byte.
-		if at+8 <= len(data) {
-			word := binary.LittleEndian.Uint64(data[at:])
-			special := (((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones) | (word - ' '*ones)) &^ word & highs
-			if special == 0 {
-				at += 8
-				continue
-			}
-			at += bits.TrailingZeros64(special) / 8
-		}
+		at = skipPlain(data, at)
 		switch c := data[at]; {
 		case c == '"':
 			return at
@@ -83,6 +73,36 @@ func closingQuote(data []byte, at int) int {
 	}
 	return -1
 }
+
+// Masks for each byte of a word: its lowest bit, its highest, and all but the highest.
+const (
+	ones  = 0x0101010101010101
+	highs = 0x80 * ones
+	lows  = 0x7f * ones
+)
+
+// skipPlain goes on eight bytes at a time, up to a quote, a control byte, an escape or the last bytes of data.
+// It passes over \n and \t, since source code has so many that a stop at each would take most of the time.
+func skipPlain(data []byte, at int) int {
+	rest := data[at:]
+	for ; len(rest) > 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		next := binary.LittleEndian.Uint64(rest[1:])
+		// Each test sets the highest bit of the bytes that pass it.
+		// With one bit flipped, the quote is the byte just above the control bytes.
+		notQuoteOrControl := (word&lows ^ 0x02*ones) + (0x7f-' ')*ones
+		notBackslash := differs(word, '\\')
+		beforeOther := next | (differs(next, 'n') & differs(next, 't'))
+		plain := word | (notQuoteOrControl & (notBackslash | ^beforeOther))
+		if stops := highs &^ plain; stops != 0 {
+			return len(data) - len(rest) + bits.TrailingZeros64(stops)/8
+		}
+	}
+	return len(data) - len(rest)
+}
+
+// differs sets the highest bit of each byte of word whose other seven bits are not those of c.
+func differs(word, c uint64) uint64 { return (word&lows ^ c*ones) + lows }
 
 // escapeSize returns the length of the escape that follows a backslash, or 0 if there is none.
 func escapeSize(rest []byte) int {

@@ -118,6 +118,9 @@ func (r *Reader) Next() (Record, error) {
 // Writer writes a stream. The end record flushes it.
 type Writer struct {
 	out *bufio.Writer
+	// entryStart is what an entry record of lastStream begins with.
+	lastStream string
+	entryStart string
 }
 
 // NewWriter returns a writer. Start with Header, or with Copy of another stream's header.
@@ -145,14 +148,18 @@ func (w *Writer) Write(recordType string, v any) error {
 
 // Entry adds an entry, which must be valid JSON on one line.
 func (w *Writer) Entry(streamName string, entry []byte) error {
-	name, err := agent.Marshal(streamName)
-	if err != nil {
-		return err
+	if w.entryStart == "" || streamName != w.lastStream {
+		name, err := agent.Marshal(streamName)
+		if err != nil {
+			return err
+		}
+		w.lastStream = streamName
+		w.entryStart = entryPrefix + string(name[1:len(name)-1]) + entryInfix
 	}
 	// A bufio.Writer keeps its first error, so the last call reports any.
-	_, _ = fmt.Fprintf(w.out, "%s%s%s", entryPrefix, name[1:len(name)-1], entryInfix)
+	_, _ = w.out.WriteString(w.entryStart)
 	_, _ = w.out.Write(entry)
-	_, err = w.out.WriteString("}\n")
+	_, err := w.out.WriteString("}\n")
 	return err
 }
 
