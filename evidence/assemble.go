@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/trace/trace/evidence/internal/document"
 	"github.com/trace/trace/evidence/internal/pointer"
 	"github.com/trace/trace/tracecore"
 	"github.com/trace/trace/tracecore/agent"
@@ -168,24 +169,41 @@ func (a *assembly) addSection(name string, added section) {
 	a.streams[name] = append(sections, added)
 }
 
-func (a *assembly) entries(emit func(stream.Entry) error) error {
+func (a *assembly) writeEntries(next document.Next) error {
 	for _, name := range a.order {
-		var parts []io.Reader
-		for _, part := range a.streams[name] {
-			if part.earlier {
-				parts = append(parts, part.in(a.earlier.file), strings.NewReader("\n"))
-			} else {
-				parts = append(parts, part.in(a.spool.file))
-			}
-		}
-		err := eachLine(parts, func(line []byte) error {
-			return emit(stream.Entry{Stream: name, Entry: pointer.Resolve(bytes.TrimSuffix(line, []byte(",")), a.digests)})
-		})
-		if err != nil {
+		if err := a.writeStream(next, name); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (a *assembly) writeStream(next document.Next, name string) error {
+	const worthCopying = 64 << 10
+	writeLine := func(line []byte) error {
+		_, err := next(name).Write(pointer.Resolve(bytes.TrimSuffix(line, []byte(",")), a.digests))
+		return err
+	}
+	var waiting []io.Reader
+	for _, part := range a.streams[name] {
+		size := part.end - part.start
+		switch {
+		case !part.earlier:
+			waiting = append(waiting, part.in(a.spool.file))
+		case len(a.digests) > 0 || size < worthCopying:
+			waiting = append(waiting, part.in(a.earlier.file), strings.NewReader("\n"))
+		default:
+			// With no material there is no pointer to resolve, so these entries stay as they are.
+			if err := eachLine(waiting, writeLine); err != nil {
+				return err
+			}
+			waiting = nil
+			if _, err := io.CopyN(next(name), part.in(a.earlier.file), size); err != nil {
+				return err
+			}
+		}
+	}
+	return eachLine(waiting, writeLine)
 }
 
 func (a *assembly) complete() error {

@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"unsafe"
 
+	"github.com/trace/trace/evidence/internal/document"
 	"github.com/trace/trace/evidence/internal/setdir"
 	"github.com/trace/trace/tracecore/files"
 	"github.com/trace/trace/tracecore/stream"
@@ -20,7 +22,6 @@ const (
 	reusedType = "reused"
 	// maxReusable bounds the index. Entries past it take the usual way.
 	maxReusable = 400_000
-	separator   = ",\n"
 )
 
 // Earlier is the session document of an earlier set. An entry that it holds
@@ -66,7 +67,7 @@ func OpenEarlier(dir, digest string) (*Earlier, error) {
 			break
 		}
 		start, end := lines.Span()
-		if entry, ok := bytes.CutSuffix(line, []byte(",")); ok && end-start == int64(len(entry)+len(separator)) {
+		if entry, ok := bytes.CutSuffix(line, []byte(",")); ok && end-start == int64(len(entry)+len(document.Separator)) {
 			e.offsets[e.key(entry)] = start
 		}
 	}
@@ -77,7 +78,9 @@ func OpenEarlier(dir, digest string) (*Earlier, error) {
 func (e *Earlier) Close() error { return e.file.Close() }
 
 func (e *Earlier) key(entry []byte) entryKey {
-	return entryKey{maphash.Bytes(e.seed, entry), len(entry)}
+	// Bytes hashes in small steps, at a third of the speed. Nothing keeps the string.
+	text := unsafe.String(unsafe.SliceData(entry), len(entry))
+	return entryKey{maphash.Comparable(e.seed, text), len(entry)}
 }
 
 // Shorten copies a stream, with references in place of the entries that the
@@ -98,7 +101,7 @@ func (e *Earlier) Shorten(in io.Reader, out io.Writer) error {
 			return err
 		}
 		next, held := e.find(record)
-		if held && next.stream == current.stream && next.start == current.end+int64(len(separator)) {
+		if held && next.stream == current.stream && next.start == current.end+int64(len(document.Separator)) {
 			current.end = next.end
 			continue
 		}

@@ -2,6 +2,8 @@ package evidence_test
 
 import (
 	"bytes"
+	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,16 +20,30 @@ func withRecords(t *testing.T, records ...string) *strings.Reader {
 	return strings.NewReader(header + "\n" + strings.Join(records, "\n") + "\n" + rest)
 }
 
+func withoutMaterials(t *testing.T, records ...string) *strings.Reader {
+	whole, err := io.ReadAll(withRecords(t, records...))
+	require.NoError(t, err)
+	return strings.NewReader(regexp.MustCompile(`(?m)^\{"type":"material",.*\n`).ReplaceAllString(string(whole), ""))
+}
+
 func entryOf(stream, text string) string {
 	return `{"type":"entry","stream":"` + stream + `","entry":{"text":"` + text + `"}}`
 }
 
 func TestAShortenedStreamGivesTheSameSet(t *testing.T) {
 	t.Parallel()
-	a, b, c, fresh := entryOf("main", "old a"), entryOf("main", "old b"), entryOf("main", "old c"), entryOf("main", "fresh")
+	t.Run("with materials", func(t *testing.T) { checkShortened(t, withRecords) })
+	t.Run("without", func(t *testing.T) { checkShortened(t, withoutMaterials) })
+}
+
+func checkShortened(t *testing.T, withRecords func(*testing.T, ...string) *strings.Reader) {
+	// Without materials, a long run of entries is copied in one piece.
+	a, c, fresh := entryOf("main", "old a"), entryOf("main", "old c"), entryOf("main", "fresh")
+	long := "old b" + strings.Repeat(".", 300<<10)
+	b := entryOf("main", long)
 	for name, records := range map[string][]string{
 		"unchanged": {a, b, c}, "longer": {a, b, c, fresh}, "inserted": {a, fresh, b, c}, "reordered": {c, a, a, b},
-		"removed": {a, c}, "in another stream": {a, entryOf("child", "old b"), c},
+		"removed": {a, c}, "after a new one": {fresh, b, fresh, b}, "in another stream": {a, entryOf("child", long), c},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

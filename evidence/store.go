@@ -71,7 +71,7 @@ func (a *assembly) writeMaterials(folder *materialFolder) (statement []byte, err
 		if a.earlier != nil {
 			defer a.earlier.Close() // Windows neither replaces nor removes an open file.
 		}
-		return document.Write(w, a.document, a.entries)
+		return document.WriteParts(w, a.document, a.writeEntries)
 	})
 	if err != nil {
 		return nil, err

@@ -28,6 +28,22 @@ type Entries func(emit func(stream.Entry) error) error
 
 // Write writes a document, with the conversation last.
 func Write(w io.Writer, head any, entries Entries) error {
+	return WriteParts(w, head, func(next Next) error {
+		return entries(func(entry stream.Entry) error {
+			_, err := next(entry.Stream).Write(entry.Entry)
+			return err
+		})
+	})
+}
+
+// Separator stands between two entries of a stream.
+const Separator = ",\n"
+
+// Next begins a part of a stream, and returns where to write it: one entry, or several with [Separator] between them.
+type Next func(stream string) io.Writer
+
+// WriteParts is [Write] for a caller that has many entries in one piece.
+func WriteParts(w io.Writer, head any, parts func(Next) error) error {
 	fields, err := agent.Marshal(head)
 	if err != nil {
 		return err
@@ -37,18 +53,17 @@ func Write(w io.Writer, head any, entries Entries) error {
 	_, _ = fmt.Fprintf(out, `%s%s,%q:{`, opening, fields[:len(fields)-1], conversationKey)
 	var current, closer string
 	hasMain := false
-	err = entries(func(entry stream.Entry) error {
-		if closer == "" || entry.Stream != current {
-			name, _ := agent.Marshal(entry.Stream)
-			_, _ = fmt.Fprintf(out, "%s%s:[\n", closer, name)
-			current = entry.Stream
+	err = parts(func(name string) io.Writer {
+		if closer == "" || name != current {
+			quoted, _ := agent.Marshal(name)
+			_, _ = fmt.Fprintf(out, "%s%s:[\n", closer, quoted)
+			current = name
 			closer = "],"
-			hasMain = hasMain || entry.Stream == agent.MainStream
+			hasMain = hasMain || name == agent.MainStream
 		} else {
-			_, _ = out.WriteString(",\n")
+			_, _ = out.WriteString(Separator)
 		}
-		_, err := out.Write(entry.Entry)
-		return err
+		return out
 	})
 	if !hasMain {
 		_, _ = fmt.Fprintf(out, "%s%q:[", closer, agent.MainStream)
