@@ -112,20 +112,9 @@ func unknownWhereDoubtful(_ context.Context, d *Draft, _ Evidence) error {
 }
 
 func remainingLines(_ context.Context, d *Draft, e Evidence) error {
+	d.remaining = e.Remaining
 	if e.Consume && e.Journal.Damaged > 0 {
-		e.Remaining = record.ReasonDamaged.Owner() // The lost part of the journal may have claimed them.
-	}
-	remaining := new(e.Remaining)
-	for _, f := range d.files {
-		for _, j := range f.unassigned {
-			f.owners[j] = remaining
-		}
-		f.unassigned = nil
-		for _, i := range f.removed {
-			if !f.removers.has(i) {
-				f.removers[i] = remaining
-			}
-		}
+		d.remaining = record.ReasonDamaged.Owner() // The lost part of the journal may have claimed them.
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package assign
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -48,15 +49,20 @@ func (o owners) lines() []int {
 	return all
 }
 
-// spans joins neighbours of one owner.
-func (o owners) spans() []record.Span {
+// spans joins neighbours of one owner. Those of some other lines that have none get the remaining one.
+func (o owners) spans(others []int, remaining *record.Owner) []record.Span {
+	all := append(o.lines(), others...)
+	slices.Sort(all)
 	var spans []record.Span
 	var above *record.Owner
-	for _, i := range o.lines() {
-		owner := o[i]
-		if n := len(spans) - 1; n >= 0 && spans[n].End == i && (owner == above || *owner == *above) {
+	for _, i := range slices.Compact(all) {
+		owner := cmp.Or(o[i], remaining)
+		n := len(spans) - 1
+		switch {
+		case owner.Kind == "":
+		case n >= 0 && spans[n].End == i && (owner == above || *owner == *above):
 			spans[n].End++
-		} else {
+		default:
 			spans = append(spans, record.Span{Start: i + 1, End: i + 1, Owner: *owner})
 		}
 		above = owner

@@ -28,8 +28,8 @@ func keptFromFirstParent(_ context.Context, d *Draft, _ Evidence) error {
 		if len(d.commit.Parents) < 2 {
 			f.removed = carried.Removed()
 		}
-		f.owners = make(owners, len(f.unassigned))
-		f.removers = make(owners, len(f.removed))
+		f.owners = owners{}
+		f.removers = owners{}
 	}
 	if d.only != "" {
 		d.files = slices.DeleteFunc(d.files, func(f *file) bool { return f.Path != d.only })

@@ -11,8 +11,8 @@ func (d *Draft) Record() *record.Record {
 	for _, f := range d.files {
 		r.Files = append(r.Files, record.File{
 			Path: f.Path, Old: f.Old, Blob: f.New, Lines: len(f.new),
-			Kept: f.keptRuns(), Added: f.owners.spans(),
-			Removed: f.removers.spans(), RemovedSums: f.removedSums(),
+			Kept: f.keptRuns(), Added: f.owners.spans(f.unassigned, &d.remaining),
+			Removed: f.removers.spans(f.removed, &d.remaining), RemovedSums: f.removedSums(),
 		})
 	}
 	return r

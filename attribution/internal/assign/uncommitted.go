@@ -1,6 +1,7 @@
 package assign
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/trace/trace/attribution/internal/blame"
@@ -52,7 +53,7 @@ func (d *Draft) Answer(ctx context.Context, tracer *blame.Tracer, answers []blam
 			from := f.from(j)
 			tracer.Ask(ctx, d.commit.Parents[0], from.source.Path, from.source.Blob, blame.Question{Line: from.line, Answer: &answers[j]})
 		} else {
-			answers[j] = blame.Answer{Owner: f.owners.at(j), Basis: blame.Recorded}
+			answers[j] = blame.Answer{Owner: cmp.Or(f.owners.at(j), d.remaining), Basis: blame.Recorded}
 		}
 	}
 }

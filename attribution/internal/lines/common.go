@@ -156,9 +156,12 @@ func (g *regrowth) addDistinctLines(heads, others []move, f int) ([]move, []move
 // hasLooseEnd reports whether any run of a file could go on further than it does.
 func (g *regrowth) hasLooseEnd(f int) bool {
 	origins := g.carried[f].Origins
+	followsAbove := false
 	for j, from := range origins {
-		insideRun := j > 0 && j+1 < len(origins) && origins[j-1] == from.plus(-1) && origins[j+1] == from.plus(1)
-		if from.File == None || insideRun {
+		isFollowed := j+1 < len(origins) && origins[j+1] == from.plus(1)
+		insideRun := followsAbove && isFollowed
+		followsAbove = isFollowed
+		if insideRun || from.File == None {
 			continue
 		}
 		m := move{from, Origin{f, j}}

@@ -40,6 +40,8 @@ type lettering struct {
 	letters []byte
 	// starts has the place of each line's letters, and then their end.
 	starts []int
+	// forms has, for each line without letters, what [sides.align] compares it by.
+	forms []string
 }
 
 func (l *lettering) line(i int) []byte { return l.letters[l.starts[i]:l.starts[i+1]] }
@@ -51,12 +53,21 @@ func (s *restyler) read(l *lettering, keys Text) {
 	l.keys = keys
 	l.letters = l.letters[:0]
 	l.starts = append(l.starts[:0], 0)
-	for _, key := range keys {
+	l.forms = zeroed(l.forms, len(keys))
+	for i, key := range keys {
+		plain := key
 		if mayLoseWords(key) {
-			key = s.dialect().respellKey(key)
+			plain = s.dialect().respellKey(key)
 		}
-		l.letters = appendLetters(l.letters, key)
+		l.letters = appendLetters(l.letters, plain)
 		l.starts = append(l.starts, len(l.letters))
+		if len(l.line(i)) > 0 {
+			continue
+		}
+		if plain == key && !isEmptyLine(key) {
+			plain = s.dialect().respellKey(key)
+		}
+		l.forms[i] = bareOrBracket(plain)
 	}
 }
 
@@ -97,7 +108,7 @@ func (s *restyler) mayBeRestyled(r region) bool {
 		for j, other := range new.keys {
 			otherLetters := new.line(j)
 			isOther := len(letters) > 0 && len(otherLetters) > 0 && letters[0] != otherLetters[0]
-			if !isOther && key != other && s.mayPair(old, new, i, j) {
+			if !isOther && key != other && mayPair(old, new, i, j) {
 				return true
 			}
 		}
@@ -110,7 +121,7 @@ func (l *lettering) hasUnderline() bool {
 }
 
 // mayPair reports whether two different lines may be one in two styles, or start the same text.
-func (s *restyler) mayPair(old, new *lettering, i, j int) bool {
+func mayPair(old, new *lettering, i, j int) bool {
 	key := old.keys[i]
 	other := new.keys[j]
 	oldHasLetters := len(old.line(i)) > 0
@@ -122,10 +133,8 @@ func (s *restyler) mayPair(old, new *lettering, i, j int) bool {
 		return !isEmptyLine(other) && endTogether(old, new, i, j)
 	case newHasLetters:
 		return !isEmptyLine(key) && endTogether(old, new, i, j)
-	case isEmptyLine(key) && isEmptyLine(other):
-		return sameUnstyled(key, other)
 	case isEmptyLine(key) || isEmptyLine(other):
-		return bareOrBracket(s.dialect().respellKey(key)) == bareOrBracket(s.dialect().respellKey(other))
+		return old.forms[i] == new.forms[j]
 	}
 	return true
 }
@@ -146,16 +155,21 @@ func isEmptyLine(key string) bool {
 func endTogether(old, new *lettering, i, j int) bool {
 	oldEnd := i + 1
 	newEnd := j + 1
-	for oldEnd < len(old.starts) && newEnd < len(new.starts) {
+	for compared := 0; oldEnd < len(old.starts) && newEnd < len(new.starts); {
 		oldLength := old.starts[oldEnd] - old.starts[i]
 		newLength := new.starts[newEnd] - new.starts[j]
+		shorter := min(oldLength, newLength)
+		if !bytes.Equal(old.from(i)[compared:shorter], new.from(j)[compared:shorter]) {
+			return false
+		}
+		compared = shorter
 		switch {
 		case oldLength < newLength:
 			oldEnd++
 		case oldLength > newLength:
 			newEnd++
 		default:
-			return bytes.Equal(old.from(i)[:oldLength], new.from(j)[:newLength])
+			return true
 		}
 	}
 	return false

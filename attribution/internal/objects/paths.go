@@ -49,7 +49,7 @@ func (s *Store) moveHeldTo(ctx context.Context, tree string) {
 	p := &s.paths
 	last := p.tree
 	p.tree = tree
-	if len(p.held) >= worthADiff {
+	if _, isKnown := s.diffs[treePair{last, tree}]; isKnown || len(p.held) >= worthADiff {
 		changes, err := s.Diff(ctx, last, tree)
 		for _, change := range changes {
 			p.held[change.Path] = change.New != ""
