@@ -21,6 +21,8 @@ type Draft struct {
 	byPath   map[string]*file
 	excluded []record.LeftOut
 	missing  []objects.MissingError
+	// carried is set if the lines of the files are being matched already.
+	carried func() []lines.Carried
 	// remaining is the owner of the new and removed lines that no source knows.
 	remaining record.Owner
 	// only, if set, is the one path whose owners are wanted. The other files are only places that lines may have left.

@@ -13,13 +13,14 @@ import (
 
 // keptFromFirstParent finds the lines that stay in place, change only their layout, or move.
 func keptFromFirstParent(_ context.Context, d *Draft, _ Evidence) error {
-	pairs := make([]lines.Pair, len(d.files))
+	if d.carried == nil {
+		d.carried = d.carrier()
+	}
 	sources := make([]record.Source, len(d.files))
 	for n, f := range d.files {
-		pairs[n] = lines.Pair{Old: f.old, New: f.new, Created: f.Old == "", Deleted: f.New == ""}
 		sources[n] = record.Source{Path: f.Path, Blob: f.Old}
 	}
-	for n, carried := range lines.Carry(pairs) {
+	for n, carried := range d.carried() {
 		f := d.files[n]
 		f.origins = carried.Origins
 		f.sources = &sources
@@ -35,6 +36,15 @@ func keptFromFirstParent(_ context.Context, d *Draft, _ Evidence) error {
 		d.files = slices.DeleteFunc(d.files, func(f *file) bool { return f.Path != d.only })
 	}
 	return nil
+}
+
+// carrier returns the matching of the files' lines, which any goroutine may run.
+func (d *Draft) carrier() func() []lines.Carried {
+	pairs := make([]lines.Pair, len(d.files))
+	for n, f := range d.files {
+		pairs[n] = lines.Pair{Old: f.old, New: f.new, Created: f.Old == "", Deleted: f.New == ""}
+	}
+	return func() []lines.Carried { return lines.Carry(pairs) }
 }
 
 // keptFromOtherParents finds the lines that a merge brings in.

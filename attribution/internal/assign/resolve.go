@@ -16,6 +16,7 @@ import (
 type Resolver struct {
 	history  blame.History
 	resolved map[string]*blame.Resolved
+	ahead    lookahead
 }
 
 // NewResolver returns a resolver. It sets the history's Records itself.
@@ -58,7 +59,11 @@ func derivation() Evidence {
 }
 
 func (r *Resolver) resolve(ctx context.Context, commit *objects.Commit, own *notes.Note) (*blame.Resolved, error) {
-	d, err := NewDraft(ctx, r.history, commit)
+	read := NewDraft
+	if own == nil {
+		read = r.ahead.draft
+	}
+	d, err := read(ctx, r.history, commit)
 	historyMissing := errors.Is(err, fs.ErrNotExist)
 	switch {
 	case historyMissing && own.Describes(commit):
@@ -82,7 +87,6 @@ func (r *Resolver) resolve(ctx context.Context, commit *objects.Commit, own *not
 	if err := d.Assign(ctx, evidence); err != nil {
 		return nil, err
 	}
-	r.history.Objects.Passed(commit, d.changes)
 	return d.resolved(), nil
 }
 

@@ -42,6 +42,15 @@ func (s *Store) LinesLike(ctx context.Context, blob, similar string) (text lines
 	return text, excluded
 }
 
+// ExpectedAfter returns the commits that will be read after one, if commits are being read in order.
+func (s *Store) ExpectedAfter(commit *Commit) []*Commit {
+	at := slices.Index(s.expected, commit)
+	if at < 0 {
+		return nil
+	}
+	return s.expected[at+1:]
+}
+
 // Passed frees the old versions of a commit's files, if commits are being read in order.
 func (s *Store) Passed(commit *Commit, changes []Change) {
 	if !slices.Contains(s.expected, commit) {
