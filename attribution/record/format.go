@@ -55,20 +55,33 @@ type wireSource struct {
 func (r Record) Encode() ([]byte, error) {
 	wire := wireRecord{Format: format, Version: version, Commit: r.Commit, Tree: r.Tree, Time: r.Time, Generated: r.Generated}
 	numbers := map[Owner]int{}
+	wire.Files = slices.Grow(wire.Files, len(r.Files))
 	var remarks []wireSource
+	numberOf := func(owner Owner) int {
+		if number, ok := numbers[owner]; ok {
+			return number
+		}
+		number := len(wire.Owners)
+		numbers[owner] = number
+		if remark, ok := remarkOn(number, owner); ok {
+			remarks = append(remarks, remark)
+		}
+		owner.Reason = ""
+		owner.Suspect = Suspect{}
+		wire.Owners = append(wire.Owners, owner)
+		return number
+	}
 	pack := func(spans []Span) (packed [][]int) {
-		for _, span := range spans {
-			if _, ok := numbers[span.Owner]; !ok {
-				numbers[span.Owner] = len(wire.Owners)
-				if remark, ok := remarkOn(len(wire.Owners), span.Owner); ok {
-					remarks = append(remarks, remark)
-				}
-				bare := span.Owner
-				bare.Reason = ""
-				bare.Suspect = Suspect{}
-				wire.Owners = append(wire.Owners, bare)
+		packed = slices.Grow(packed, len(spans))
+		all := make([]int, 0, 3*len(spans))
+		number := 0
+		for n, span := range spans {
+			// Looking an owner up is dear, and most are that of the span before.
+			if n == 0 || span.Owner != spans[n-1].Owner {
+				number = numberOf(span.Owner)
 			}
-			packed = append(packed, []int{span.Start, span.End, numbers[span.Owner]})
+			all = append(all, span.Start, span.End, number)
+			packed = append(packed, all[3*n:])
 		}
 		return packed
 	}
@@ -78,6 +91,7 @@ func (r Record) Encode() ([]byte, error) {
 			Added: pack(f.withLooseAdded()), Removed: pack(f.Removed), Sums: f.Sums, RemovedSums: f.RemovedSums,
 		}
 		sources := []Source{{Path: f.Path, Blob: f.Old}}
+		file.Kept = slices.Grow(file.Kept, len(f.Kept))
 		var loose [][]int
 		for _, kept := range f.Kept {
 			if s := kept.Source; !slices.Contains(sources, s) {

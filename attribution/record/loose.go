@@ -18,13 +18,17 @@ var looseOwner = Owner{Kind: Unknown, Reason: "kept"}
 
 // withLooseAdded returns a file's added ranges as they are stored.
 func (f File) withLooseAdded() []Span {
+	byStart := func(a, b Span) int { return cmp.Compare(a.Start, b.Start) }
+	if !slices.ContainsFunc(f.Kept, func(kept Kept) bool { return kept.Loose }) && slices.IsSortedFunc(f.Added, byStart) {
+		return f.Added
+	}
 	added := slices.Clone(f.Added)
 	for _, kept := range f.Kept {
 		if kept.Loose {
 			added = append(added, Span{Start: kept.Start, End: kept.End, Owner: looseOwner})
 		}
 	}
-	slices.SortStableFunc(added, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(added, byStart)
 	return added
 }
 

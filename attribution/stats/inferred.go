@@ -30,7 +30,7 @@ func (g Group) Known() int { return g.AIAdded + g.HumanAdded }
 
 // addedSpans returns the lines that a commit added to a file, with the inferred owners in place.
 func addedSpans(commit attribution.Commit, file record.File) []attribution.Inference {
-	var spans []attribution.Inference
+	spans := make([]attribution.Inference, 0, len(file.Added))
 	inferred := slices.DeleteFunc(slices.Clone(commit.Inferred), func(i attribution.Inference) bool { return i.Path != file.Path })
 	for _, span := range file.Added {
 		for _, inference := range inferred {

@@ -5,11 +5,11 @@
 package derived
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/notes"
@@ -51,7 +51,7 @@ func (c *Cache) Best(ctx context.Context, commit *objects.Commit, path string) (
 	}
 	c.used[key] = resolved
 	if data, err := resolved.Record.Encode(); err == nil {
-		c.file.add(key, string(resolved.Basis)+" "+string(data))
+		c.file.add(key, append([]byte(resolved.Basis+" "), data...))
 	}
 	return resolved, nil
 }
@@ -60,11 +60,11 @@ func (c *Cache) find(key string) *blame.Resolved {
 	if known := c.used[key]; known != nil {
 		return known
 	}
-	basis, data, found := strings.Cut(c.file.get(key), " ")
+	basis, data, found := bytes.Cut(c.file.get(key), []byte(" "))
 	if !found {
 		return nil
 	}
-	parsed, err := record.Parse([]byte(data))
+	parsed, err := record.Parse(data)
 	if err != nil {
 		return nil
 	}

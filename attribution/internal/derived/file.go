@@ -30,11 +30,11 @@ type file struct {
 	unwritten []byte
 }
 
-func (f *file) get(key string) string {
+func (f *file) get(key string) []byte {
 	if f.values == nil {
 		f.read()
 	}
-	return string(f.values[key])
+	return f.values[key]
 }
 
 func (f *file) read() {
@@ -89,11 +89,16 @@ func (f *file) removeUnused() {
 	}
 }
 
-func (f *file) add(key, value string) {
+func (f *file) add(key string, value []byte) {
+	const worthAWrite = 128 << 10
 	f.unwritten = binary.LittleEndian.AppendUint32(f.unwritten, uint32(len(key)))
 	f.unwritten = binary.LittleEndian.AppendUint32(f.unwritten, uint32(len(value)))
-	f.unwritten = binary.LittleEndian.AppendUint32(f.unwritten, crc32.ChecksumIEEE([]byte(key+value)))
+	sum := crc32.Update(crc32.ChecksumIEEE([]byte(key)), crc32.IEEETable, value)
+	f.unwritten = binary.LittleEndian.AppendUint32(f.unwritten, sum)
 	f.unwritten = append(append(f.unwritten, key...), value...)
+	if len(f.unwritten) > worthAWrite {
+		f.flush()
+	}
 }
 
 func (f *file) flush() {

@@ -42,7 +42,24 @@ func (s *Store) Excluded(ctx context.Context, tree, file string) string {
 	if isLockfile(path.Base(file)) {
 		return record.Lockfile
 	}
-	tree = cmp.Or(s.sameAttributes[tree], tree)
+	const mostKept = 1 << 16
+	at := place{cmp.Or(s.sameAttributes[tree], tree), file}
+	reason, known := s.excluded[at]
+	if known {
+		return reason
+	}
+	lacked := s.lacked
+	reason = s.excludedByAttributes(ctx, at.tree, file)
+	if len(s.excluded) == mostKept {
+		clear(s.excluded)
+	}
+	if s.lacked == lacked {
+		s.excluded[at] = reason
+	}
+	return reason
+}
+
+func (s *Store) excludedByAttributes(ctx context.Context, tree, file string) string {
 	set := map[string]bool{}
 	for rest, more := file, true; more && tree != ""; {
 		for _, r := range s.attributeRules(ctx, tree) {

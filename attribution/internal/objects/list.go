@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,12 +31,31 @@ func (s *Store) List(ctx context.Context, revs []string) ([]string, error) {
 	if s.git == nil {
 		return s.listByWalking(ctx, revs)
 	}
+	if slices.Equal(revs, s.listed.revs) && s.isFixed(revs) {
+		return slices.Clone(s.listed.ids), nil
+	}
 	ids, err := s.RevList(ctx, slices.Concat([]string{"--end-of-options"}, revs)...)
+	if err == nil && s.isFixed(revs) {
+		s.listed = listing{slices.Clone(revs), slices.Clone(ids)}
+	}
 	if failed, ok := errors.AsType[*git.Error](err); ok && failed.Code > 0 && ctx.Err() == nil {
 		cause, _, _ := strings.Cut(failed.Error(), "\n")
 		return nil, RangeError{revs, cause}
 	}
 	return ids, err
+}
+
+// listing is a range with its commits.
+type listing struct{ revs, ids []string }
+
+// isFixed reports whether revisions always select the same commits: they are ids, and no fetch can deepen the clone.
+func (s *Store) isFixed(revs []string) bool {
+	isName := func(rev string) bool { return !IsID(strings.TrimPrefix(rev, "^")) }
+	if len(revs) == 0 || slices.ContainsFunc(revs, isName) || s.git.loose.CommonDir == "" {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(s.git.loose.CommonDir, "shallow"))
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // RevList returns what git rev-list selects, parents first.
@@ -107,6 +128,11 @@ func (s *Store) commonAncestors(ctx context.Context, a, b string) []string {
 	s.ancestors(ctx, []string{a}, ofA)
 	ofB := s.ancestors(ctx, []string{b}, map[string]bool{})
 	return slices.DeleteFunc(ofB, func(id string) bool { return !ofA[id] })
+}
+
+// Ancestors lists a commit with its history, parents first.
+func (s *Store) Ancestors(ctx context.Context, tip string) []string {
+	return s.ancestors(ctx, []string{tip}, map[string]bool{})
 }
 
 // ancestors lists the tips with their history, parents first, up to the commits

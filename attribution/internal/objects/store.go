@@ -32,6 +32,7 @@ type Store struct {
 	// git is nil without the git program.
 	git     *Batch
 	lacked  int
+	listed  listing
 	commits map[string]*Commit
 	trees   map[string][]byte
 	cached  int
@@ -43,6 +44,7 @@ type Store struct {
 	texts          map[string]blobLines
 	paths          paths
 	blobs          map[place]string
+	excluded       map[place]string
 	// expected are the commits that are being read in order. Compared is set once git has been asked for their diffs.
 	expected  []*Commit
 	compared  bool
@@ -56,7 +58,7 @@ func NewStore(source Source) *Store {
 	return &Store{
 		source: source, git: git,
 		commits: map[string]*Commit{}, trees: map[string][]byte{}, rules: map[string][]rule{}, texts: map[string]blobLines{},
-		sameAttributes: map[string]string{}, diffs: map[treePair][]Change{}, blobs: map[place]string{},
+		sameAttributes: map[string]string{}, diffs: map[treePair][]Change{}, blobs: map[place]string{}, excluded: map[place]string{},
 	}
 }
 

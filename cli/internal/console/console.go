@@ -93,6 +93,9 @@ func (c Console) Colour() bool {
 // Harmless spells out the characters that would drive a terminal or reorder
 // its text. Line ends and tabs stay.
 func Harmless(text string) string {
+	if isPlainASCII(text) {
+		return text
+	}
 	unsafe := func(r rune) bool {
 		return (unicode.IsControl(r) && r != '\n' && r != '\t') || unicode.Is(unicode.Bidi_Control, r)
 	}
@@ -112,6 +115,15 @@ func Harmless(text string) string {
 		}
 	}
 	return out.String()
+}
+
+func isPlainASCII(text string) bool {
+	for _, c := range []byte(text) {
+		if (c < ' ' && c != '\n' && c != '\t') || c > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Count writes a number with its noun: "1 session", "2 sessions".
