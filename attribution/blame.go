@@ -126,26 +126,31 @@ func (v *view) listFiles(ctx context.Context, commit *objects.Commit, rev string
 // Surviving finds the lines of a revision that some commits added, such as
 // those of a [Repository.Walk]. It looks at the given paths, and returns the
 // files that have such lines, with only their ranges. It reads no older history.
+//
+// With nil for among it finds, in all of history, the lines whose owner is known. That costs far less than [Repository.BlameAll].
 func (r *Repository) Surviving(ctx context.Context, rev string, paths []string, among func(commit string) bool) ([]Blame, error) {
 	return answer(ctx, r, func(v *view) ([]Blame, error) {
-		return v.surviving(ctx, rev, paths, func(commit string) bool {
+		tip, err := commitAt(ctx, v.Objects, rev)
+		if err != nil {
+			return nil, err
+		}
+		if among == nil {
+			return v.knownLines(ctx, tip, paths)
+		}
+		alive, missing, err := blame.Surviving(ctx, *v.tracer(), tip, paths, func(commit string) bool {
 			// The caller's function may use the repository.
 			r.lock.Unlock()
 			defer r.lock.Lock()
 			return among(commit)
 		})
+		return v.blamesOf(ctx, tip, paths, alive, missing), err
 	})
 }
 
-func (v *view) surviving(ctx context.Context, rev string, paths []string, among func(commit string) bool) ([]Blame, error) {
-	commit, err := commitAt(ctx, v.Objects, rev)
-	if err != nil {
-		return nil, err
-	}
-	alive, missing, err := blame.Surviving(ctx, blame.Tracer{History: v.History, Inferred: v.inferred}, commit, paths, among)
+func (v *view) blamesOf(ctx context.Context, commit *objects.Commit, paths []string, alive [][]blame.Alive, missing []MissingError) []Blame {
 	var blames []Blame
 	for n, runs := range alive {
-		var added []Range
+		added := make([]Range, 0, len(runs))
 		for k, run := range runs {
 			if k > 0 && run.Start == runs[k-1].End && run.Answer == runs[k-1].Answer {
 				added[len(added)-1].End = run.End
@@ -157,7 +162,7 @@ func (v *view) surviving(ctx context.Context, rev string, paths []string, among 
 			blames = append(blames, Blame{Path: paths[n], Commit: commit.ID, Ranges: v.withNames(ctx, added), Missing: missing})
 		}
 	}
-	return blames, err
+	return blames
 }
 
 func ranges(answers []blame.Answer) []Range {

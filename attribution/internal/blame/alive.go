@@ -31,10 +31,12 @@ type versionRuns struct {
 }
 
 func (r runs) add(path, blob string, more ...run) {
-	if r[path] == nil {
-		r[path] = &versionRuns{blob: blob}
+	v := r[path]
+	if v == nil {
+		v = &versionRuns{blob: blob}
+		r[path] = v
 	}
-	r[path].list = append(r[path].list, more...)
+	v.list = append(v.list, more...)
 }
 
 // survey is what a [Tracer] is for many whole files, where every commit's record is needed anyway. It follows runs, and reads no blob.
@@ -46,6 +48,12 @@ type survey struct {
 
 // Surviving returns, for each path of a commit, the lines that were added by the commits that within accepts.
 func Surviving(ctx context.Context, tracer Tracer, tip *objects.Commit, paths []string, within func(commit string) bool) ([][]Alive, []objects.MissingError, error) {
+	s := newSurvey(ctx, tracer, tip, paths)
+	found, err := s.run(ctx, within, s.visitRuns)
+	return found, s.Missing, err
+}
+
+func newSurvey(ctx context.Context, tracer Tracer, tip *objects.Commit, paths []string) *survey {
 	s := &survey{Tracer: tracer, open: map[string]runs{}, found: make([][]Alive, len(paths))}
 	start := s.at(ctx, tip.ID)
 	for n, path := range paths {
@@ -54,6 +62,10 @@ func Surviving(ctx context.Context, tracer Tracer, tip *objects.Commit, paths []
 			start.add(path, blob, run{end: toTheEnd, file: n})
 		}
 	}
+	return s
+}
+
+func (s *survey) run(ctx context.Context, within func(commit string) bool, visit func(context.Context, *objects.Commit, runs) error) ([][]Alive, error) {
 	for len(s.queue) > 0 && ctx.Err() == nil {
 		commit := s.queue[len(s.queue)-1].commit
 		s.queue = s.queue[:len(s.queue)-1]
@@ -62,14 +74,14 @@ func Surviving(ctx context.Context, tracer Tracer, tip *objects.Commit, paths []
 		if len(files) == 0 || !within(commit.ID) {
 			continue
 		}
-		if err := s.visitRuns(ctx, commit, files); err != nil {
-			return nil, nil, err
+		if err := visit(ctx, commit, files); err != nil {
+			return nil, err
 		}
 	}
 	for _, list := range s.found {
 		slices.SortFunc(list, func(a, b Alive) int { return a.Start - b.Start })
 	}
-	return s.found, s.Missing, ctx.Err()
+	return s.found, ctx.Err()
 }
 
 // at returns the open runs of a commit, and queues it. Those of a missing commit are never visited.
@@ -86,7 +98,11 @@ func (s *survey) visitRuns(ctx context.Context, commit *objects.Commit, files ru
 	if err != nil {
 		return err
 	}
-	changed := s.passOn(ctx, commit, resolved, files)
+	s.followRuns(ctx, commit, resolved, s.passOn(ctx, commit, resolved, files))
+	return nil
+}
+
+func (s *survey) followRuns(ctx context.Context, commit *objects.Commit, resolved *Resolved, changed runs) {
 	for path, v := range changed {
 		file, listed := resolved.Record.File(path)
 		if !listed || file.Blob != v.blob {
@@ -95,10 +111,9 @@ func (s *survey) visitRuns(ctx context.Context, commit *objects.Commit, files ru
 		}
 		inPlaceOnly := s.mayEndAt(ctx, commit, file)
 		for _, r := range v.list {
-			s.followRun(ctx, commit, resolved, file, r, inPlaceOnly)
+			s.followRun(ctx, commit, resolved, &file, r, inPlaceOnly)
 		}
 	}
-	return nil
 }
 
 // passOn hands the whole map of files to the first parent, and takes out those that changed.
@@ -119,10 +134,20 @@ func (s *survey) passOn(ctx context.Context, commit *objects.Commit, resolved *R
 		if err != nil {
 			return files
 		}
-		for _, change := range changes {
-			paths = append(paths, change.Path)
-		}
+		paths = append(paths, pathsOf(changes)...)
 	}
+	return s.passOnExcept(ctx, commit, files, paths)
+}
+
+func pathsOf(changes []objects.Change) []string {
+	paths := make([]string, len(changes))
+	for n, change := range changes {
+		paths[n] = change.Path
+	}
+	return paths
+}
+
+func (s *survey) passOnExcept(ctx context.Context, commit *objects.Commit, files runs, paths []string) (changed runs) {
 	changed = runs{}
 	for _, path := range paths {
 		if v := files[path]; v != nil {
@@ -130,11 +155,19 @@ func (s *survey) passOn(ctx context.Context, commit *objects.Commit, resolved *R
 			delete(files, path)
 		}
 	}
-	for path, v := range s.at(ctx, commit.Parents[0]) {
-		files.add(path, v.blob, v.list...)
-	}
-	s.open[commit.Parents[0]] = files
+	s.open[commit.Parents[0]] = joined(files, s.at(ctx, commit.Parents[0]))
 	return changed
+}
+
+// joined adds the smaller to the larger.
+func joined(a, b runs) runs {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	for path, v := range b {
+		a.add(path, v.blob, v.list...)
+	}
+	return a
 }
 
 // passUnlisted serves a file of which the record says nothing: a parent has it, or it is excluded here.
@@ -163,15 +196,15 @@ func (s *survey) mayEndAt(ctx context.Context, commit *objects.Commit, file reco
 	return movedIn && file.Old != "" && len(commit.Parents) == 1 && !s.Notes.Has(ctx, commit.ID) && s.predates(ctx, commit)
 }
 
-func (s *survey) followRun(ctx context.Context, commit *objects.Commit, resolved *Resolved, file record.File, r run, inPlaceOnly bool) {
+func (s *survey) followRun(ctx context.Context, commit *objects.Commit, resolved *Resolved, file *record.File, r run, inPlaceOnly bool) {
 	for _, span := range overlapping(file.Added, r, func(span *record.Span) (int, int) { return span.Start, span.End }) {
-		s.answerAdded(ctx, file.Path, r.within(span.Start, span.End), resolved.answer(commit.ID, file, span.Start-1))
+		s.answerAdded(ctx, file.Path, r.within(span.Start, span.End), resolved.answer(commit.ID, *file, span.Start-1))
 	}
 	for _, kept := range overlapping(file.Kept, r, func(kept *record.Kept) (int, int) { return kept.Start, kept.End }) {
 		part := r.within(kept.Start, kept.End)
 		switch source := kept.Source; {
 		case source.Parent >= len(commit.Parents):
-			s.answerRun(part, resolved.answer(commit.ID, file, kept.Start-1))
+			s.answerRun(part, resolved.answer(commit.ID, *file, kept.Start-1))
 		case inPlaceOnly && source.Path != file.Path:
 			s.answerRun(part, Answer{Owner: record.ReasonNoRecord.Owner(), Commit: commit.ID})
 		default:

@@ -107,10 +107,7 @@ func (t *Tracer) changedPaths(ctx context.Context, parent, commit *objects.Commi
 		return paths
 	}
 	changes, _ := t.Objects.Diff(ctx, parent.Tree, commit.Tree)
-	for _, change := range changes {
-		paths = append(paths, change.Path)
-	}
-	return paths
+	return pathsOf(changes)
 }
 
 func (t *Tracer) existedBefore(ctx context.Context, commit *objects.Commit, path string) bool {
@@ -155,7 +152,7 @@ func (t *Tracer) follow(ctx context.Context, commit *objects.Commit, resolved *R
 	if !ok || file.Blob != v.blob {
 		file = record.File{}
 	}
-	inPlace := record.Source{Path: path, Blob: file.Old}
+	oldVersion := record.Source{Path: path, Blob: file.Old}
 	kept := v.questions[:0]
 	for _, q := range v.questions {
 		source, from, isKept := file.SourceAt(q.Line + 1)
@@ -163,7 +160,7 @@ func (t *Tracer) follow(ctx context.Context, commit *objects.Commit, resolved *R
 		case !isKept || source.Parent >= len(commit.Parents):
 			*q.Answer = resolved.answer(commit.ID, file, q.Line)
 			t.infer(ctx, commit.ID, path, q)
-		case source == inPlace:
+		case source == oldVersion:
 			kept = append(kept, Question{from - 1, q.Answer})
 		default:
 			t.Ask(ctx, commit.Parents[source.Parent], source.Path, source.Blob, Question{from - 1, q.Answer})

@@ -99,6 +99,11 @@ func (p *Project) BlameAll(ctx context.Context, rev string, paths []string) ([]a
 	return p.owners(ctx).BlameAll(ctx, rev, paths)
 }
 
+// KnownLines returns those lines of some files at a revision whose owner is known.
+func (p *Project) KnownLines(ctx context.Context, rev string, paths []string) ([]attribution.Blame, error) {
+	return p.owners(ctx).Surviving(ctx, rev, paths, nil)
+}
+
 // Content returns a file at a revision. It is not redacted.
 func (p *Project) Content(ctx context.Context, rev, path string) ([]byte, error) {
 	return p.repository.Content(ctx, rev, path)

@@ -73,20 +73,27 @@ func (p *Project) RecordedCommits(ctx context.Context, r Range) (recorded []attr
 	return recorded, len(all), err
 }
 
-// SelectedCommits is [Project.RecordedCommits] with only the commits and files of the range's selection.
-func (p *Project) SelectedCommits(ctx context.Context, r Range) (commits []attribution.Commit, err error) {
+// SelectedCommits returns the commits of a range's history that may have owners, with only the files of its selection.
+func (p *Project) SelectedCommits(ctx context.Context, r Range, history History) (commits []attribution.Commit, err error) {
+	collect := func(commit attribution.Commit) error {
+		commits = append(commits, commit)
+		return nil
+	}
 	if r.Since.IsZero() && len(r.Paths) == 0 {
-		commits, _, err = p.RecordedCommits(ctx, r)
+		var ids []string
+		for _, commit := range history.Commits {
+			if commit.Basis != attribution.Unrecorded {
+				ids = append(ids, commit.ID)
+			}
+		}
+		err = p.owners(ctx).Describe(ctx, ids, collect)
 		return commits, err
 	}
 	source, err := p.selectFrom(ctx, p.owners(ctx), r)
 	if err != nil {
 		return nil, err
 	}
-	err = source.Walk(ctx, r.Revs, func(commit attribution.Commit) error {
-		commits = append(commits, commit)
-		return nil
-	})
+	err = source.Walk(ctx, r.Revs, collect)
 	return commits, err
 }
 

@@ -2,9 +2,11 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -87,21 +89,32 @@ func run(ctx context.Context, c console.Console, r request, out string) error {
 	if err != nil {
 		return err
 	}
-	var text bytes.Buffer
-	if !r.html {
+	write := func(to io.Writer) error {
+		if r.html {
+			return writeHTML(to, result)
+		}
+		var text bytes.Buffer
 		writeMarkdown(&text, result, forgeOf(c.Env))
-	} else if err := writeHTML(&text, result); err != nil {
+		_, err := text.WriteTo(to)
 		return err
 	}
 	if out == "" || out == "-" {
-		_, err = text.WriteTo(c.Stdout)
-		return err
+		return write(c.Stdout)
 	}
-	if err := os.WriteFile(c.Path(out), text.Bytes(), 0o666); err != nil {
+	if err := writeFile(c.Path(out), write); err != nil {
 		return fmt.Errorf("%w: give --out a file that you can write", err)
 	}
 	c.Say("Wrote %s.", out)
 	return nil
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return err
+	}
+	err = write(file)
+	return cmp.Or(err, file.Close())
 }
 
 func read(ctx context.Context, c console.Console, r request) (*report, error) {
@@ -141,7 +154,7 @@ func read(ctx context.Context, c console.Console, r request) (*report, error) {
 	}
 	isPart := commits.Base() != "" || !r.selection.Since.IsZero() || len(r.selection.Paths) > 0
 	if r.conversations && !r.allTurns && isPart {
-		recorded, err := source.SelectedCommits(ctx, commits)
+		recorded, err := source.SelectedCommits(ctx, commits, history)
 		if err != nil {
 			return nil, err
 		}
@@ -175,7 +188,7 @@ func (b *builder) addDetail(ctx context.Context, c console.Console, source *proj
 		return source.Content(ctx, b.Tip, path)
 	})
 	if err == nil {
-		err = b.addOlderOwners(func(paths []string) ([]attribution.Blame, error) { return source.BlameAll(ctx, b.Tip, paths) })
+		err = b.addOlderOwners(func(paths []string) ([]attribution.Blame, error) { return source.KnownLines(ctx, b.Tip, paths) })
 	}
 	progress.Done()
 	if err != nil || !b.Conversations {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -63,12 +64,25 @@ func writeHTML(out io.Writer, r *report) error {
 	if err != nil {
 		return err
 	}
-	return page.Execute(out, map[string]any{
-		"R": r, "Version": tracecore.Version(), "Style": template.CSS(style), "Script": template.JS(script), "Data": template.JS(data),
+	var frame bytes.Buffer
+	err = page.Execute(&frame, map[string]any{
+		"R": r, "Version": tracecore.Version(), "Style": template.CSS(style), "Script": template.JS(script),
 		"Libraries": template.JS(libraries),
 		"Policy": "default-src 'none'; img-src data:; style-src " + hash(style) + "; script-src " + hash(libraries) + " " + hash(script) +
 			"; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 	})
+	if err != nil {
+		return err
+	}
+	// The template would copy the data several times. It escapes all other text, so this tag is its own.
+	const dataTag = `<script id="data" type="application/json">`
+	before, after, _ := bytes.Cut(frame.Bytes(), []byte(dataTag))
+	for _, part := range [][]byte{before, []byte(dataTag), data, after} {
+		if _, err := out.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func join(names ...string) (string, error) {

@@ -44,8 +44,9 @@ func (c cleaner) whole(text string) string {
 
 // lines cleans a file.
 func (c cleaner) lines(content []byte, lineSize int) []string {
-	var lines []string
-	for line := range strings.Lines(redaction.Lines(c.redactor, string(files.TrimBOM(content)))) {
+	text := redaction.Lines(c.redactor, string(files.TrimBOM(content)))
+	lines := make([]string, 0, strings.Count(text, "\n")+1)
+	for line := range strings.Lines(text) {
 		lines = append(lines, shorten(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), lineSize))
 	}
 	return lines

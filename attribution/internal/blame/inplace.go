@@ -1,0 +1,71 @@
+package blame
+
+import (
+	"context"
+	"slices"
+
+	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/objects"
+	"github.com/trace/trace/attribution/record"
+)
+
+// inPlaceFirst returns a record that was worked out for a commit, as a [Tracer] reads it: a line that stays
+// in place is kept, even if the record has it move. Only files that exchange lines with others are matched again.
+func inPlaceFirst(ctx context.Context, store *objects.Store, resolved *Resolved) *Resolved {
+	exchanges := map[string]bool{}
+	for _, file := range resolved.Record.Files {
+		for _, kept := range file.Kept {
+			if kept.Source.Path != file.Path {
+				exchanges[file.Path] = true
+				exchanges[kept.Source.Path] = true
+			}
+		}
+	}
+	if len(exchanges) == 0 {
+		return resolved
+	}
+	files := slices.Clone(resolved.Record.Files)
+	for n, file := range files {
+		if exchanges[file.Path] && file.Old != "" && file.Blob != "" {
+			files[n] = withInPlace(file, inPlace(ctx, store, file.Old, file.Blob))
+		}
+	}
+	read := *resolved
+	read.Record = &record.Record{Files: files, LeftOut: resolved.Record.LeftOut}
+	return &read
+}
+
+func inPlace(ctx context.Context, store *objects.Store, oldBlob, newBlob string) lines.Mapping {
+	old, _ := store.Lines(ctx, oldBlob)
+	new, _ := store.LinesLike(ctx, newBlob, oldBlob)
+	return lines.InPlace(old, new)
+}
+
+// withInPlace returns an entry in which the lines of a mapping are kept, and the others are as they were.
+func withInPlace(file record.File, mapping lines.Mapping) record.File {
+	result := record.File{Path: file.Path, Old: file.Old, Blob: file.Blob}
+	for j, i := range mapping {
+		line := j + 1
+		source, from, isKept := file.SourceAt(line)
+		if i != lines.None {
+			result.Kept = keepLine(result.Kept, line, record.Source{Path: file.Path, Blob: file.Old}, i+1)
+		} else if isKept {
+			result.Kept = keepLine(result.Kept, line, source, from)
+		} else if owner, isAdded := file.OwnerAt(line); isAdded {
+			result.Added = append(result.Added, record.Span{Start: line, End: line, Owner: owner})
+		}
+	}
+	return result
+}
+
+// keepLine adds a line to some ranges, as a part of the last if it continues that.
+func keepLine(ranges []record.Kept, line int, source record.Source, from int) []record.Kept {
+	if len(ranges) > 0 {
+		last := &ranges[len(ranges)-1]
+		if last.End+1 == line && last.Source == source && last.From-last.Start == from-line {
+			last.End++
+			return ranges
+		}
+	}
+	return append(ranges, record.Kept{Start: line, End: line, Source: source, From: from})
+}
