@@ -6,6 +6,7 @@ import (
 
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/claims"
+	"github.com/trace/trace/attribution/internal/notes"
 	"github.com/trace/trace/attribution/record"
 )
 
@@ -20,7 +21,7 @@ func fromOwnRecord(_ context.Context, d *Draft, e Evidence) error {
 		f.unassigned = nil
 		f.removed = nil
 		for _, j := range f.owners.lines() {
-			if maybeRecordedElsewhere(f.owners.at(j)) && entry.Lines == len(f.new) {
+			if notes.MaybeRecordedElsewhere(f.owners.at(j)) && entry.Lines == len(f.new) {
 				delete(f.owners, j)
 				f.unkeep(j)
 				f.unassigned = append(f.unassigned, j)
@@ -30,14 +31,8 @@ func fromOwnRecord(_ context.Context, d *Draft, e Evidence) error {
 	return nil
 }
 
-// maybeRecordedElsewhere reports whether a line is unknown only for want of another commit's record.
-func maybeRecordedElsewhere(owner record.Owner) bool {
-	wanting := []record.Reason{"", record.ReasonNoRecord, record.ReasonFromGit}
-	return owner.Kind == record.Unknown && slices.Contains(wanting, owner.Reason)
-}
-
 func addsUnknown(entry record.File) bool {
-	return slices.ContainsFunc(entry.Added, func(span record.Span) bool { return maybeRecordedElsewhere(span.Owner) })
+	return slices.ContainsFunc(entry.Added, func(span record.Span) bool { return notes.MaybeRecordedElsewhere(span.Owner) })
 }
 
 // complete seeks a record's unknown lines in other records, which its maker may not have fetched before a rebase.
@@ -65,7 +60,7 @@ func (d *Draft) complete(ctx context.Context, own *record.Record) (*blame.Resolv
 func withFound(entry, better record.File) []record.Span {
 	owners := claims.Expand(entry.Added, entry.Lines)
 	for j, found := range claims.Expand(better.Added, entry.Lines) {
-		if maybeRecordedElsewhere(owners[j]) && found.Kind != "" && !maybeRecordedElsewhere(found) {
+		if notes.MaybeRecordedElsewhere(owners[j]) && found.Kind != "" && !notes.MaybeRecordedElsewhere(found) {
 			owners[j] = found
 		}
 	}

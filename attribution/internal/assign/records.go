@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/notes"
 	"github.com/trace/trace/attribution/record"
 )
 
@@ -199,7 +200,7 @@ func (s *search) match(c candidate, known *digested) {
 	for _, j := range found {
 		owner := known.owners[mapping[j]]
 		switch {
-		case owner == nil || f.assigned(j) || (s.evidence.Deriving && maybeRecordedElsewhere(*owner)):
+		case owner == nil || f.assigned(j) || (s.evidence.Deriving && notes.MaybeRecordedElsewhere(*owner)):
 		case c.proven || s.evidence.Rewritten:
 			f.owners.set(j, *owner)
 			s.draft.derived = true

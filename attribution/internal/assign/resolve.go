@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/notes"
@@ -37,7 +36,7 @@ func (r *Resolver) Best(ctx context.Context, commit *objects.Commit, path string
 		return known, nil
 	}
 	own := r.history.Notes.Of(ctx, commit.ID)
-	if own.Describes(commit) && !slices.ContainsFunc(own.Record.Files, addsUnknown) {
+	if own.Settles(commit) {
 		r.resolved[commit.ID] = &blame.Resolved{Record: own.Record, Basis: blame.Recorded}
 		return r.resolved[commit.ID], nil
 	}
