@@ -1,6 +1,6 @@
 // Package share carries what a team shares through a git remote.
 //
-// The remote holds refs/trace/records, a history that only gains files, and
+// The remote holds refs/trace/records, a tree that only gains files, and
 // one ref under refs/trace/evidence/ for each session. What waits to be sent
 // lies in an outbox. The local notes and their history are never pushed.
 // Everything fetched is untrusted.
@@ -124,16 +124,17 @@ func addLocally(ctx context.Context, runner git.Runner, ref string, contents map
 	return err
 }
 
-// outgoingCommit makes a commit that no ref names, with the user's identity,
-// and signed if they sign their own. Servers check both.
-func outgoingCommit(ctx context.Context, runner git.Runner, parent, message string, contents map[string][]byte) (string, error) {
-	draft, err := runner.WriteCommit(ctx, parent, git.FileCommit{Message: localMessage, Files: contents})
-	if err != nil {
-		return "", err
-	}
-	args := []string{"commit-tree", draft + "^{tree}", "-m", message}
-	if parent != "" {
-		args = append(args, "-p", parent)
+// draftCommit adds files to parent, which may be "", in a commit that stays here.
+func draftCommit(ctx context.Context, runner git.Runner, parent string, contents Files) (string, error) {
+	return runner.WriteCommit(ctx, parent, git.FileCommit{Message: localMessage, Files: contents})
+}
+
+// outgoingCommit makes a commit of a draft's files that no ref names, with the
+// user's identity, and signed if they sign their own. Servers check both.
+func outgoingCommit(ctx context.Context, runner git.Runner, draft string, at placement) (string, error) {
+	args := []string{"commit-tree", draft + "^{tree}", "-m", at.message}
+	if at.parent != "" {
+		args = append(args, "-p", at.parent)
 	}
 	// commit-tree does not read this setting itself.
 	if signs, _ := runner.Line(ctx, "config", "--type=bool", "commit.gpgsign"); signs == "true" {

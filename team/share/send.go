@@ -73,14 +73,9 @@ func (o Outbox) appendTo(ctx context.Context, address, ref string, shared Files)
 	runner := o.git()
 	parent, _ := fetched(ctx, runner, address, ref) // If the ref is still unusable, the fetch says so.
 	for idle := 0; ; {
-		commit, err := outgoingCommit(ctx, runner, parent, "chore: share Trace records", shared)
-		if err != nil {
+		refused, err := o.offer(ctx, address, ref, parent, shared)
+		if err != nil || refused == nil {
 			return err
-		}
-		refused := o.push(ctx, address, "--force-with-lease="+ref+":"+parent, commit+":"+ref)
-		if refused == nil {
-			_ = runner.Run(ctx, nil, nil, "update-ref", mirror(address, ref), commit) // The next fetch does the same.
-			return nil
 		}
 		err = o.fetchForAppend(ctx, address, ref, parent, refused)
 		if errors.Is(err, ErrLongFetch) {
@@ -102,6 +97,32 @@ func (o Outbox) appendTo(ctx context.Context, address, ref string, shared Files)
 			time.Sleep(rand.N(200 * time.Millisecond))
 		}
 		parent = now
+	}
+}
+
+// offer pushes the files of tip with the shared ones, provided that the ref is still at tip.
+// Refused is the failure of the push, and err one in this clone.
+func (o Outbox) offer(ctx context.Context, address, ref, tip string, shared Files) (refused, err error) {
+	runner := o.git()
+	draft, err := draftCommit(ctx, runner, tip, shared)
+	if err != nil {
+		return nil, err
+	}
+	at := o.place(ctx, tip, draft)
+	for {
+		commit, err := outgoingCommit(ctx, runner, draft, at)
+		if err != nil {
+			return nil, err
+		}
+		refused = o.push(ctx, address, "--force-with-lease="+ref+":"+tip, commit+":"+ref)
+		if refused == nil {
+			_ = runner.Run(ctx, nil, nil, "update-ref", mirror(address, ref), commit) // The next fetch does the same.
+			return nil, nil
+		}
+		if at.message != foldedMessage || isStale(refused) || ctx.Err() != nil {
+			return refused, nil
+		}
+		at = afterFailedFold(tip, refused)
 	}
 }
 

@@ -62,7 +62,11 @@ func (o Outbox) sendSet(ctx context.Context, id string, contents Files) error {
 	if err != nil {
 		return err
 	}
-	commit, err := outgoingCommit(ctx, runner, "", evidenceMessage, contents)
+	draft, err := draftCommit(ctx, runner, "", contents)
+	if err != nil {
+		return err
+	}
+	commit, err := outgoingCommit(ctx, runner, draft, placement{message: evidenceMessage})
 	if err != nil {
 		return err
 	}
