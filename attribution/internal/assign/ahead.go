@@ -3,10 +3,9 @@ package assign
 import (
 	"context"
 	"slices"
-	"sync"
 
+	"github.com/trace/trace/attribution/internal/background"
 	"github.com/trace/trace/attribution/internal/blame"
-	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
 )
 
@@ -52,8 +51,8 @@ func (a *lookahead) readMore(ctx context.Context, history blame.History) {
 	if len(a.drafts) > 0 {
 		commit = a.drafts[len(a.drafts)-1].commit
 	}
-	var work []func() []lines.Carried
-	for countFiles(a.drafts) < 2*filesAhead {
+	var read []*Draft
+	for countFiles(a.drafts)+countFiles(read) < 2*filesAhead {
 		commit = nextUnrecorded(ctx, history, commit)
 		if commit == nil {
 			break
@@ -62,13 +61,13 @@ func (a *lookahead) readMore(ctx context.Context, history blame.History) {
 		if err != nil {
 			break // It fails again in its turn.
 		}
-		d.carried = sync.OnceValue(d.carrier())
-		work = append(work, d.carried)
-		a.drafts = append(a.drafts, d)
+		read = append(read, d)
 	}
-	if len(work) > 0 {
-		go runAll(work)
+	// They start together, so that the other core is woken once.
+	for _, d := range read {
+		d.carried = background.Start(d.carrier())
 	}
+	a.drafts = append(a.drafts, read...)
 }
 
 // nextUnrecorded returns the first commit without a note that is expected after one, or nil.
@@ -87,14 +86,6 @@ func readInTurn(ctx context.Context, history blame.History, commit *objects.Comm
 		history.Objects.Passed(commit, d.changes)
 	}
 	return d, err
-}
-
-func runAll(work []func() []lines.Carried) {
-	// A panic comes again to whoever asks for the result, where a hook can catch it.
-	defer func() { _ = recover() }()
-	for _, run := range work {
-		run()
-	}
 }
 
 // countFiles counts a draft with no file as one.

@@ -27,6 +27,8 @@ type Draft struct {
 	remaining record.Owner
 	// only, if set, is the one path whose owners are wanted. The other files are only places that lines may have left.
 	only string
+	// differences has what has been read of the files that it leaves out.
+	differences map[objects.Change]objects.Difference
 	// searched holds the commits in which lines have been sought.
 	searched map[string]bool
 	// records holds the other commits' records that have been looked up, by path.

@@ -52,19 +52,21 @@ func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path 
 
 // addRelated reads the changed files that lose a line which one file gains, or gain one that it loses.
 func (d *Draft) addRelated(ctx context.Context, own *file) {
-	store := d.history.Objects
-	carried := lines.Carry([]lines.Pair{{Old: own.old, New: own.new}})[0]
-	gained := keysAt(own.new, carried.Fresh())
-	lost := keysAt(own.old, carried.Removed())
+	alone := d.carrier()()
+	gained := keysAt(own.new, alone[0].Fresh())
+	lost := keysAt(own.old, alone[0].Removed())
 	others := slices.DeleteFunc(slices.Clone(d.changes), func(c objects.Change) bool {
 		return c.Old == "" || c.Path == own.Path || d.excludedByName(ctx, c) != ""
 	})
-	store.PrefetchBlobs(ctx, others)
+	d.differences = d.history.Objects.Differences(ctx, others)
 	for _, change := range others {
-		old, new, ok := store.Differing(ctx, change)
-		if !ok || lines.HasMore(old, new, gained) || lines.HasMore(new, old, lost) {
+		other := d.differences[change]
+		if other.Missing || lines.HasMore(other.Old, other.New, gained) || lines.HasMore(other.New, other.Old, lost) {
 			d.addFile(ctx, change)
 		}
+	}
+	if len(d.files) == 1 {
+		d.carried = func() []lines.Carried { return alone }
 	}
 	slices.SortFunc(d.files, func(a, b *file) int { return strings.Compare(a.Path, b.Path) })
 }

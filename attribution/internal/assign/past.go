@@ -49,22 +49,25 @@ func (l *likeness) isChanged(path string) bool {
 
 // allAdded returns the lines that any file gains.
 func (l *likeness) allAdded(ctx context.Context) map[lines.Digest]string {
-	if l.addedAnywhere == nil {
-		l.addedAnywhere = map[lines.Digest]string{}
-		for _, c := range l.draft.changes {
-			maps.Copy(l.addedAnywhere, l.addedAt(ctx, c))
+	if l.addedAnywhere != nil {
+		return l.addedAnywhere
+	}
+	d := l.draft
+	l.addedAnywhere = map[lines.Digest]string{}
+	var unread []objects.Change
+	for _, c := range d.changes {
+		if d.fileAt(c.Path) != nil {
+			maps.Copy(l.addedAnywhere, l.changeAt(ctx, c.Path).added)
+		} else if known, ok := d.differences[c]; ok {
+			maps.Copy(l.addedAnywhere, addedLines(known.Old, known.New))
+		} else {
+			unread = append(unread, c)
 		}
 	}
-	return l.addedAnywhere
-}
-
-// addedAt reads no more than it must of a file that the draft has left out.
-func (l *likeness) addedAt(ctx context.Context, c objects.Change) map[lines.Digest]string {
-	if l.draft.fileAt(c.Path) != nil {
-		return l.changeAt(ctx, c.Path).added
+	for _, read := range d.history.Objects.Differences(ctx, unread) {
+		maps.Copy(l.addedAnywhere, addedLines(read.Old, read.New))
 	}
-	old, new, _ := l.draft.history.Objects.Differing(ctx, c) // What is missing adds nothing.
-	return addedLines(old, new)
+	return l.addedAnywhere
 }
 
 func countAmong(entry record.File, added map[lines.Digest]string) int {

@@ -21,6 +21,8 @@ const maxPrefetched = 4 << 20
 type Batch struct {
 	loose Loose
 	packs packs
+	// sparePacks reads the same packs for another goroutine.
+	sparePacks packs
 	// foundByGit counts the objects that only git could read.
 	foundByGit int
 	runner     git.Runner
@@ -45,6 +47,7 @@ func NewBatch(runner git.Runner, loose Loose) *Batch {
 	b := &Batch{loose: loose, runner: Offline(runner), ready: map[string][]byte{}, awaited: map[string]bool{}, large: map[string]bool{}}
 	if loose.CommonDir != "" {
 		b.packs.dir = filepath.Join(loose.CommonDir, "objects", "pack")
+		b.sparePacks.dir = b.packs.dir
 	}
 	return b
 }
@@ -190,6 +193,7 @@ func (b *Batch) receive(ctx context.Context, last string) {
 // Close ends the process, and lets go of git's files. The next read starts again.
 func (b *Batch) Close() error {
 	b.packs.close()
+	b.sparePacks.close()
 	if b.process == nil {
 		return nil
 	}

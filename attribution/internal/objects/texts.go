@@ -78,23 +78,6 @@ func (s *Store) PrefetchBlobs(ctx context.Context, changes []Change) {
 	s.Prefetch(ctx, blobs)
 }
 
-// Differing returns the lines of both versions of a file, without most of those that they share. It is for a
-// file that is not likely to be needed whole. A version that is not text has no lines, and a missing one gives false.
-func (s *Store) Differing(ctx context.Context, change Change) (old, new lines.Text, ok bool) {
-	oldData, hasOld := s.dataOf(ctx, change.Old)
-	newData, hasNew := s.dataOf(ctx, change.New)
-	old, new = differing(oldData, newData)
-	return old, new, hasOld && hasNew
-}
-
-func (s *Store) dataOf(ctx context.Context, blob string) ([]byte, bool) {
-	if known, ok := s.texts[blob]; ok {
-		return known.data, true
-	}
-	data, excluded, err := s.Text(ctx, blob)
-	return data, err == nil && excluded != record.Missing
-}
-
 // Pairs returns the lines of both versions of some files.
 func (s *Store) Pairs(ctx context.Context, changes []Change) []lines.Pair {
 	pairs := make([]lines.Pair, len(changes))
