@@ -238,7 +238,7 @@ func givenToAgent(record, session string) string {
 	return removedRanges.ReplaceAllStringFunc(record, func(ranges string) string { return rangeOwner.ReplaceAllString(ranges, remover) })
 }
 
-// keepRecords makes the notes ref hold the first record, and then one in so many.
+// keepRecords makes the notes ref hold the first record, and then one in so many. They are stored as the tools store them.
 func (h realHistory) keepRecords(oneIn int) {
 	var script strings.Builder
 	script.WriteString("commit refs/notes/trace\ncommitter Dev <dev@example.com> 1 +0000\ndata 0\n")
@@ -246,6 +246,6 @@ func (h realHistory) keepRecords(oneIn int) {
 		_, commit, _ := strings.Cut(h.records[n], `"commit":"`)
 		fmt.Fprintf(&script, "M 644 inline %s/%s\ndata %d\n%s\n", commit[:2], commit[2:40], len(h.records[n]), h.records[n])
 	}
-	h.Input(script.String()).Git("fast-import", "--quiet", "--force")
+	h.Input(script.String()).Git("fast-import", "--quiet", "--force", "--depth=0")
 	h.Git("repack", "-adq")
 }

@@ -73,7 +73,8 @@ func (c FileCommit) script(ref, parent string) *bytes.Buffer {
 func (r Runner) fastImport(ctx context.Context, script *bytes.Buffer) (string, error) {
 	script.WriteString("done\n")
 	var out strings.Builder
-	err := r.Run(ctx, script, &out, "fast-import", "--quiet", "--done", "--date-format=now")
+	// Git would store each file as a delta of the one before, which has little in common with it and makes it slow to read.
+	err := r.Run(ctx, script, &out, "fast-import", "--depth=0", "--quiet", "--done", "--date-format=now")
 	return strings.TrimSpace(out.String()), err
 }
 
