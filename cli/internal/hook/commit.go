@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/trace/trace/attribution"
-	"github.com/trace/trace/cli/internal/brief/heap"
 	"github.com/trace/trace/cli/internal/brief/stack"
 	"github.com/trace/trace/cli/internal/console"
 	"github.com/trace/trace/cli/internal/recording"
@@ -108,7 +107,6 @@ func finish(ctx context.Context, c console.Console, w workspace.Workspace) error
 
 func prepare(ctx context.Context, c console.Console, w workspace.Workspace) error {
 	console.TuneCollector()
-	heap.Reserve()
 	return errors.Join(attribution.Begin(ctx, w), recording.Checkpoint(ctx, w, c.Now))
 }
 
