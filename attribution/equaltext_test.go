@@ -349,3 +349,22 @@ func TestAMovedFunctionTakesNoLineFromAnUndoneOne(t *testing.T) {
 	w.Commit("moved")
 	assert.Regexp(t, "^HH[Hu]+$", blamed(t, w.open(), "b.js"))
 }
+
+func TestAPersonsBracketsStayTheirsBesideAnAgentsFunctionOfAMissedCommit(t *testing.T) {
+	t.Parallel()
+	function := func(name, end string) string {
+		return fmt.Sprintf("function %s(id) {\n  const row = get(%[1]s_key)%s\n  for (const item of row) {\n    show(item)%[2]s\n  }\n  return row%[2]s\n}\n\n", name, end)
+	}
+	w := newWorld(t, false)
+	first := "function first(id) {\n  return id;\n}\n\n"
+	w.Write("f.js", first)
+	w.Commit("first")
+	w.agentAppends("f.js", function("theirs", ""))
+	w.Write("f.js", first+function("theirs", ";"))
+	w.Commit("by the agent")
+	w.Write("f.js", first+function("above", "")+function("theirs", ";")+function("below", ""))
+	w.Commit("by a person")
+	w.as("Y").agentRuns(`sed -i.old '/^ *\(const\|return\|show\)/s/;*$/;/' f.js && rm f.js.old`)
+	w.Commit("formatted")
+	w.expect("f.js", "HHHH HHHHHHHH XXXXXXXX HHHHHHHH")
+}

@@ -143,6 +143,13 @@ func (f Found) consumeEarlier(indexes []int) {
 				marks[i] = record.Owner{}
 			}
 		}
+		// A call's blanks and brackets go with the last of its significant lines.
+		left := marks.onSignificantLines(text)
+		for i, mark := range marks {
+			if consumed[mark] != nil && !left[mark] {
+				marks[i] = record.Owner{}
+			}
+		}
 		v.Marks = marks.Spans()
 	}
 }
