@@ -2,6 +2,7 @@ package attribution_test
 
 import (
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
@@ -166,4 +167,31 @@ func TestTheCatalogChangesNoAnswer(t *testing.T) {
 	w.Git("notes", "--ref=trace", "add", "-f", "-F", ".git/edited", "HEAD")
 	ranges = w.expectAsUncached("a.py").Ranges
 	assert.Equal(t, record.ReasonDamaged, ranges[len(ranges)-1].Reason)
+}
+
+func TestADamagedCatalogIsNotUsed(t *testing.T) {
+	t.Parallel()
+	w := catalogued(t)
+	w.saveCatalogAnew()
+	const catalog = ".git/chainloop-trace/private/attribution/catalog-3"
+	tag := fmt.Sprintf("%08x,", crc32.ChecksumIEEE([]byte("a.py")))
+	require.Contains(t, w.Read(catalog), tag)
+	w.Write(catalog, strings.ReplaceAll(w.Read(catalog), tag, "00000000,"))
+	w.expectAsUncached("a.py")
+}
+
+func TestTheCatalogLeadsPastNoEndOfAShallowClone(t *testing.T) {
+	t.Parallel()
+	w := catalogued(t)
+	for n := range 10 {
+		w.Write("other.py", code("other", 0, n))
+		w.Commit("other")
+	}
+	w.saveCatalogAnew()
+	end := w.Git("rev-parse", "HEAD~")
+	w.hide("HEAD~2")
+	w.Write(".git/shallow", end+"\n")
+	blame := w.expectAsUncached("a.py")
+	require.Len(t, blame.Ranges, 1)
+	assert.Equal(t, record.ReasonMissingHistory, blame.Ranges[0].Reason)
 }

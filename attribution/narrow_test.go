@@ -29,3 +29,16 @@ func TestOneFileIsBlamedAsAmongOthers(t *testing.T) {
 		assert.Equal(t, want, alone)
 	}
 }
+
+func TestTwoLinesThatLeaveARenamedFileKeepTheirOwner(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	w.agentWrites("b.py", code("ai", 1, 8))
+	w.Commit("recorded")
+	mate := w.mate()
+	mate.Git("mv", "b.py", "c.py")
+	mate.Write("c.py", code("ai", 1, 6))
+	mate.append("a.py", code("ai", 7, 8))
+	mate.Commit("renamed and moved")
+	mate.expect("a.py", "uuuu XX")
+}

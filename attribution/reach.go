@@ -35,7 +35,7 @@ func (v *view) reachOfRecords(ctx context.Context, tip string) (*blame.Reach, er
 		if err != nil {
 			return nil, err
 		}
-		reach.Add(ctx, v.History, id, resolved, isInferred)
+		reach.Add(ctx, v.History, commit, resolved, isInferred)
 		if len(resolved.Record.Files) > 0 {
 			records++
 		}

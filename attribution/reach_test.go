@@ -101,3 +101,31 @@ func TestAKnownLineThatStaysInPlaceIsKeptThoughABlockLeavesWithItsLike(t *testin
 	mate.Commit("moved")
 	expectKnownAsBlamed(t, mate.open(), "a.go", "b.go")
 }
+
+func TestKnownLinesThatMoveAreFoundThoughAnotherIsSplit(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	w.agentWrites("b.py", "result = combine(first, second, third, fourth)\n"+code("stay", 1, 2)+code("ai", 1, 3))
+	w.Commit("recorded")
+	mate := w.mate()
+	mate.Write("b.py", "result = combine(\nfirst,\nsecond,\nthird,\nfourth,\n)\n"+code("stay", 1, 2))
+	mate.append("a.py", code("ai", 1, 3))
+	mate.Commit("split and moved")
+	assert.Equal(t, 11, expectKnownAsBlamed(t, mate.open(), "a.py", "b.py"))
+}
+
+func TestKnownLinesOutlastATimeInWhichTheirFileIsExcluded(t *testing.T) {
+	t.Parallel()
+	for _, lost := range []int{0, 1} {
+		w := newWorld(t, true)
+		w.agentWrites("b.py", code("ai", 1, 4))
+		w.Commit("recorded")
+		mate := w.mate()
+		mate.Write(".gitattributes", "b.py linguist-generated\n")
+		mate.Write("b.py", "top = 0\n"+code("ai", 1, 4-lost))
+		mate.Commit("excluded")
+		mate.Write(".gitattributes", "")
+		mate.Commit("counted again")
+		assert.Equal(t, 4-lost, expectKnownAsBlamed(t, mate.open(), "b.py"))
+	}
+}

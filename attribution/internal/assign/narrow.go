@@ -33,15 +33,14 @@ func narrowDraft(ctx context.Context, history blame.History, commit *objects.Com
 }
 
 // deriveFile leaves out the files that share no changed line with one. They, and other new files,
-// matter only as rivals for lines that moved: it gives false if any did.
+// matter only for lines that may have moved: it gives false if there are any.
 func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path string) (*blame.Resolved, bool) {
 	d, ok := narrowDraft(ctx, r.history, commit, func(c objects.Change) bool { return c.Path == path })
 	if !ok || len(d.changes) == 1 || len(d.files) == 0 {
 		return nil, false
 	}
 	d.only = path
-	d.addRelated(ctx, d.files[0])
-	if d.Assign(ctx, derivation()) != nil {
+	if !d.addRelated(ctx, d.files[0]) || d.Assign(ctx, derivation()) != nil {
 		return nil, false
 	}
 	moved := func(kept record.Kept) bool { return kept.Source.Path != path }
@@ -51,9 +50,11 @@ func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path 
 }
 
 // addRelated reads the changed files that lose a line which one file gains, or gain one that it loses.
-func (d *Draft) addRelated(ctx context.Context, own *file) {
+// It gives false if so many may have come from one that the rest of the commit decides.
+func (d *Draft) addRelated(ctx context.Context, own *file) bool {
 	alone := d.carrier()()
-	gained := keysAt(own.new, alone[0].Fresh())
+	fresh := alone[0].Fresh()
+	gained := keysAt(own.new, fresh)
 	lost := keysAt(own.old, alone[0].Removed())
 	others := slices.DeleteFunc(slices.Clone(d.changes), func(c objects.Change) bool {
 		return c.Old == "" || c.Path == own.Path || d.excludedByName(ctx, c) != ""
@@ -61,7 +62,11 @@ func (d *Draft) addRelated(ctx context.Context, own *file) {
 	d.differences = d.history.Objects.Differences(ctx, others)
 	for _, change := range others {
 		other := d.differences[change]
-		if other.Missing || lines.HasMore(other.Old, other.New, gained) || lines.HasMore(other.New, other.Old, lost) {
+		given := lines.Surplus(other.Old, other.New, gained)
+		if len(given) > 0 && lines.MayHaveMoved(own.new, fresh, given) {
+			return false
+		}
+		if other.Missing || len(given) > 0 || len(lines.Surplus(other.New, other.Old, lost)) > 0 {
 			d.addFile(ctx, change)
 		}
 	}
@@ -69,6 +74,7 @@ func (d *Draft) addRelated(ctx context.Context, own *file) {
 		d.carried = func() []lines.Carried { return alone }
 	}
 	slices.SortFunc(d.files, func(a, b *file) int { return strings.Compare(a.Path, b.Path) })
+	return true
 }
 
 // keysAt returns the significant lines at some indexes, in any style.

@@ -3,36 +3,51 @@ package blame
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/objects"
 	"github.com/trace/trace/attribution/record"
 )
 
-// inPlaceFirst returns a record that was worked out for a commit, as a [Tracer] reads it: a line that stays
-// in place is kept, even if the record has it move. Only files that exchange lines with others are matched again.
-func inPlaceFirst(ctx context.Context, store *objects.Store, resolved *Resolved) *Resolved {
-	exchanges := map[string]bool{}
-	for _, file := range resolved.Record.Files {
-		for _, kept := range file.Kept {
-			if kept.Source.Path != file.Path {
-				exchanges[file.Path] = true
-				exchanges[kept.Source.Path] = true
-			}
+// inPlaceFirst returns a record that was worked out for a commit, as a [Tracer] reads it: a line that stays in place
+// is kept, even if the record has it move, or leaves out its file. Of those files, only the wanted ones are read.
+func inPlaceFirst(ctx context.Context, store *objects.Store, commit *objects.Commit, resolved *Resolved, wanted func(path, old string) bool) *Resolved {
+	files := slices.Clone(resolved.Record.Files)
+	doubted := exchangingLines(files)
+	for _, left := range resolved.Record.LeftOut {
+		if len(commit.Parents) == 0 {
+			break
+		}
+		old := store.BlobAt(ctx, commit.Parents[0], left.Path)
+		if wanted(left.Path, old) {
+			files = append(files, record.File{Path: left.Path, Old: old, Blob: store.BlobAt(ctx, commit.ID, left.Path)})
+			doubted[left.Path] = true
 		}
 	}
-	if len(exchanges) == 0 {
-		return resolved
-	}
-	files := slices.Clone(resolved.Record.Files)
 	for n, file := range files {
-		if exchanges[file.Path] && file.Old != "" && file.Blob != "" {
+		if doubted[file.Path] && file.Old != "" && file.Blob != "" {
 			files[n] = withInPlace(file, inPlace(ctx, store, file.Old, file.Blob))
 		}
 	}
+	slices.SortFunc(files, func(a, b record.File) int { return strings.Compare(a.Path, b.Path) })
 	read := *resolved
-	read.Record = &record.Record{Files: files, LeftOut: resolved.Record.LeftOut}
+	read.Record = &record.Record{Files: files}
 	return &read
+}
+
+// exchangingLines returns the paths that lines move to or from.
+func exchangingLines(files []record.File) map[string]bool {
+	paths := map[string]bool{}
+	for _, file := range files {
+		for _, kept := range file.Kept {
+			if kept.Source.Path != file.Path {
+				paths[file.Path] = true
+				paths[kept.Source.Path] = true
+			}
+		}
+	}
+	return paths
 }
 
 func inPlace(ctx context.Context, store *objects.Store, oldBlob, newBlob string) lines.Mapping {

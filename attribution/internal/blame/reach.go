@@ -25,11 +25,12 @@ func NewReach() *Reach {
 }
 
 // Add takes a commit with its record. IsInferred means that any line that it adds may have an inferred owner.
-func (r *Reach) Add(ctx context.Context, history History, commit string, resolved *Resolved, isInferred bool) {
-	if !history.Notes.Has(ctx, commit) {
-		resolved = inPlaceFirst(ctx, history.Objects, resolved)
+func (r *Reach) Add(ctx context.Context, history History, commit *objects.Commit, resolved *Resolved, isInferred bool) {
+	if !history.Notes.Has(ctx, commit.ID) {
+		hasOwners := func(path, old string) bool { return len(r.ownedIn(path, old)) > 0 }
+		resolved = inPlaceFirst(ctx, history.Objects, commit, resolved, hasOwners)
 	}
-	r.add(commit, resolved.Record.Files, isInferred)
+	r.add(commit.ID, resolved.Record.Files, isInferred)
 }
 
 func (r *Reach) add(commit string, files []record.File, isInferred bool) {
@@ -74,8 +75,8 @@ func (r *Reach) AddInPlace(ctx context.Context, store *objects.Store, commit *ob
 		if len(owned) == 0 {
 			continue
 		}
-		file := keptInPlace(ctx, store, change, owned)
-		if len(file.Kept) < len(owned) || store.Excluded(ctx, commit.Tree, change.Path) != "" {
+		file, keepsAll := keptInPlace(ctx, store, change, owned)
+		if !keepsAll {
 			return false
 		}
 		files = append(files, file)
@@ -85,16 +86,18 @@ func (r *Reach) AddInPlace(ctx context.Context, store *objects.Store, commit *ob
 	return true
 }
 
-// keptInPlace returns an entry with a range for each of some old lines that stays in place.
-func keptInPlace(ctx context.Context, store *objects.Store, change objects.Change, wanted []int) record.File {
-	file := record.File{Path: change.Path, Old: change.Old, Blob: change.New}
+// keptInPlace returns an entry with a range for each of some old lines that stays in place, and whether all do.
+func keptInPlace(ctx context.Context, store *objects.Store, change objects.Change, wanted []int) (file record.File, keepsAll bool) {
+	kept := map[int]bool{} // A line that is split has several ranges.
+	file = record.File{Path: change.Path, Old: change.Old, Blob: change.New}
 	source := record.Source{Path: change.Path, Blob: change.Old}
 	for j, i := range inPlace(ctx, store, change.Old, change.New) {
 		if _, isWanted := slices.BinarySearch(wanted, i+1); isWanted {
 			file.Kept = append(file.Kept, record.Kept{Start: j + 1, End: j + 1, Source: source, From: i + 1})
+			kept[i] = true
 		}
 	}
-	return file
+	return file, len(kept) == len(wanted)
 }
 
 func (r *Reach) ownedIn(path, blob string) []int {
@@ -148,7 +151,8 @@ func (s *survey) visitUnrecorded(ctx context.Context, commit *objects.Commit, fi
 		if err != nil {
 			return err
 		}
-		resolved = inPlaceFirst(ctx, s.Objects, whole)
+		isOpen := func(path, _ string) bool { return changed[path] != nil }
+		resolved = inPlaceFirst(ctx, s.Objects, commit, whole, isOpen)
 	}
 	s.followRuns(ctx, commit, resolved, changed)
 	return nil

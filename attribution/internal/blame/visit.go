@@ -42,9 +42,26 @@ func (t *Tracer) visit(ctx context.Context, s *stop) error {
 		for _, missing := range resolved.Missing {
 			t.noteMissing(missing)
 		}
+		if own.Whole() && !names(own.Record, path) && t.lacksParent(ctx, s.commit) {
+			answerUnknown(v.questions, s.commit.ID, record.ReasonMissingHistory)
+			continue
+		}
 		t.follow(ctx, s.commit, resolved, path, v)
 	}
 	return nil
+}
+
+// names reports whether a record has a file, or leaves it out.
+func names(r *record.Record, path string) bool {
+	_, listed := r.File(path)
+	return listed || slices.ContainsFunc(r.LeftOut, func(left record.LeftOut) bool { return left.Path == path })
+}
+
+func (t *Tracer) lacksParent(ctx context.Context, commit *objects.Commit) bool {
+	return slices.ContainsFunc(commit.Parents, func(id string) bool {
+		_, err := t.Objects.Commit(ctx, id)
+		return err != nil
+	})
 }
 
 // passUnchanged sends the files that a parent has unchanged to that parent, and returns the other paths.

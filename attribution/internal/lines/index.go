@@ -2,7 +2,6 @@ package lines
 
 import (
 	"hash/maphash"
-	"maps"
 	"math/bits"
 	"slices"
 	"sync"
@@ -111,24 +110,28 @@ func Gained(old, new Text) []int {
 	return gained
 }
 
-// HasMore reports whether a text has one of some [Unstyled] keys more often than another text.
-func HasMore(text, other Text, keys map[string]bool) bool {
-	if len(keys) == 0 {
-		return false
-	}
-	surplus := map[string]int{}
+// Surplus returns those of some [Unstyled] keys that a text has more often than another text.
+func Surplus(text, other Text, keys map[string]bool) map[string]bool {
+	counts := map[string]int{}
 	count := func(text Text, step int) {
 		for _, key := range text {
 			if key = Unstyled(key); keys[key] {
-				surplus[key] += step
+				counts[key] += step
 			}
 		}
 	}
 	count(text, 1)
-	if len(surplus) > 0 {
-		count(other, -1)
+	if len(counts) == 0 {
+		return nil
 	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(surplus)), func(n int) bool { return n > 0 })
+	count(other, -1)
+	surplus := map[string]bool{}
+	for key, n := range counts {
+		if n > 0 {
+			surplus[key] = true
+		}
+	}
+	return surplus
 }
 
 func unmarked(marks []bool) []int {

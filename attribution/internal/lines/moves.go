@@ -166,6 +166,28 @@ func (c *carrier) moveShort() {
 	}
 }
 
+// MayHaveMoved reports whether enough of some fresh lines for a block or a short run have [Unstyled] keys that one other file lost.
+func MayHaveMoved(text Text, fresh []int, lost map[string]bool) bool {
+	isNew := func(j int) bool { return Significant(text[j]) && !lost[Unstyled(text[j])] }
+	for _, block := range Blocks(fresh) {
+		if key, _ := shortRun(text, block); key != "" && !slices.ContainsFunc(block, isNew) {
+			return true
+		}
+	}
+	run := 0
+	for _, j := range fresh {
+		if isNew(j) {
+			run = 0
+		} else if Significant(text[j]) {
+			run++
+		}
+		if run == MinMove {
+			return true
+		}
+	}
+	return false
+}
+
 // shortRun returns the text and the significant lines of a block that has one or two, and says enough to be told from others.
 func shortRun(text Text, block []int) (key string, significant []int) {
 	if text.CountSignificant(block) >= MinMove {

@@ -26,6 +26,10 @@ type Skip func(commit, path string) (reached string, arrived bool)
 
 // NewShortcuts returns shortcuts through the commits of a store.
 func NewShortcuts(store *Store, skip Skip) *Shortcuts {
+	// The way may have been learnt before the clone became shallow.
+	if !store.isWholeClone() {
+		skip = func(commit, _ string) (string, bool) { return commit, false }
+	}
 	return &Shortcuts{store: store, skip: skip, known: map[fileAt]string{}, listed: map[string]bool{}}
 }
 
@@ -45,7 +49,7 @@ func (s *Shortcuts) walk(ctx context.Context, id, path string) string {
 		return reached
 	}
 	if err != nil {
-		commit, err = s.store.Commit(ctx, id) // The clone has become shallow since.
+		commit, err = s.store.Commit(ctx, id) // It has been lost since.
 	}
 	if err != nil {
 		return id

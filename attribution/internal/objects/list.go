@@ -51,7 +51,12 @@ type listing struct{ revs, ids []string }
 // isFixed reports whether revisions always select the same commits: they are ids, and no fetch can deepen the clone.
 func (s *Store) isFixed(revs []string) bool {
 	isName := func(rev string) bool { return !IsID(strings.TrimPrefix(rev, "^")) }
-	if len(revs) == 0 || slices.ContainsFunc(revs, isName) || s.git.loose.CommonDir == "" {
+	return len(revs) > 0 && !slices.ContainsFunc(revs, isName) && s.isWholeClone()
+}
+
+// isWholeClone reports whether the repository is known not to be shallow.
+func (s *Store) isWholeClone() bool {
+	if s.git == nil || s.git.loose.CommonDir == "" {
 		return false
 	}
 	_, err := os.Stat(filepath.Join(s.git.loose.CommonDir, "shallow"))

@@ -31,7 +31,7 @@ type renaming struct {
 
 // Holds reports whether a commit has a file.
 func (s *Store) Holds(ctx context.Context, commit *Commit, path string) bool {
-	if s.paths.tree != commit.Tree {
+	if s.paths.held == nil || s.paths.tree != commit.Tree {
 		s.moveHeldTo(ctx, commit.Tree)
 	}
 	exists, known := s.paths.held[path]

@@ -33,6 +33,7 @@ func TestWhatBecameOfAPathDoesNotDependOnEarlierQuestions(t *testing.T) {
 	batch := NewBatch(repo.Runner(), Loose{CommonDir: repo.Path(".git")})
 	defer batch.Close()
 	store := NewStore(batch)
+	assert.False(t, store.Holds(t.Context(), &Commit{}, "a"), "before the first commit")
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 200 {
 		n := random.IntN(len(steps))
