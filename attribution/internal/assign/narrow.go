@@ -49,7 +49,7 @@ func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path 
 	return resolved, !slices.ContainsFunc(resolved.Record.Files[0].Kept, moved)
 }
 
-// addRelated reads the changed files that lose a line which one file gains, or gain one that it loses.
+// addRelated reads the changed files that may lose a line which one file gains, or gain one that it loses.
 // It gives false if so many may have come from one that the rest of the commit decides.
 func (d *Draft) addRelated(ctx context.Context, own *file) bool {
 	alone := d.carrier()()
@@ -62,11 +62,11 @@ func (d *Draft) addRelated(ctx context.Context, own *file) bool {
 	d.differences = d.history.Objects.Differences(ctx, others)
 	for _, change := range others {
 		other := d.differences[change]
-		given := lines.Surplus(other.Old, other.New, gained)
+		given := keysIn(other.Old, gained)
 		if len(given) > 0 && lines.MayHaveMoved(own.new, fresh, given) {
 			return false
 		}
-		if other.Missing || len(given) > 0 || len(lines.Surplus(other.New, other.Old, lost)) > 0 {
+		if other.Missing || len(given) > 0 || len(keysIn(other.New, lost)) > 0 {
 			d.addFile(ctx, change)
 		}
 	}
@@ -86,6 +86,17 @@ func keysAt(text lines.Text, indexes []int) map[string]bool {
 		}
 	}
 	return keys
+}
+
+// keysIn returns those of some keys that a text has, in any style.
+func keysIn(text lines.Text, keys map[string]bool) map[string]bool {
+	found := map[string]bool{}
+	for _, key := range text {
+		if key = lines.Unstyled(key); keys[key] {
+			found[key] = true
+		}
+	}
+	return found
 }
 
 // MayHaveOwners reports whether a commit has a record, or may derive one. It reads only files that records name.

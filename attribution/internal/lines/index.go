@@ -110,30 +110,6 @@ func Gained(old, new Text) []int {
 	return gained
 }
 
-// Surplus returns those of some [Unstyled] keys that a text has more often than another text.
-func Surplus(text, other Text, keys map[string]bool) map[string]bool {
-	counts := map[string]int{}
-	count := func(text Text, step int) {
-		for _, key := range text {
-			if key = Unstyled(key); keys[key] {
-				counts[key] += step
-			}
-		}
-	}
-	count(text, 1)
-	if len(counts) == 0 {
-		return nil
-	}
-	count(other, -1)
-	surplus := map[string]bool{}
-	for key, n := range counts {
-		if n > 0 {
-			surplus[key] = true
-		}
-	}
-	return surplus
-}
-
 func unmarked(marks []bool) []int {
 	return indexesOf(marks, func(marked bool) bool { return !marked })
 }
