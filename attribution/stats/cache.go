@@ -1,10 +1,12 @@
 package stats
 
 import (
+	"bytes"
+	"encoding/gob"
 	"os"
 	"path/filepath"
 
-	"github.com/trace/trace/attribution/internal/derived"
+	"github.com/trace/trace/attribution/internal/checked"
 	"github.com/trace/trace/attribution/internal/folder"
 )
 
@@ -19,14 +21,17 @@ type cached struct {
 
 func readCached(path string) (*History, bool) {
 	c := cached{History: History{Generated: map[string]int{}, Usage: map[string]Usage{}}, Work: map[string][]rowWork{}}
-	found := derived.ReadValue(path, &c)
+	err := gob.NewDecoder(bytes.NewReader(checked.Read(path))).Decode(&c)
 	c.History.work = c.Work
-	return &c.History, found
+	return &c.History, err == nil
 }
 
 func writeCached(path string, history *History) {
-	derived.WriteValue(path, cached{*history, history.work})
-	removeOldest(filepath.Dir(path))
+	var content bytes.Buffer
+	err := gob.NewEncoder(&content).Encode(cached{*history, history.work})
+	if err == nil && checked.Write(path, content.Bytes()) {
+		removeOldest(filepath.Dir(path))
+	}
 }
 
 func removeOldest(dir string) {

@@ -70,7 +70,7 @@ func TestTheHookLinksNothingHeavy(t *testing.T) {
 	t.Parallel()
 	packages := list(t, "cli", "-deps", "./cmd/trace-hook")
 	require.Contains(t, packages, prefix+"provider-claude")
-	for _, heavy := range []string{"gitleaks", "go-git", "in-toto", "jsonschema", "net/http", "zstd", prefix + "redact"} {
+	for _, heavy := range []string{"gitleaks", "go-git", "in-toto", "jsonschema", "net/http", "encoding/gob", "zstd", prefix + "redact"} {
 		i := slices.IndexFunc(packages, func(path string) bool { return strings.Contains(path, heavy) })
 		assert.Equal(t, -1, i, "trace-hook links %s", heavy)
 	}

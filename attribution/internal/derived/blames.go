@@ -3,10 +3,12 @@ package derived
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 
 	"github.com/trace/trace/attribution/internal/blame"
+	"github.com/trace/trace/attribution/internal/checked"
 )
 
 // blames is a [blame.Cache] with a file for each path.
@@ -45,7 +47,7 @@ func (b *blames) Load(ctx context.Context, commit, path string) *blame.Traced {
 	stored := b.read[path]
 	if stored == nil {
 		stored = &storedBlame{}
-		if !ReadValue(b.fileOf(path), stored) {
+		if json.Unmarshal(checked.Read(b.fileOf(path)), stored) != nil {
 			stored.Setting = ""
 		}
 		b.read[path] = stored
@@ -61,7 +63,10 @@ func (b *blames) Load(ctx context.Context, commit, path string) *blame.Traced {
 }
 
 func (b *blames) Store(ctx context.Context, path string, traced *blame.Traced) {
-	WriteValue(b.fileOf(path), storedBlame{Setting: b.setting, Traced: *traced, Notes: b.digest(ctx, traced), Stamp: b.stamp(ctx, traced)})
+	data, err := json.Marshal(storedBlame{Setting: b.setting, Traced: *traced, Notes: b.digest(ctx, traced), Stamp: b.stamp(ctx, traced)})
+	if err == nil {
+		checked.Write(b.fileOf(path), data)
+	}
 }
 
 func (b *blames) stamp(ctx context.Context, traced *blame.Traced) string {

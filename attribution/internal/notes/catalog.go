@@ -15,8 +15,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/trace/trace/attribution/internal/checked"
 	"github.com/trace/trace/attribution/internal/objects"
-	"github.com/trace/trace/tracecore/files"
 )
 
 const (
@@ -222,7 +222,7 @@ func (s *Store) save(ctx context.Context, c *catalog, fresh map[string]bool) {
 			s.link(ctx, entry, note.Record)
 		}
 	}
-	if s.objects.Err() == nil && files.WriteAtomic(s.cacheFile, c.encode(s.tree), files.PrivateFile) == nil {
+	if s.objects.Err() == nil && checked.Write(s.cacheFile, c.encode(s.tree)) {
 		_ = os.Remove(filepath.Join(filepath.Dir(s.cacheFile), "catalog")) // Earlier releases kept it there.
 	}
 }

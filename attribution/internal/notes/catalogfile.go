@@ -1,26 +1,24 @@
 package notes
 
 import (
-	"encoding/binary"
 	"fmt"
-	"hash/crc32"
-	"os"
 	"strconv"
 	"strings"
 
+	"github.com/trace/trace/attribution/internal/checked"
 	"github.com/trace/trace/attribution/internal/objects"
 )
 
 // CatalogName is the name of the file that keeps the catalog between runs.
 const CatalogName = "catalog-3"
 
-// encode writes the notes tree that the catalog describes, a line for each entry, and the checksum of all that.
+// encode writes the notes tree that the catalog describes, and then a line for each entry.
 func (c *catalog) encode(tree string) []byte {
 	data := []byte(tree + "\n")
 	for _, e := range c.Entries {
 		data = fmt.Appendf(data, "%s %d %x %t %s %s %s\n", e.Commit, e.Time, e.Sum, e.Divisible, e.Names, e.Parent, e.Unlisted)
 	}
-	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
+	return data
 }
 
 // savedCatalog is the catalog as its file has it, which may be out of date.
@@ -40,12 +38,7 @@ func (s *Store) savedCatalog() *savedCatalog {
 }
 
 func readCatalog(path string) *savedCatalog {
-	data, _ := os.ReadFile(path) // There may be none yet.
-	end := len(data) - crc32.Size
-	if end < 0 || binary.BigEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]) {
-		return &savedCatalog{}
-	}
-	tree, rest, _ := strings.Cut(string(data[:end]), "\n")
+	tree, rest, _ := strings.Cut(string(checked.Read(path)), "\n")
 	if !objects.IsID(tree) {
 		return &savedCatalog{}
 	}
