@@ -151,8 +151,10 @@ func isEmptyLine(key string) bool {
 	return true
 }
 
-// endTogether reports whether the lines from i and from j on have the same letters up to the end of a line of each.
+// endTogether reports whether the lines from i and from j on may have the same letters up to the end of a line of each.
 func endTogether(old, new *lettering, i, j int) bool {
+	// In a table of numbers, each row would otherwise be followed to the end.
+	const mostLines = 24
 	oldEnd := i + 1
 	newEnd := j + 1
 	for compared := 0; oldEnd < len(old.starts) && newEnd < len(new.starts); {
@@ -164,6 +166,8 @@ func endTogether(old, new *lettering, i, j int) bool {
 		}
 		compared = shorter
 		switch {
+		case oldEnd-i+newEnd-j > mostLines:
+			return true
 		case oldLength < newLength:
 			oldEnd++
 		case oldLength > newLength:

@@ -2,6 +2,7 @@ package lines
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,4 +52,10 @@ func TestLettersRuleOutOnlyWhatWasNotRestyled(t *testing.T) {
 func TestGainedLinesAreTheLastOfTheirKind(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, []int{1, 4}, Gained(Text{"a", "b", "a", "gone"}, Text{"a", "new", "b", "a", "a"}))
+}
+
+func TestALongTableOfNumbersIsNotFollowedFromEachRow(t *testing.T) {
+	t.Parallel()
+	s := restyler{old: Text{"heading"}, new: slices.Repeat(Text{"1,2"}, 60000)}
+	assert.True(t, s.mayBeRestyled(region{0, 1, 0, len(s.new)}))
 }
