@@ -3,7 +3,7 @@ module github.com/trace/trace/provider-codex
 go 1.26.0
 
 require (
-	github.com/klauspost/compress v1.20.5
+	github.com/klauspost/compress v1.21.0
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/trace/trace/tracecore v0.1.0
 	github.com/stretchr/testify v1.12.1
