@@ -89,31 +89,37 @@ func run(ctx context.Context, c console.Console, r request, out string) error {
 	if err != nil {
 		return err
 	}
-	write := func(to io.Writer) error {
-		if r.html {
-			return writeHTML(to, result)
-		}
-		var text bytes.Buffer
-		writeMarkdown(&text, result, forgeOf(c.Env))
-		_, err := text.WriteTo(to)
+	// An earlier report stays as it is until the new one is whole.
+	text, err := render(c, r, result)
+	if err != nil {
 		return err
 	}
 	if out == "" || out == "-" {
-		return write(c.Stdout)
+		_, err := io.Copy(c.Stdout, text)
+		return err
 	}
-	if err := writeFile(c.Path(out), write); err != nil {
+	if err := writeFile(c.Path(out), text); err != nil {
 		return fmt.Errorf("%w: give --out a file that you can write", err)
 	}
 	c.Say("Wrote %s.", out)
 	return nil
 }
 
-func writeFile(path string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+func render(c console.Console, r request, result *report) (io.Reader, error) {
+	if r.html {
+		return renderHTML(result)
+	}
+	var text bytes.Buffer
+	writeMarkdown(&text, result, forgeOf(c.Env))
+	return &text, nil
+}
+
+func writeFile(path string, text io.Reader) error {
+	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	err = write(file)
+	_, err = io.Copy(file, text)
 	return cmp.Or(err, file.Close())
 }
 

@@ -28,13 +28,12 @@ func TestAnOwnerThatWasNotObservedSaysSo(t *testing.T) {
 		b := newBuilder(t)
 		b.summarise(history)
 		require.NoError(t, b.addSource(content("one\ntwo\n")))
-		var page strings.Builder
-		require.NoError(t, writeHTML(&page, &b.report))
+		page := pageOf(t, &b.report)
 
 		assert.Equal(t, r.Kind, b.Files[0].Spans[0].Owner)
-		assert.True(t, strings.Contains(page.String(), want), "the page lacks %q", want)
+		assert.True(t, strings.Contains(page, want), "the page lacks %q", want)
 		if r.Declared == "" {
-			assert.True(t, strings.Contains(page.String(), ">"+string(r.Basis)+"</span>"), "no commit is marked %s", r.Basis)
+			assert.True(t, strings.Contains(page, ">"+string(r.Basis)+"</span>"), "no commit is marked %s", r.Basis)
 		}
 	}
 }

@@ -31,7 +31,7 @@ type barChart struct {
 	OfAI bool
 }
 
-func writeHTML(out io.Writer, r *report) error {
+func renderHTML(r *report) (io.Reader, error) {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"number": view.Number[int], "tokens": view.Number[int64], "percent": view.Percent, "count": count, "cost": cost,
 		"headline": view.Headline, "grounds": view.Grounds,
@@ -44,25 +44,25 @@ func writeHTML(out io.Writer, r *report) error {
 		},
 	}).ParseFS(assets, "page/*.html")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	style, err := join("theme.css", "overview.css", "explorer.css", "text.css")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	libraries, err := join("lib/marked.min.js", "lib/prism.min.js")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	script, err := join("data.js", "dom.js", "syntax.js", "markdown.js", "conversation.js", "sessions.js", "why.js",
 		"source.js", "files.js", "address.js", "navigation.js", "main.js")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// Marshal escapes angle brackets, so no text can end the element that holds it.
 	data, err := json.Marshal(r)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var frame bytes.Buffer
 	err = page.Execute(&frame, map[string]any{
@@ -72,17 +72,12 @@ func writeHTML(out io.Writer, r *report) error {
 			"; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// The template would copy the data several times. It escapes all other text, so this tag is its own.
 	const dataTag = `<script id="data" type="application/json">`
 	before, after, _ := bytes.Cut(frame.Bytes(), []byte(dataTag))
-	for _, part := range [][]byte{before, []byte(dataTag), data, after} {
-		if _, err := out.Write(part); err != nil {
-			return err
-		}
-	}
-	return nil
+	return io.MultiReader(bytes.NewReader(before), strings.NewReader(dataTag), bytes.NewReader(data), bytes.NewReader(after)), nil
 }
 
 func join(names ...string) (string, error) {

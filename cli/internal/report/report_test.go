@@ -8,6 +8,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -50,6 +51,15 @@ func content(text string) func(string) ([]byte, error) {
 	return func(string) ([]byte, error) { return []byte(text), nil }
 }
 
+func pageOf(t *testing.T, r *report) string {
+	t.Helper()
+	text, err := renderHTML(r)
+	require.NoError(t, err)
+	page, err := io.ReadAll(text)
+	require.NoError(t, err)
+	return string(page)
+}
+
 func TestASecretOfSeveralLinesMovesNoLine(t *testing.T) {
 	t.Parallel()
 	_, key, err := ed25519.GenerateKey(nil)
@@ -85,10 +95,9 @@ func TestLimitsAreKeptAndTold(t *testing.T) {
 	assert.Equal(t, []string{"one"}, b.Files[0].Lines)
 	assert.Contains(t, b.Files[0].Cut, "first 1 of 2 lines")
 	assert.Empty(t, b.Files[1].Lines)
-	var page strings.Builder
-	require.NoError(t, writeHTML(&page, &b.report))
+	page := pageOf(t, &b.report)
 	for _, text := range []string{"Only 2 of 3 files", "Only 1 of 3 commits", "Only 1 of 3 sessions", "Long files end after 1 line", "fewest AI lines"} {
-		assert.Contains(t, page.String(), text)
+		assert.Contains(t, page, text)
 	}
 }
 
