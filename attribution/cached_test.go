@@ -5,6 +5,8 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -92,6 +94,22 @@ func TestAKeptBlameNoticesWhatChangesIt(t *testing.T) {
 
 	w.Git("notes", "--ref=trace", "add", "-m", "{", "HEAD")
 	expect("Huuuuuuuuuuuu")
+}
+
+func TestOnlyTheLatestBlamesAreKept(t *testing.T) {
+	t.Parallel()
+	const dir = ".git/chainloop-trace/private/attribution/cache/blames-1/"
+	w := newWorld(t, true)
+	w.mixed()
+	for n := range 300 {
+		w.Write(dir+"old-"+strconv.Itoa(n), "")
+	}
+	w.Sh("touch -t 202001010000 " + dir + "*")
+	w.expectAsUncached("a.py")
+	kept, err := os.ReadDir(w.Path(dir))
+	require.NoError(t, err)
+	assert.Len(t, kept, 256)
+	assert.True(t, slices.ContainsFunc(kept, func(file os.DirEntry) bool { return !strings.HasPrefix(file.Name(), "old-") }))
 }
 
 func TestABlameThatLackedAnObjectIsNotKept(t *testing.T) {

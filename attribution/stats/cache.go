@@ -3,7 +3,6 @@ package stats
 import (
 	"bytes"
 	"encoding/gob"
-	"os"
 	"path/filepath"
 
 	"github.com/trace/trace/attribution/internal/checked"
@@ -30,13 +29,6 @@ func writeCached(path string, history *History) {
 	var content bytes.Buffer
 	err := gob.NewEncoder(&content).Encode(cached{*history, history.work})
 	if err == nil && checked.Write(path, content.Bytes()) {
-		removeOldest(filepath.Dir(path))
-	}
-}
-
-func removeOldest(dir string) {
-	paths := folder.LatestFirst(dir)
-	for _, path := range paths[min(len(paths), mostCached):] {
-		_ = os.Remove(path)
+		folder.KeepLatest(filepath.Dir(path), mostCached)
 	}
 }

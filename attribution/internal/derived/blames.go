@@ -9,7 +9,11 @@ import (
 
 	"github.com/trace/trace/attribution/internal/blame"
 	"github.com/trace/trace/attribution/internal/checked"
+	"github.com/trace/trace/attribution/internal/folder"
 )
+
+// mostBlames is how many paths are kept.
+const mostBlames = 256
 
 // blames is a [blame.Cache] with a file for each path.
 type blames struct {
@@ -64,8 +68,8 @@ func (b *blames) Load(ctx context.Context, commit, path string) *blame.Traced {
 
 func (b *blames) Store(ctx context.Context, path string, traced *blame.Traced) {
 	data, err := json.Marshal(storedBlame{Setting: b.setting, Traced: *traced, Notes: b.digest(ctx, traced), Stamp: b.stamp(ctx, traced)})
-	if err == nil {
-		checked.Write(b.fileOf(path), data)
+	if err == nil && checked.Write(b.fileOf(path), data) {
+		folder.KeepLatest(b.dir, mostBlames)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package folder lists the small folders in which state is kept.
+// Package folder lists and prunes the small folders in which state is kept.
 package folder
 
 import (
@@ -23,4 +23,15 @@ func LatestFirst(dir string) []string {
 		paths = append(paths, filepath.Join(dir, info.Name()))
 	}
 	return paths
+}
+
+// KeepLatest deletes all but some of a folder's files. A failure only costs room.
+func KeepLatest(dir string, count int) {
+	if entries, _ := os.ReadDir(dir); len(entries) <= count {
+		return
+	}
+	paths := LatestFirst(dir)
+	for _, path := range paths[min(len(paths), count):] {
+		_ = os.Remove(path)
+	}
 }
