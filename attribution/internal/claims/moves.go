@@ -68,7 +68,7 @@ func movedBlocks(from lines.Text, free []int, to lines.Text, open []int) map[int
 		}
 	}
 	for _, j := range open {
-		c.Origins[j].File = lines.None
+		c.Origins[j] = lines.Origin{File: lines.None, Line: lines.None}
 	}
 	lines.Move([]lines.Pair{{Old: from, New: to}}, []lines.Carried{c})
 	found := map[int]int{}

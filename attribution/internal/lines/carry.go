@@ -20,7 +20,7 @@ type Pair struct {
 	Created, Deleted bool
 }
 
-// Origin is a line of the old text of a pair. File is [None] for a new line.
+// Origin is a line of the old text of a pair. Both are [None] for a new line.
 type Origin struct{ File, Line int }
 
 // Carried is what a change did to one [Pair].
@@ -37,9 +37,7 @@ type Carried struct {
 }
 
 // Fresh lists the new lines that come from nowhere.
-func (c Carried) Fresh() []int {
-	return indexesOf(c.Origins, func(origin Origin) bool { return origin.File == None })
-}
+func (c Carried) Fresh() []int { return indexesOf(c.Origins, Origin{None, None}) }
 
 // mappingTo returns the origins that lie in one file.
 func (c Carried) mappingTo(file int) Mapping {
@@ -93,7 +91,10 @@ type carrier struct {
 	carried []Carried
 	// fresh and removed list the changed lines of each pair. Most steps change none, so they are listed again only after one has.
 	fresh, removed [][]int
-	mayHaveBlocks  bool
+	// moves pairs the fresh significant lines with those that are removed once, in any style.
+	moves []move
+	// mayHaveMoves is set if any fresh line repeats a removed one, and mayHaveBlocks if enough in a row do.
+	mayHaveMoves, mayHaveBlocks bool
 }
 
 func (c *carrier) listChanged() {
@@ -103,7 +104,7 @@ func (c *carrier) listChanged() {
 		c.fresh[f] = one.Fresh()
 		c.removed[f] = one.Removed()
 	}
-	c.mayHaveBlocks = c.repeatsRemovedRun()
+	c.compareChanged()
 }
 
 func strictLines(origins []Origin, repetitive bool) []bool {
@@ -128,7 +129,7 @@ func (c *carrier) startOver(aligned []Alignment) {
 }
 
 func (c *carrier) findMoves() {
-	if regrow(c.pairs, c.carried, c.movedLines()) {
+	if regrow(c.pairs, c.carried, c.moves) {
 		c.listChanged()
 	}
 	if c.mayHaveBlocks {
@@ -139,7 +140,9 @@ func (c *carrier) findMoves() {
 	if dropped || c.mayHaveBlocks {
 		c.listChanged()
 	}
-	c.moveShort()
+	if c.mayHaveMoves {
+		c.moveShort()
+	}
 }
 
 // take sets the origins of a file from its alignment with its base.

@@ -86,32 +86,6 @@ func (g *regrowth) leadsParagraph(m move) bool {
 	return !g.isFragment(m) && ok && Significant(g.newKey(next))
 }
 
-// movedLines pairs the fresh significant lines with equal ones that are removed once.
-func (c *carrier) movedLines() []move {
-	var keys Text
-	var places []Origin
-	for f, p := range c.pairs {
-		for _, i := range c.removed[f] {
-			if Significant(p.Old[i]) {
-				keys = append(keys, Unstyled(p.Old[i]))
-				places = append(places, Origin{f, i})
-			}
-		}
-	}
-	removed := indexOf(keys)
-	defer removed.release()
-	isRepeated := removed.repeated()
-	var moves []move
-	for f := 0; f < len(c.pairs) && len(keys) > 0; f++ {
-		for _, j := range c.fresh[f] {
-			if n := removed.find(Unstyled(c.pairs[f].New[j])); n != None && !isRepeated[n] {
-				moves = append(moves, move{places[n], Origin{f, j}})
-			}
-		}
-	}
-	return moves
-}
-
 func (o Origin) plus(lines int) Origin { return Origin{o.File, o.Line + lines} }
 
 func (m move) plus(lines int) move { return move{m.from.plus(lines), m.to.plus(lines)} }

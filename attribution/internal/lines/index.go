@@ -110,9 +110,7 @@ func Gained(old, new Text) []int {
 	return gained
 }
 
-func unmarked(marks []bool) []int {
-	return indexesOf(marks, func(marked bool) bool { return !marked })
-}
+func unmarked(marks []bool) []int { return indexesOf(marks, false) }
 
 // repeats tells, for each text of a change, the lines whose [Unstyled] key another line of that text has too.
 // It works out a text at its first use.

@@ -1,8 +1,6 @@
 package lines
 
 import (
-	"hash/maphash"
-	"iter"
 	"slices"
 	"strings"
 )
@@ -33,41 +31,48 @@ func Move(pairs []Pair, carried []Carried) {
 	})
 }
 
-// repeatsRemovedRun spares most changes the search for blocks: it reports whether enough fresh lines in a row may equal removed ones.
-func (c *carrier) repeatsRemovedRun() bool {
-	seed := maphash.MakeSeed()
-	removed := map[uint64]bool{}
-	for f, p := range c.pairs {
-		for sum := range runSums(seed, p.Old, c.removed[f]) {
-			removed[sum] = true
-		}
-	}
-	for f := 0; f < len(c.pairs) && len(removed) > 0; f++ {
-		for sum := range runSums(seed, c.pairs[f].New, c.fresh[f]) {
-			if removed[sum] {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// runSums yields a checksum of every [MinMove] significant lines that follow each other among some lines, in any style.
-func runSums(seed maphash.Seed, text Text, indexes []int) iter.Seq[uint64] {
-	return func(yield func(uint64) bool) {
-		var sums [MinMove]uint64
-		count := 0
-		for _, i := range indexes {
-			if !Significant(text[i]) {
+// compareChanged looks up the fresh lines among the removed ones, which spares most changes the search for moves.
+func (c *carrier) compareChanged() {
+	keys, places := c.removedLines()
+	removed := indexOf(keys)
+	defer removed.release()
+	isRepeated := removed.repeated()
+	c.moves = nil
+	c.mayHaveMoves = false
+	c.mayHaveBlocks = false
+	for f := 0; f < len(c.pairs) && len(keys) > 0; f++ {
+		inARow := 0
+		for _, j := range c.fresh[f] {
+			key := c.pairs[f].New[j]
+			if !Significant(key) {
 				continue
 			}
-			sums = [MinMove]uint64{sums[1], sums[2], maphash.String(seed, Unstyled(text[i]))}
-			count++
-			if count >= MinMove && !yield(sums[0]+3*sums[1]+9*sums[2]) {
-				return
+			n := removed.find(Unstyled(key))
+			if n == None {
+				inARow = 0
+				continue
+			}
+			inARow++
+			c.mayHaveMoves = true
+			c.mayHaveBlocks = c.mayHaveBlocks || inARow == MinMove
+			if !isRepeated[n] {
+				c.moves = append(c.moves, move{places[n], Origin{f, j}})
 			}
 		}
 	}
+}
+
+// removedLines returns the significant ones, by their [Unstyled] keys.
+func (c *carrier) removedLines() (keys Text, places []Origin) {
+	for f, p := range c.pairs {
+		for _, i := range c.removed[f] {
+			if Significant(p.Old[i]) {
+				keys = append(keys, Unstyled(p.Old[i]))
+				places = append(places, Origin{f, i})
+			}
+		}
+	}
+	return keys, places
 }
 
 // startsMidway reports, for each side, whether a changed significant line stands just above a run.

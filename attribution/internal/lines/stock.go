@@ -114,7 +114,16 @@ func isGoImportList(key string) bool {
 
 // bracketBalance is how many more round and curly brackets a line opens than it closes.
 func bracketBalance(key string) int {
-	return strings.Count(key, "(") + strings.Count(key, "{") - strings.Count(key, ")") - strings.Count(key, "}")
+	balance := 0
+	for i := range len(key) {
+		switch key[i] {
+		case '(', '{':
+			balance++
+		case ')', '}':
+			balance--
+		}
+	}
+	return balance
 }
 
 // licenceLength returns the length of the comment at the top of a file, if that is a licence notice.

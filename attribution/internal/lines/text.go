@@ -120,8 +120,8 @@ func (t Text) CountSignificant(indexes []int) int {
 
 // Sum returns the digest of some keys, which stands for them where the code must not be kept.
 func Sum(keys ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(keys, "\n")))
-	return string(sum[:SumSize])
+	sum := DigestOf(strings.Join(keys, "\n"))
+	return string(sum[:])
 }
 
 // Digest is the [Sum] of one key, in a form that is quick to look up.
@@ -158,16 +158,14 @@ func (t Text) Places(i int) (above, below string) {
 func Unmatched(n int) Mapping { return slices.Repeat(Mapping{None}, n) }
 
 // Fresh lists the lines that have no counterpart.
-func (m Mapping) Fresh() []int {
-	return indexesOf(m, func(i int) bool { return i == None })
-}
+func (m Mapping) Fresh() []int { return indexesOf(m, None) }
 
-// indexesOf lists the places of the items that pass a test, or gives nil.
-func indexesOf[T any](items []T, passes func(T) bool) []int {
+// indexesOf lists the places of an item, or gives nil.
+func indexesOf[T comparable](items []T, wanted T) []int {
 	var room [64]int
 	found := room[:0]
 	for n, item := range items {
-		if passes(item) {
+		if item == wanted {
 			found = append(found, n)
 		}
 	}
