@@ -37,14 +37,23 @@ func (l *likeness) changeAt(ctx context.Context, path string) *change {
 		c = &change{old: f.old, new: f.new, blob: f.New, added: addedLines(f.differing())}
 	} else if len(d.commit.Parents) > 0 {
 		c.blob, _ = store.Blob(ctx, d.commit.Tree, path)
-		if old := store.BlobAt(ctx, d.commit.Parents[0], path); old != c.blob {
-			c.old, _ = store.Lines(ctx, old)
-			c.new, _ = store.LinesLike(ctx, c.blob, old)
+		if old := l.oldBlob(ctx, path, c.blob); old != c.blob {
+			c.old, _ = store.LinesAt(ctx, path, old)
+			c.new, _ = store.LinesAt(ctx, path, c.blob)
 			c.added = addedLines(c.old, c.new)
 		}
 	}
 	l.changes[path] = c
 	return c
+}
+
+// oldBlob returns the first parent's version of a file. The list of changes tells most, but not for a merge or a working tree.
+func (l *likeness) oldBlob(ctx context.Context, path, blob string) string {
+	d := l.draft
+	if len(d.commit.Parents) == 1 && len(d.changes) > 0 && !l.isChanged(path) {
+		return blob
+	}
+	return d.history.Objects.BlobAt(ctx, d.commit.Parents[0], path)
 }
 
 // differing returns both versions without the lines that stay as they are.

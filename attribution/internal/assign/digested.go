@@ -82,7 +82,7 @@ func (s *search) source(ctx context.Context, at record.Source) *digested {
 	}
 	known := &digested{loop: slices.Index(s.chain, at) + 1}
 	if known.loop > 0 || !s.fillFromRecords(ctx, known, at) {
-		text, _ := s.draft.history.Objects.Lines(ctx, at.Blob)
+		text, _ := s.draft.history.Objects.LinesAt(ctx, at.Path, at.Blob)
 		known.fill(&digested{sums: text.Sums(), owners: make([]*record.Owner, len(text))})
 	}
 	if known.loop == 0 || known.loop > len(s.chain) {

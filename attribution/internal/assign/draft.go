@@ -135,12 +135,12 @@ func (d *Draft) readFile(ctx context.Context, change objects.Change) (*file, str
 	if excluded := d.excludedByName(ctx, change); excluded != "" {
 		return nil, excluded
 	}
-	new, excluded := store.LinesLike(ctx, change.New, change.Old)
+	new, excluded := store.LinesAt(ctx, change.Path, change.New)
 	if excluded != "" {
 		return nil, excluded
 	}
 	// A binary or oversized file that becomes text counts as all new.
-	old, excluded := store.LinesLike(ctx, change.Old, change.New)
+	old, excluded := store.LinesAt(ctx, change.Path, change.Old)
 	if excluded == record.Missing || (deleted && excluded != "") {
 		return nil, excluded
 	}

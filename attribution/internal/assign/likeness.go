@@ -137,15 +137,7 @@ func countLines(spans []record.Span) int {
 // touches reports whether the draft adds any line that a record wrote, at whatever path. It reads nothing.
 func (l *likeness) touches(ctx context.Context, entry record.File, f *file) bool {
 	added := l.changeAt(ctx, f.Path).added
-	if !mentionsAny(entry, added) {
-		return false
-	}
-	for sum := range written(entry) {
-		if _, ok := added[sum]; ok {
-			return true
-		}
-	}
-	return false
+	return mentionsAny(entry, added) && countAmong(entry, added) > 0
 }
 
 // mentionsAny is a quick first test, which also counts neighbours.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/record"
 )
 
@@ -53,9 +54,10 @@ func (o owners) lines() []int {
 func (o owners) spans(others []int, remaining *record.Owner) []record.Span {
 	all := append(o.lines(), others...)
 	slices.Sort(all)
+	all = slices.Compact(all)
 	var spans []record.Span
 	var above *record.Owner
-	for _, i := range slices.Compact(all) {
+	for _, i := range all {
 		owner := cmp.Or(o[i], remaining)
 		n := len(spans) - 1
 		switch {
@@ -63,6 +65,9 @@ func (o owners) spans(others []int, remaining *record.Owner) []record.Span {
 		case n >= 0 && spans[n].End == i && (owner == above || *owner == *above):
 			spans[n].End++
 		default:
+			if spans == nil {
+				spans = make([]record.Span, 0, len(lines.Blocks(all))) // A span is large, so growing the list is dear.
+			}
 			spans = append(spans, record.Span{Start: i + 1, End: i + 1, Owner: *owner})
 		}
 		above = owner

@@ -27,7 +27,8 @@ func inPlaceFirst(ctx context.Context, store *objects.Store, commit *objects.Com
 	}
 	for n, file := range files {
 		if doubted[file.Path] && file.Old != "" && file.Blob != "" {
-			files[n] = withInPlace(file, inPlace(ctx, store, file.Old, file.Blob))
+			change := objects.Change{Path: file.Path, Old: file.Old, New: file.Blob}
+			files[n] = withInPlace(file, inPlace(ctx, store, change))
 		}
 	}
 	slices.SortFunc(files, func(a, b record.File) int { return strings.Compare(a.Path, b.Path) })
@@ -50,9 +51,9 @@ func exchangingLines(files []record.File) map[string]bool {
 	return paths
 }
 
-func inPlace(ctx context.Context, store *objects.Store, oldBlob, newBlob string) lines.Mapping {
-	old, _ := store.Lines(ctx, oldBlob)
-	new, _ := store.LinesLike(ctx, newBlob, oldBlob)
+func inPlace(ctx context.Context, store *objects.Store, change objects.Change) lines.Mapping {
+	old, _ := store.LinesAt(ctx, change.Path, change.Old)
+	new, _ := store.LinesAt(ctx, change.Path, change.New)
 	return lines.InPlace(old, new)
 }
 

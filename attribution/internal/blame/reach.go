@@ -91,7 +91,7 @@ func keptInPlace(ctx context.Context, store *objects.Store, change objects.Chang
 	kept := map[int]bool{} // A line that is split has several ranges.
 	file = record.File{Path: change.Path, Old: change.Old, Blob: change.New}
 	source := record.Source{Path: change.Path, Blob: change.Old}
-	for j, i := range inPlace(ctx, store, change.Old, change.New) {
+	for j, i := range inPlace(ctx, store, change) {
 		if _, isWanted := slices.BinarySearch(wanted, i+1); isWanted {
 			file.Kept = append(file.Kept, record.Kept{Start: j + 1, End: j + 1, Source: source, From: i + 1})
 			kept[i] = true

@@ -142,11 +142,11 @@ func (t *Tracer) passKeptInPlace(ctx context.Context, commit *objects.Commit, pa
 	}
 	parent := commit.Parents[0]
 	blob := t.Objects.BlobAt(ctx, parent, path)
-	old, _ := t.Objects.Lines(ctx, blob)
+	old, _ := t.Objects.LinesAt(ctx, path, blob)
 	if len(old) == 0 {
 		return v.questions
 	}
-	new, _ := t.Objects.Lines(ctx, v.blob)
+	new, _ := t.Objects.LinesAt(ctx, path, v.blob)
 	origins := lines.InPlace(old, new)
 	var rest []Question
 	kept := v.questions[:0]

@@ -8,7 +8,6 @@ import (
 	"github.com/trace/trace/attribution/internal/background"
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/record"
-	"github.com/trace/trace/tracecore/journal"
 )
 
 // Difference has the lines of both versions of a file, without most of those that they share. A version that is not text has none.
@@ -53,30 +52,27 @@ func (s *Store) addDifferences(ctx context.Context, all map[Change]Difference, c
 		if _, known := all[change]; known {
 			continue
 		}
-		oldData, hasOld := s.dataOf(ctx, change.Old)
-		newData, hasNew := s.dataOf(ctx, change.New)
+		oldData, hasOld := s.dataOf(ctx, &s.rooms[0], change.Old)
+		newData, hasNew := s.dataOf(ctx, &s.rooms[1], change.New)
 		old, new := differing(oldData, newData)
 		all[change] = Difference{Old: old, New: new, Missing: !hasOld || !hasNew}
 	}
 }
 
-func (s *Store) dataOf(ctx context.Context, blob string) ([]byte, bool) {
-	if known, ok := s.texts[blob]; ok {
-		return known.data, true
-	}
-	data, excluded, err := s.Text(ctx, blob)
+func (s *Store) dataOf(ctx context.Context, room *[]byte, blob string) ([]byte, bool) {
+	data, excluded, err := s.textIn(ctx, room, blob)
 	return data, err == nil && excluded != record.Missing
 }
 
 // differences leaves out the changes whose versions are not both text in a pack.
 func (p *packs) differences(ctx context.Context, changes []Change) map[Change]Difference {
-	isText := func(object unpacked) bool { return object.kind == "blob" && !IsBinary(object.data) }
+	var rooms [2][]byte
 	all := map[Change]Difference{}
 	for n := 0; n < len(changes) && ctx.Err() == nil; n++ {
-		before := p.object(changes[n].Old, journal.MaxContent)
-		after := p.object(changes[n].New, journal.MaxContent)
-		if isText(before) && isText(after) {
-			old, new := differing(before.data, after.data)
+		before, hasOld := p.textIn(&rooms[0], changes[n].Old)
+		after, hasNew := p.textIn(&rooms[1], changes[n].New)
+		if hasOld && hasNew {
+			old, new := differing(before, after)
 			all[changes[n]] = Difference{Old: old, New: new}
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/zlib"
+
+	"github.com/trace/trace/tracecore/journal"
 )
 
 const (
@@ -94,56 +96,74 @@ func (p *packs) close() {
 }
 
 // object returns an object of at most some size. Its data must not be changed.
-func (p *packs) object(id string, limit int64) unpacked {
+func (p *packs) object(id string, limit int64) unpacked { return p.objectIn(nil, id, limit) }
+
+// objectIn is [packs.object] for data that is not needed for long. Unless room is nil, it may be built there.
+func (p *packs) objectIn(room *[]byte, id string, limit int64) unpacked {
 	place := p.locate(id)
 	if place.pack == nil {
 		return unpacked{}
 	}
-	object := p.unpack(place, len(id)/2)
+	object := p.unpack(room, place, len(id)/2)
 	if int64(len(object.data)) > limit {
 		return unpacked{}
 	}
 	return object
 }
 
-// unpack goes down a chain of deltas to an object that is whole or was built lately, and then applies them.
-func (p *packs) unpack(place packPlace, idSize int) unpacked {
-	chain := p.chain[:0]
-	object, found := p.built.get(place)
-	for !found {
-		e, ok := p.entryAt(place, idSize)
-		if !ok || len(chain) == longestChain {
-			return unpacked{}
-		}
-		if !e.isDelta() {
-			object = unpacked{e.objectKind(), e.data}
-			break
-		}
-		chain = append(chain, e)
-		place.offset = e.base
-		object, found = p.built.get(place)
-	}
-	p.chain = chain
+// unpack applies the deltas that lead to an object.
+func (p *packs) unpack(room *[]byte, place packPlace, idSize int) unpacked {
+	object, chain := p.findBase(place, idSize)
 	for n, e := range slices.Backward(chain) {
 		// New memory costs more than a delta does. One step in the middle is enough to shorten the way to the others.
 		const longWay = 4
-		isKept := n == 0 || (n == len(chain)/2 && n >= longWay)
-		var room []byte
-		if !isKept {
-			room = p.scratch[n%2][:0]
+		into := &p.scratch[n%2]
+		if n == 0 {
+			into = room
+		} else if n == len(chain)/2 && n >= longWay {
+			into = nil
 		}
-		data, ok := applyDelta(room, object.data, e.data)
+		isKept := into == nil
+		if isKept {
+			into = new([]byte)
+		}
+		data, ok := applyDelta((*into)[:0], object.data, e.data)
 		if !ok {
 			return unpacked{}
 		}
+		*into = data
 		object.data = data
 		if isKept {
 			p.built.put(packPlace{place.pack, e.offset}, object, len(data))
-		} else {
-			p.scratch[n%2] = data
 		}
 	}
 	return object
+}
+
+// findBase goes down a chain of deltas to an object that is whole or was built lately. The chain holds until the next call.
+func (p *packs) findBase(place packPlace, idSize int) (base unpacked, chain []packEntry) {
+	p.chain = p.chain[:0]
+	for len(p.chain) < longestChain {
+		if object, found := p.built.get(place); found {
+			return object, p.chain
+		}
+		e, ok := p.entryAt(place, idSize)
+		if !ok {
+			break
+		}
+		if !e.isDelta() {
+			return unpacked{e.objectKind(), e.data}, p.chain
+		}
+		p.chain = append(p.chain, e)
+		place.offset = e.base
+	}
+	return unpacked{}, nil
+}
+
+// textIn is [packs.objectIn] for a blob that is text, and not too large.
+func (p *packs) textIn(room *[]byte, id string) (data []byte, ok bool) {
+	object := p.objectIn(room, id, journal.MaxContent)
+	return object.data, object.kind == "blob" && !IsBinary(object.data)
 }
 
 // entryAt returns an entry with its data inflated.

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/tracecore/gittest"
 )
 
@@ -62,6 +63,30 @@ func TestPacksAgreeWithGit(t *testing.T) {
 		assert.Empty(t, p.object(strings.Repeat("1", 40), maxUnpacked).kind)
 		p.close()
 	}
+}
+
+func TestVersionsThatShareMemoryKeepTheirOwnLines(t *testing.T) {
+	t.Parallel()
+	repo, objects := packedHistory(t)
+	repo.Git("repack", "-adfq", "--window=2")
+	git := NewBatch(repo.Runner(), Loose{CommonDir: repo.Path(".git")})
+	defer git.Close()
+	store := NewStore(git)
+	var blobs []string
+	for _, n := range rand.New(rand.NewPCG(1, 2)).Perm(30) {
+		blobs = append(blobs, repo.Git("rev-parse", fmt.Sprintf("main~%d:dir/a.txt", n)))
+	}
+	texts := map[string]lines.Text{}
+	for _, blob := range blobs {
+		texts[blob], _ = store.LinesAt(t.Context(), "dir/a.txt", blob)
+	}
+	for n, blob := range blobs[1:] {
+		require.Equal(t, lines.Split(objects[blob]), texts[blob])
+		change := Change{Path: "dir/a.txt", Old: blobs[n], New: blob}
+		lost, gained := differing(objects[change.Old], objects[change.New])
+		assert.Equal(t, Difference{Old: lost, New: gained}, store.Differences(t.Context(), []Change{change})[change])
+	}
+	assert.Zero(t, git.foundByGit)
 }
 
 func TestADamagedPackIsLeftToGit(t *testing.T) {

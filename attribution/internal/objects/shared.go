@@ -21,7 +21,7 @@ const (
 type stretch struct{ old, new, size int }
 
 // splitLike is lines.Split. It takes over the keys of the stretches that another version has too.
-func splitLike(data []byte, other blobLines) lines.Text {
+func splitLike(data []byte, other version) lines.Text {
 	if len(other.data) == 0 || len(data) == 0 {
 		return lines.Split(data)
 	}

@@ -35,7 +35,7 @@ func TestComparingBytesLosesNoKey(t *testing.T) {
 		}
 		before := []byte(strings.Join(old, ""))
 		after := []byte(strings.Join(edited, ""))
-		require.Equal(t, lines.Split(after), splitLike(after, blobLines{data: before, text: lines.Split(before)}))
+		require.Equal(t, lines.Split(after), splitLike(after, version{data: before, text: lines.Split(before)}))
 		lost, gained := differing(before, after)
 		require.Equal(t, sorted(lines.Split(before), gained), sorted(lines.Split(after), lost))
 		whole += len(edited)

@@ -41,15 +41,18 @@ type Store struct {
 	sameAttributes map[string]string
 	diffs          map[treePair][]Change
 	keptChanges    int
-	texts          map[string]blobLines
 	paths          paths
 	blobs          map[place]string
 	excluded       map[place]string
 	// expected are the commits that are being read in order. Compared is set once git has been asked for their diffs.
-	expected  []*Commit
-	compared  bool
-	textBytes int
-	failure   error
+	expected []*Commit
+	compared bool
+	failure  error
+	// texts goes by blob, and latest by path.
+	texts                  map[string]blobLines
+	latest                 map[string]version
+	textBytes, latestBytes int
+	rooms                  [2][]byte
 }
 
 // NewStore returns an empty store.
@@ -57,7 +60,8 @@ func NewStore(source Source) *Store {
 	git, _ := source.(*Batch)
 	return &Store{
 		source: source, git: git,
-		commits: map[string]*Commit{}, trees: map[string][]byte{}, rules: map[string][]rule{}, texts: map[string]blobLines{},
+		commits: map[string]*Commit{}, trees: map[string][]byte{}, rules: map[string][]rule{},
+		texts: map[string]blobLines{}, latest: map[string]version{},
 		sameAttributes: map[string]string{}, diffs: map[treePair][]Change{}, blobs: map[place]string{}, excluded: map[place]string{},
 	}
 }

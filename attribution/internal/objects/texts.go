@@ -12,34 +12,67 @@ import (
 // maxTextBytes bounds the blobs whose lines are kept for reuse.
 const maxTextBytes = 32 << 20
 
+// blobLines is what is kept of a blob.
 type blobLines struct {
-	data     []byte
+	size     int
 	text     lines.Text
 	excluded string
 }
 
-// Lines is [Store.Text] as the keys of its lines. After a failed read, see [Store.Err].
-func (s *Store) Lines(ctx context.Context, blob string) (text lines.Text, excluded string) {
-	return s.LinesLike(ctx, blob, "")
+// version is a blob with its lines.
+type version struct {
+	data []byte
+	text lines.Text
 }
 
-// LinesLike is [Store.Lines]. It is quicker if a similar blob has been read lately.
-func (s *Store) LinesLike(ctx context.Context, blob, similar string) (text lines.Text, excluded string) {
+// Lines is [Store.Text] as the keys of its lines. After a failed read, see [Store.Err].
+func (s *Store) Lines(ctx context.Context, blob string) (text lines.Text, excluded string) {
+	return s.LinesAt(ctx, "", blob)
+}
+
+// LinesAt is [Store.Lines] for a version of a file. It is quicker if another version has been read.
+func (s *Store) LinesAt(ctx context.Context, path, blob string) (text lines.Text, excluded string) {
 	if known, ok := s.texts[blob]; ok || blob == "" {
 		return known.text, known.excluded
 	}
-	data, excluded, err := s.Text(ctx, blob)
+	data, excluded, err := s.textIn(ctx, &s.rooms[0], blob)
 	if err != nil || excluded == record.Missing {
 		return nil, record.Missing // It may be fetched later, so this is not kept.
 	}
-	text = splitLike(data, s.texts[similar])
+	text = s.splitAt(path, data)
 	if s.textBytes+len(data) > maxTextBytes {
 		clear(s.texts)
 		s.textBytes = 0
 	}
-	s.texts[blob] = blobLines{data, text, excluded}
+	s.texts[blob] = blobLines{len(data), text, excluded}
 	s.textBytes += len(data)
 	return text, excluded
+}
+
+// splitAt keeps a copy of each path's latest version, for the next one.
+func (s *Store) splitAt(path string, data []byte) lines.Text {
+	if path == "" {
+		return lines.Split(data)
+	}
+	last := s.latest[path]
+	text := splitLike(data, last)
+	s.latestBytes += len(data) - len(last.data)
+	if s.latestBytes > maxTextBytes {
+		clear(s.latest)
+		s.latestBytes = len(data)
+	}
+	s.latest[path] = version{append(last.data[:0], data...), text}
+	return text
+}
+
+// textIn is [Store.Text] for data that is needed only until some room is used again.
+func (s *Store) textIn(ctx context.Context, room *[]byte, blob string) (data []byte, excluded string, err error) {
+	if s.git != nil && s.git.packs.listed && s.git.readsFiles() && ctx.Err() == nil {
+		if data, ok := s.git.packs.textIn(room, blob); ok {
+			return data, "", nil
+		}
+	}
+	return s.Text(ctx, blob)
 }
 
 // ExpectedAfter returns the commits that will be read after one, if commits are being read in order.
@@ -57,7 +90,7 @@ func (s *Store) Passed(commit *Commit, changes []Change) {
 		return
 	}
 	for _, change := range changes {
-		s.textBytes -= len(s.texts[change.Old].data)
+		s.textBytes -= s.texts[change.Old].size
 		delete(s.texts, change.Old)
 	}
 }
@@ -83,8 +116,8 @@ func (s *Store) Pairs(ctx context.Context, changes []Change) []lines.Pair {
 	pairs := make([]lines.Pair, len(changes))
 	for n, c := range changes {
 		pairs[n] = lines.Pair{Created: c.Old == "", Deleted: c.New == ""}
-		pairs[n].Old, _ = s.Lines(ctx, c.Old)
-		pairs[n].New, _ = s.LinesLike(ctx, c.New, c.Old)
+		pairs[n].Old, _ = s.LinesAt(ctx, c.Path, c.Old)
+		pairs[n].New, _ = s.LinesAt(ctx, c.Path, c.New)
 	}
 	return pairs
 }
