@@ -15,6 +15,7 @@ import (
 
 	"github.com/trace/trace/attribution"
 	"github.com/trace/trace/attribution/record"
+	"github.com/trace/trace/attribution/stats"
 )
 
 // expectAsUncached blames a file as one run of a command does, and compares it with a reader that keeps nothing.
@@ -120,6 +121,33 @@ func TestABlameThatLackedAnObjectIsNotKept(t *testing.T) {
 	w.expectAsUncached("a.py")
 	restore()
 	w.expectAsUncached("a.py")
+}
+
+func TestWhatWasDerivedWithoutABranchIsDerivedAgainAfterItsFetch(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	w.Git("checkout", "-qb", "feature")
+	w.append("a.py", code("unrecorded", 1, 3))
+	w.Sh("git -c core.hooksPath=/dev/null commit -qam unrecorded && git reflog expire --expire=all --all")
+	w.agentAppends("a.py", "import first\nimport second\n")
+	w.Commit("imports")
+	server := w.mate("--branch", "main")
+	server.Sh("git merge -q --squash origin/feature && git commit -qm 'Add feature'")
+	reader := server.mate("--single-branch")
+	require.NoError(t, attribution.Begin(t.Context(), reader.ws()))
+	aiLines := func() int {
+		repo := attribution.Open(reader.ws())
+		defer repo.Close()
+		history, err := stats.Collect(t.Context(), repo, []string{"HEAD"}, "HEAD", nil)
+		require.NoError(t, err)
+		return history.Total().AIAdded
+	}
+	assert.Equal(t, 0, aiLines())
+	assert.Equal(t, "uuuuuuuuu", letters(reader.expectAsUncached("a.py")))
+
+	reader.Git("fetch", "-q", "origin", "refs/remotes/origin/feature")
+	assert.Equal(t, 2, aiLines())
+	assert.Equal(t, "uuuuuuuXX", letters(reader.expectAsUncached("a.py")))
 }
 
 // catalogued returns a history whose saved catalog holds every record. Each commit changes many files, and every third a.py.

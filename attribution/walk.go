@@ -64,10 +64,11 @@ func (r *Repository) Walk(ctx context.Context, revs []string, visit func(Commit)
 }
 
 // CachePath names the file in which package stats keeps its count of a range. The name changes
-// with the commits, the records and the journal. It is "" where nothing may be written.
+// with the commits, the records and the journal. It is "" where nothing may be written,
+// and once an object has been missed: a fetch may change the count.
 func (r *Repository) CachePath(ctx context.Context, revs []string, tip string) string {
 	path, _ := answer(ctx, r, func(v *view) (string, error) {
-		if v.clone == nil || len(revs) == 0 {
+		if v.clone == nil || len(revs) == 0 || v.Objects.Lacked() > 0 {
 			return "", nil
 		}
 		ids, err := v.Objects.List(ctx, revs)

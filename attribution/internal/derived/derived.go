@@ -41,6 +41,7 @@ func (c *Cache) Best(ctx context.Context, commit *objects.Commit, path string) (
 			return known, nil
 		}
 	}
+	lacked := c.history.Objects.Lacked()
 	resolved, err := c.history.Records.Best(ctx, commit, path)
 	if err != nil || len(resolved.Missing) > 0 || ctx.Err() != nil || c.history.Objects.Err() != nil {
 		return resolved, err
@@ -50,6 +51,9 @@ func (c *Cache) Best(ctx context.Context, commit *objects.Commit, path string) (
 		key += path
 	}
 	c.used[key] = resolved
+	if c.history.Objects.Lacked() > lacked {
+		return resolved, nil // A fetch of the squashed branch may tell more.
+	}
 	if data, err := resolved.Record.Encode(); err == nil {
 		c.file.add(key, append([]byte(resolved.Basis+" "), data...))
 	}
