@@ -29,6 +29,29 @@ func squashedOnServer(t *testing.T) world {
 	return server.mate()
 }
 
+func TestSquashesOfOneFileKeepTheirOwnersWhenReadTogether(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, true)
+	w.Git("checkout", "-qb", "feature")
+	var tips []string
+	for _, session := range []string{"X", "Y", "Z"} {
+		w.as(session).agentAppends("a.py", code("by"+session, 1, 3))
+		w.Commit("first")
+		w.replace("a.py", code("by"+session, 2, 2), code("after"+session, 1, 1))
+		w.Commit("second")
+		tips = append(tips, w.Git("rev-parse", "HEAD"))
+	}
+	server := w.mate("--branch", "main")
+	for _, tip := range tips {
+		server.Sh("git checkout " + tip + " -- a.py && git commit -qm Squashed")
+	}
+	reader := server.mate("--single-branch")
+	repo := reader.open()
+	require.NoError(t, repo.Walk(t.Context(), nil, func(attribution.Commit) error { return nil }))
+	assert.Equal(t, "uuuuXHXYHYZHZ", blamed(t, repo, "a.py"))
+	reader.expect("a.py", "uuuu XHX YHY ZHZ")
+}
+
 func TestEveryHistoryGivesTheSameAnswers(t *testing.T) {
 	t.Parallel()
 	w := squashedOnServer(t)

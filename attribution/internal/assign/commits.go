@@ -168,7 +168,7 @@ func (d *Draft) matchFile(ctx context.Context, f *file, commit, path string, lin
 	for _, j := range matched {
 		answers[j] = lookup.askFor(ctx, f.owners, j, commit, position{source, mapping[j]})
 	}
-	endings := slices.DeleteFunc(f.endings(matched), func(e ending) bool { return mapping[e.line] == lines.None })
+	endings := f.endings(matched, func(e ending) bool { return mapping[e.line] != lines.None })
 	for _, e := range endings {
 		answers[e.line] = lookup.ask(ctx, commit, position{source, mapping[e.line]})
 	}

@@ -1,7 +1,6 @@
 package assign
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -10,27 +9,15 @@ import (
 	"github.com/trace/trace/attribution/record"
 )
 
-// digested is a version of a file as records tell it: digests for text, and owners where a record gives one.
+// digested is a version of a file as records tell it to one search.
 type digested struct {
-	sums   lines.Text
-	owners []*record.Owner
+	// content is nil if nothing is known of it.
+	*content
 	// later marks a version that grew out of the one being explained.
 	later bool
 	// loop is the lowest place in the search's chain, from 1, that its sources lead back to, or 0.
 	// A change that was undone makes such a loop, and the version then has gaps.
 	loop int
-}
-
-// fill takes what the version lacks from another of the same blob.
-func (k *digested) fill(other *digested) {
-	if k.sums == nil {
-		k.sums = make(lines.Text, len(other.sums))
-		k.owners = make([]*record.Owner, len(other.sums))
-	}
-	for i := range min(len(k.sums), len(other.sums)) {
-		k.sums[i] = cmp.Or(k.sums[i], other.sums[i])
-		k.owners[i] = cmp.Or(k.owners[i], other.owners[i])
-	}
 }
 
 func (k *digested) leadsBackTo(place int) {
@@ -40,63 +27,53 @@ func (k *digested) leadsBackTo(place int) {
 }
 
 // rebuild applies a record's entry to the rebuilt versions of its sources.
-func (s *search) rebuild(ctx context.Context, entry record.File) *digested {
+func (s *search) rebuild(ctx context.Context, entry *record.File) *digested {
 	s.budget -= entry.Lines + 1000
 	if s.budget < 0 {
 		return &digested{}
 	}
 	s.chain = append(s.chain, record.Source{Path: entry.Path, Blob: entry.Blob})
 	defer func() { s.chain = s.chain[:len(s.chain)-1] }()
-	sources := map[record.Source]*digested{}
-	built := &digested{sums: make(lines.Text, entry.Lines), owners: make([]*record.Owner, entry.Lines)}
-	for _, kept := range entry.Kept {
-		if sources[kept.Source] == nil {
-			sources[kept.Source] = s.source(ctx, kept.Source)
+	found := map[record.Source]*digested{}
+	built := &digested{}
+	sources := make([]*content, len(entry.Kept))
+	for n, kept := range entry.Kept {
+		if found[kept.Source] == nil {
+			found[kept.Source] = s.source(ctx, kept.Source)
 		}
-		source := sources[kept.Source]
+		source := found[kept.Source]
 		built.leadsBackTo(source.loop)
 		built.later = built.later || source.later || (kept.Source.Blob == s.file.New && entry.Blob != s.file.New)
-		if kept.From <= len(source.sums) {
-			copy(built.sums[kept.Start-1:kept.End], source.sums[kept.From-1:])
-			copy(built.owners[kept.Start-1:kept.End], source.owners[kept.From-1:])
-		}
+		sources[n] = source.content
 	}
-	for _, span := range entry.Added {
-		for i := span.Start; i <= span.End; i++ {
-			built.owners[i-1] = &span.Owner
-		}
-	}
-	for _, run := range entry.Sums {
-		for n := range len(run.Data) / lines.SumSize {
-			built.sums[run.Start-1+n] = string(run.Data[n*lines.SumSize:][:lines.SumSize])
-		}
-	}
+	built.content = s.draft.versions.apply(entry, sources)
 	return built
 }
 
 // source rebuilds a blob from the records that made it, or else from its text.
 func (s *search) source(ctx context.Context, at record.Source) *digested {
 	at.Parent = 0
-	if known, ok := s.versions[at]; ok {
+	if known, ok := s.rebuilt[at]; ok {
 		return known
 	}
 	known := &digested{loop: slices.Index(s.chain, at) + 1}
 	if known.loop > 0 || !s.fillFromRecords(ctx, known, at) {
 		text, _ := s.draft.history.Objects.LinesAt(ctx, at.Path, at.Blob)
-		known.fill(&digested{sums: text.Sums(), owners: make([]*record.Owner, len(text))})
+		known.content = known.filledFrom(s.draft.versions.ofText(at, text))
 	}
 	if known.loop == 0 || known.loop > len(s.chain) {
-		known.loop, s.versions[at] = 0, known
+		known.loop = 0
+		s.rebuilt[at] = known
 	}
 	return known
 }
 
 // fillFromRecords goes through the records that made a blob, until one leaves no gap. It reports whether one did.
 func (s *search) fillFromRecords(ctx context.Context, known *digested, at record.Source) bool {
-	var whole, partial []record.File
-	for _, r := range s.draft.recordsOf(ctx, at.Path, s.depth) {
-		entry, _ := r.File(at.Path)
-		if entry.Blob == at.Blob && addsUnknown(entry) {
+	var whole, partial []*record.File
+	for _, version := range s.versionsOf(ctx, at.Path) {
+		entry := version.entry
+		if entry.Blob == at.Blob && addsUnknown(*entry) {
 			partial = append(partial, entry)
 		} else if entry.Blob == at.Blob {
 			whole = append(whole, entry)
@@ -104,7 +81,7 @@ func (s *search) fillFromRecords(ctx context.Context, known *digested, at record
 	}
 	for _, entry := range append(whole, partial...) {
 		built := s.rebuild(ctx, entry)
-		known.fill(built)
+		known.content = known.filledFrom(built.content)
 		if built.loop == 0 {
 			known.later = built.later
 			known.loop = 0
@@ -116,11 +93,17 @@ func (s *search) fillFromRecords(ctx context.Context, known *digested, at record
 }
 
 // spellOut turns digests back into text, as far as the file has those lines. Any other line equals none of the file's.
-func (s *search) spellOut(sums lines.Text) lines.Text {
+func (s *search) spellOut(sums []lines.Digest) lines.Text {
 	if s.keys == nil {
-		s.keys = map[string]string{}
-		for _, key := range slices.Concat(fillers(), s.file.old, s.file.new) {
-			s.keys[lines.Sum(key)] = key
+		f := s.file
+		s.keys = make(map[lines.Digest]string, len(f.new))
+		for n, key := range fillers() {
+			s.keys[fillerDigests()[n]] = key
+		}
+		for _, text := range []lines.Text{f.old, f.new} {
+			for i, sum := range s.draft.versions.digest(f.Path, text) {
+				s.keys[sum] = text[i]
+			}
 		}
 	}
 	text := make(lines.Text, len(sums))
@@ -138,7 +121,7 @@ func (s *search) spellOut(sums lines.Text) lines.Text {
 func (k *digested) withBlankGaps(text lines.Text) lines.Text {
 	text = slices.Clone(text)
 	for i, sum := range k.sums {
-		if sum == "" {
+		if sum == (lines.Digest{}) {
 			text[i] = ""
 		}
 	}

@@ -33,6 +33,8 @@ type Draft struct {
 	searched map[string]bool
 	// records holds the other commits' records that have been looked up, by path.
 	records map[string][]*record.Record
+	// versions may be shared with other drafts.
+	versions *versions
 	// descendants says of other commits whether they were built on this one.
 	descendants map[string]bool
 	// claimed is set once the journal has a line of the commit, and derived once another commit's record has.

@@ -11,16 +11,16 @@ import (
 // Where one commit deleted a function and a later one wrote another that ends alike, their squash looks like that.
 type ending struct{ line, below int }
 
-// endings returns the endings below some new lines.
-func (f *file) endings(new []int) []ending {
+// endings returns the wanted endings below some new lines.
+func (f *file) endings(new []int, wanted func(ending) bool) []ending {
 	var found []ending
 	for _, j := range new {
 		if !lines.Significant(f.new[j]) {
 			continue
 		}
 		for k := j + 1; k < len(f.new) && !f.startsOver(k); k++ {
-			if f.keptInFile(k) {
-				found = append(found, ending{line: k, below: j})
+			if e := (ending{line: k, below: j}); f.keptInFile(k) && wanted(e) {
+				found = append(found, e)
 			}
 		}
 	}

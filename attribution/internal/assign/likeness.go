@@ -15,10 +15,11 @@ const mostJudged = 1024
 // likeness tells which recorded commits a draft is a squash or a rebase of.
 // Equal lines prove nothing: the draft must hold most of what a commit left.
 type likeness struct {
-	draft   *Draft
-	depth   int
-	changes map[string]*change
-	tallies map[string]*tally
+	draft    *Draft
+	depth    int
+	changes  map[string]*change
+	tallies  map[string]*tally
+	recorded map[string][]recordedFile
 	// These are made at their first use.
 	addedAnywhere map[lines.Digest]string
 	lacked        []recordedFile
@@ -110,17 +111,17 @@ func (l *likeness) takenAway(ctx context.Context, entry record.File, reach int) 
 	if reach == 0 || entry.Blob == "" {
 		return 0
 	}
-	for _, later := range l.draft.recordsOf(ctx, entry.Path, l.depth) {
-		next, ok := later.File(entry.Path)
-		if !ok || next.Old != entry.Blob {
+	for _, later := range l.versionsOf(ctx, entry.Path) {
+		next := later.entry
+		if next.Old != entry.Blob {
 			continue
 		}
-		verdict := l.judge(ctx, later)
+		verdict := l.judge(ctx, later.record)
 		if verdict.held() {
 			return math.MaxInt32
 		}
 		if verdict.fits() {
-			return min(math.MaxInt32, countLines(next.Removed)+l.takenAway(ctx, next, reach-1))
+			return min(math.MaxInt32, countLines(next.Removed)+l.takenAway(ctx, *next, reach-1))
 		}
 	}
 	return 0

@@ -40,6 +40,7 @@ func (r *Resolver) deriveFile(ctx context.Context, commit *objects.Commit, path 
 		return nil, false
 	}
 	d.only = path
+	d.versions = &r.versions
 	if !d.addRelated(ctx, d.files[0]) || d.Assign(ctx, derivation()) != nil {
 		return nil, false
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
+	"strings"
 
 	"github.com/trace/trace/attribution/internal/lines"
 	"github.com/trace/trace/attribution/internal/notes"
@@ -23,17 +25,17 @@ type search struct {
 	evidence Evidence
 	file     *file
 	budget   int
-	versions map[record.Source]*digested
+	rebuilt  map[record.Source]*digested
 	chain    []record.Source // the versions being rebuilt
 	// keys has the text of each digest that the file or a common filler has. It is made at its first use.
-	keys map[string]string
+	keys map[lines.Digest]string
 	// sought are the lines that were unassigned at the start. Those that one record explains still count towards a match with the next.
 	sought []int
 }
 
 // candidate is a recorded version of the file.
 type candidate struct {
-	record.File
+	*record.File
 	// proven is false if the draft holds all that the commit wrote, but that is only stock lines.
 	proven bool
 }
@@ -49,11 +51,12 @@ func fromOtherRecords(ctx context.Context, d *Draft, e Evidence) error {
 	}
 	d.records = map[string][]*record.Record{}
 	d.descendants = map[string]bool{}
-	l := &likeness{draft: d, depth: e.SearchDepth, changes: map[string]*change{}, tallies: map[string]*tally{}}
+	d.versions = cmp.Or(d.versions, &versions{})
+	l := &likeness{draft: d, depth: e.SearchDepth, changes: map[string]*change{}, tallies: map[string]*tally{}, recorded: map[string][]recordedFile{}}
 	for _, f := range d.files {
 		s := search{
 			likeness: l, evidence: e, file: f,
-			budget: maxRebuilt, versions: map[record.Source]*digested{}, sought: slices.Clone(f.unassigned),
+			budget: maxRebuilt, rebuilt: map[record.Source]*digested{}, sought: slices.Clone(f.unassigned),
 		}
 		if e.Rewritten {
 			s.matchRemovals(ctx)
@@ -74,17 +77,32 @@ type recordedFile struct {
 	entry  *record.File
 }
 
+// versionsOf returns a path's entry in each of its latest records.
+func (l *likeness) versionsOf(ctx context.Context, path string) []recordedFile {
+	versions, known := l.recorded[path]
+	if known {
+		return versions
+	}
+	for _, r := range l.draft.recordsOf(ctx, path, l.depth) {
+		if n, listed := sort.Find(len(r.Files), func(n int) int { return strings.Compare(path, r.Files[n].Path) }); listed {
+			versions = append(versions, recordedFile{r, &r.Files[n]})
+		}
+	}
+	l.recorded[path] = versions
+	return versions
+}
+
 // atPath returns the latest versions at the file's path that share a line with it.
 func (s *search) atPath(ctx context.Context) []recordedFile {
 	f := s.file
 	var found []recordedFile
-	for _, r := range s.draft.recordsOf(ctx, f.Path, s.depth) {
-		entry, _ := r.File(f.Path)
+	for _, version := range s.versionsOf(ctx, f.Path) {
+		entry := *version.entry
 		if entry.Blob == "" || entry.Blob == f.Old {
 			continue
 		}
 		if entry.Blob == f.New || s.touches(ctx, entry, f) || s.addsOnlyFiller(entry) {
-			found = append(found, recordedFile{r, new(entry)})
+			found = append(found, version)
 		}
 	}
 	return found
@@ -122,13 +140,13 @@ func (s *search) candidates(ctx context.Context, versions []recordedFile) []cand
 		entry := *version.entry
 		verdict := s.judge(ctx, version.record)
 		if verdict.fits() || s.isTakenAlone(ctx, entry) {
-			found = append(found, candidate{entry, verdict.held() || !verdict.fits()})
+			found = append(found, candidate{version.entry, verdict.held() || !verdict.fits()})
 			continued[entry.Old] = true
 		}
 	}
 	rank := func(c candidate) int {
 		rank := 0
-		if addsUnknown(c.File) {
+		if addsUnknown(*c.File) {
 			rank = 1
 		}
 		switch {
@@ -172,7 +190,7 @@ func (s *search) try(ctx context.Context, candidates []candidate) {
 
 func (s *search) match(c candidate, known *digested) {
 	f := s.file
-	if known.later || len(known.sums) != c.Lines {
+	if known.later || known.content == nil || len(known.sums) != c.Lines {
 		return
 	}
 	text := s.spellOut(known.sums)
@@ -210,11 +228,12 @@ func (s *search) match(c candidate, known *digested) {
 		}
 	}
 	f.dropAssigned()
-	for _, e := range f.endings(taken) {
-		// The lines of one span share their owner's address.
-		if mapping[e.line] != lines.None && known.owners[mapping[e.line]] == known.owners[mapping[e.below]] {
-			f.rewrite(e.line, f.owners.at(e.below))
-		}
+	// The lines of one span share their owner's address.
+	inOneSpan := func(e ending) bool {
+		return mapping[e.line] != lines.None && known.owners[mapping[e.line]] == known.owners[mapping[e.below]]
+	}
+	for _, e := range f.endings(taken, inOneSpan) {
+		f.rewrite(e.line, f.owners.at(e.below))
 	}
 }
 
@@ -240,9 +259,8 @@ func (s *search) matchRemovals(ctx context.Context) {
 		return
 	}
 	var places [][2]string
-	for _, r := range s.draft.recordsOf(ctx, f.Path, s.depth) {
-		entry, _ := r.File(f.Path)
-		by := removersByPlace(entry)
+	for _, version := range s.versionsOf(ctx, f.Path) {
+		by := removersByPlace(*version.entry)
 		if len(by) == 0 {
 			continue
 		}
@@ -255,7 +273,7 @@ func (s *search) matchRemovals(ctx context.Context) {
 			below := by[places[n][1]]
 			remover := cmp.Or(above, below)
 			matches := remover.Kind != "" && (lines.Significant(f.old[i]) || above == below)
-			if matches && !f.removers.has(i) && s.judge(ctx, r).fits() {
+			if matches && !f.removers.has(i) && s.judge(ctx, version.record).fits() {
 				f.removers.set(i, remover)
 				s.draft.derived = true
 			}

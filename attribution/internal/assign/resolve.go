@@ -16,6 +16,7 @@ type Resolver struct {
 	history  blame.History
 	resolved map[string]*blame.Resolved
 	ahead    lookahead
+	versions versions
 }
 
 // NewResolver returns a resolver. It sets the history's Records itself.
@@ -73,6 +74,7 @@ func (r *Resolver) resolve(ctx context.Context, commit *objects.Commit, own *not
 	case err != nil:
 		return nil, err
 	}
+	d.versions = &r.versions
 	if own.Describes(commit) {
 		return d.complete(ctx, own.Record)
 	}

@@ -54,3 +54,14 @@ func FuzzCarry(f *testing.F) {
 		}
 	})
 }
+
+func TestDigestsAreTakenOverOnlyForEqualLines(t *testing.T) {
+	var digested Digested
+	for _, text := range []Text{{"a", "b", "a", ""}, {"b", "c", "", "a", "a"}, nil, {"c"}} {
+		digested = digested.Next(text)
+		require.Len(t, digested.Sums, len(text))
+		for i, key := range text {
+			assert.Equal(t, Sum(key), string(digested.Sums[i][:]))
+		}
+	}
+}

@@ -133,13 +133,25 @@ func DigestOf(key string) Digest {
 	return Digest(sum[:])
 }
 
-// Sums returns the text with each key replaced by its digest.
-func (t Text) Sums() Text {
-	sums := make(Text, len(t))
-	for i, key := range t {
-		sums[i] = Sum(key)
+// Digested is a text with the digest of each line.
+type Digested struct {
+	Text Text
+	Sums []Digest
+}
+
+// Next digests another text. It takes over the digests of the lines that both have.
+func (d Digested) Next(text Text) Digested {
+	known := indexOf(d.Text)
+	defer known.release()
+	sums := make([]Digest, len(text))
+	for j, i := range known.findEach(text) {
+		if i == None {
+			sums[j] = DigestOf(text[j])
+		} else {
+			sums[j] = d.Sums[i]
+		}
 	}
-	return sums
+	return Digested{text, sums}
 }
 
 // Places returns two digests of a line: with the line above it, and with the line below.
