@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -90,11 +89,7 @@ func TestPeopleWhoPushAtOnceWhileAFoldIsDueLoseNothing(t *testing.T) {
 		person.commitAgentFile(fmt.Sprint("by", n))
 		people = append(people, person)
 	}
-	var all sync.WaitGroup
-	for _, person := range people {
-		all.Go(func() { assert.Zero(t, person.Run("git", "push", "-q").Code) })
-	}
-	all.Wait()
+	pushAtOnce(t, people)
 	for _, person := range people {
 		person.Must("trace", "sync") // On a very busy machine a push can run out of time.
 	}

@@ -13,6 +13,14 @@ import (
 	"github.com/trace/trace/e2e/internal/fakeclaude"
 )
 
+func pushAtOnce(t *testing.T, people []member) {
+	var all sync.WaitGroup
+	for _, person := range people {
+		all.Go(func() { assert.Zero(t, person.Run("git", "push", "-q").Code) })
+	}
+	all.Wait()
+}
+
 func TestAPushSendsTheRecordsOfItsCommitsAndNothingElse(t *testing.T) {
 	m := newTeam(t, "attribution", "")
 	m.Git("checkout", "-qb", "private")
@@ -48,11 +56,7 @@ func TestManyPeoplePushingAtOnceLoseNothing(t *testing.T) {
 		person.Commit("Add a file")
 		people = append(people, person)
 	}
-	var all sync.WaitGroup
-	for _, person := range people {
-		all.Go(func() { assert.Zero(t, person.Run("git", "push", "-q").Code) })
-	}
-	all.Wait()
+	pushAtOnce(t, people)
 	for _, person := range people {
 		// On a very busy machine a push can run out of time, and then says so.
 		if strings.Contains(person.Must("trace", "status").Stdout, "1 record to origin") {

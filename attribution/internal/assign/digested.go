@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/trace/trace/attribution/internal/lines"
+	"github.com/trace/trace/attribution/internal/notes"
 	"github.com/trace/trace/attribution/record"
 )
 
@@ -73,7 +74,7 @@ func (s *search) fillFromRecords(ctx context.Context, known *digested, at record
 	var whole, partial []*record.File
 	for _, version := range s.versionsOf(ctx, at.Path) {
 		entry := version.entry
-		if entry.Blob == at.Blob && addsUnknown(*entry) {
+		if entry.Blob == at.Blob && notes.HasOpenLines(*entry) {
 			partial = append(partial, entry)
 		} else if entry.Blob == at.Blob {
 			whole = append(whole, entry)

@@ -31,8 +31,6 @@ type Draft struct {
 	differences map[objects.Change]objects.Difference
 	// searched holds the commits in which lines have been sought.
 	searched map[string]bool
-	// records holds the other commits' records that have been looked up, by path.
-	records map[string][]*record.Record
 	// versions may be shared with other drafts.
 	versions *versions
 	// descendants says of other commits whether they were built on this one.

@@ -31,10 +31,6 @@ func fromOwnRecord(_ context.Context, d *Draft, e Evidence) error {
 	return nil
 }
 
-func addsUnknown(entry record.File) bool {
-	return slices.ContainsFunc(entry.Added, func(span record.Span) bool { return notes.MaybeRecordedElsewhere(span.Owner) })
-}
-
 // complete seeks a record's unknown lines in other records, which its maker may not have fetched before a rebase.
 func (d *Draft) complete(ctx context.Context, own *record.Record) (*blame.Resolved, error) {
 	evidence := derivation()

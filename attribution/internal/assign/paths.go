@@ -87,15 +87,10 @@ func recordsOf(ctx context.Context, history blame.History, commit *objects.Commi
 	return records
 }
 
-// recordsOf leaves out the commits that were built on this one, and remembers its answers.
+// recordsOf leaves out the commits that were built on this one.
 func (d *Draft) recordsOf(ctx context.Context, path string, most int) []*record.Record {
-	records, known := d.records[path]
-	if !known {
-		isLater := func(r *record.Record) bool { return r.Time >= d.commit.Committer.Time && d.isAncestorOf(ctx, r.Commit) }
-		records = slices.DeleteFunc(recordsOf(ctx, d.history, d.commit, path, most), isLater)
-		d.records[path] = records
-	}
-	return records
+	isLater := func(r *record.Record) bool { return r.Time >= d.commit.Committer.Time && d.isAncestorOf(ctx, r.Commit) }
+	return slices.DeleteFunc(recordsOf(ctx, d.history, d.commit, path, most), isLater)
 }
 
 // isAncestorOf reports whether another commit was built on the draft's. Times cannot tell, since clocks differ.

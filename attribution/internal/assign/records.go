@@ -49,7 +49,6 @@ func fromOtherRecords(ctx context.Context, d *Draft, e Evidence) error {
 	if e.Deriving && !mayDerive(ctx, d.history, d.commit, d.changes) {
 		return nil
 	}
-	d.records = map[string][]*record.Record{}
 	d.descendants = map[string]bool{}
 	d.versions = cmp.Or(d.versions, &versions{})
 	l := &likeness{draft: d, depth: e.SearchDepth, changes: map[string]*change{}, tallies: map[string]*tally{}, recorded: map[string][]recordedFile{}}
@@ -84,6 +83,7 @@ func (l *likeness) versionsOf(ctx context.Context, path string) []recordedFile {
 		return versions
 	}
 	for _, r := range l.draft.recordsOf(ctx, path, l.depth) {
+		// Record.File gives a copy, and an entry is known again by its address.
 		if n, listed := sort.Find(len(r.Files), func(n int) int { return strings.Compare(path, r.Files[n].Path) }); listed {
 			versions = append(versions, recordedFile{r, &r.Files[n]})
 		}
@@ -146,7 +146,7 @@ func (s *search) candidates(ctx context.Context, versions []recordedFile) []cand
 	}
 	rank := func(c candidate) int {
 		rank := 0
-		if addsUnknown(*c.File) {
+		if notes.HasOpenLines(*c.File) {
 			rank = 1
 		}
 		switch {

@@ -18,10 +18,6 @@ type content struct {
 	owners []*record.Owner
 }
 
-func blankContent(length int) *content {
-	return &content{make([]lines.Digest, length), make([]*record.Owner, length)}
-}
-
 // filledFrom returns a content, which may be nil, with what it lacks from another of the same blob.
 func (c *content) filledFrom(other *content) *content {
 	if c == nil || other == nil {
@@ -81,7 +77,7 @@ func (v *versions) apply(entry *record.File, sources []*content) *content {
 	if known, ok := v.ofEntry[entry]; ok && slices.Equal(known.sources, sources) {
 		return known.result
 	}
-	result := blankContent(entry.Lines)
+	result := &content{make([]lines.Digest, entry.Lines), make([]*record.Owner, entry.Lines)}
 	for n, kept := range entry.Kept {
 		if source := sources[n]; source != nil && kept.From <= len(source.sums) {
 			copy(result.sums[kept.Start-1:kept.End], source.sums[kept.From-1:])

@@ -121,13 +121,7 @@ func (s *survey) passOn(ctx context.Context, commit *objects.Commit, resolved *R
 	if len(commit.Parents) == 0 {
 		return files
 	}
-	var paths []string
-	for _, file := range resolved.Record.Files {
-		paths = append(paths, file.Path)
-	}
-	for _, file := range resolved.Record.LeftOut {
-		paths = append(paths, file.Path)
-	}
+	paths := namedPaths(resolved.Record)
 	// A merge's record leaves out what another parent brings.
 	if len(commit.Parents) > 1 || len(resolved.Missing) > 0 {
 		changes, err := s.Objects.Changes(ctx, commit)

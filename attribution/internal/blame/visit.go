@@ -51,7 +51,19 @@ func (t *Tracer) visit(ctx context.Context, s *stop) error {
 	return nil
 }
 
-// names reports whether a record has a file, or leaves it out.
+// namedPaths lists the files that a record has, or leaves out.
+func namedPaths(r *record.Record) []string {
+	paths := make([]string, 0, len(r.Files)+len(r.LeftOut))
+	for _, file := range r.Files {
+		paths = append(paths, file.Path)
+	}
+	for _, file := range r.LeftOut {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
+// names reports whether a path is among [namedPaths], without listing them.
 func names(r *record.Record, path string) bool {
 	_, listed := r.File(path)
 	return listed || slices.ContainsFunc(r.LeftOut, func(left record.LeftOut) bool { return left.Path == path })
@@ -113,15 +125,8 @@ func (t *Tracer) passAllButChanged(ctx context.Context, s *stop, own *notes.Note
 
 // changedPaths lists the files that differ from the first parent's. Where a record lists them, no tree is read.
 func (t *Tracer) changedPaths(ctx context.Context, parent, commit *objects.Commit, own *notes.Note) []string {
-	var paths []string
 	if own.Describes(commit) && len(commit.Parents) == 1 {
-		for _, file := range own.Record.Files {
-			paths = append(paths, file.Path)
-		}
-		for _, file := range own.Record.LeftOut {
-			paths = append(paths, file.Path)
-		}
-		return paths
+		return namedPaths(own.Record)
 	}
 	changes, _ := t.Objects.Diff(ctx, parent.Tree, commit.Tree)
 	return pathsOf(changes)

@@ -27,9 +27,6 @@ func LatestFirst(dir string) []string {
 
 // KeepLatest deletes all but some of a folder's files. A failure only costs room.
 func KeepLatest(dir string, count int) {
-	if entries, _ := os.ReadDir(dir); len(entries) <= count {
-		return
-	}
 	paths := LatestFirst(dir)
 	for _, path := range paths[min(len(paths), count):] {
 		_ = os.Remove(path)

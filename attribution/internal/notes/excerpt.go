@@ -49,7 +49,7 @@ func (s *Store) Excerpt(ctx context.Context, commit *objects.Commit, path string
 
 // isDivisible reports whether a whole note is fit for [Store.Excerpt].
 func isDivisible(note *Note) bool {
-	if len(note.Data) <= smallNote || hasOpenLines(note.Record) {
+	if len(note.Data) <= smallNote || slices.ContainsFunc(note.Record.Files, HasOpenLines) {
 		return false
 	}
 	// JSON can be laid out in other ways than ours.

@@ -42,12 +42,12 @@ func (n *Note) Describes(commit *objects.Commit) bool {
 
 // Settles reports whether a note, which may be nil, describes a commit so that no other record can add to it.
 func (n *Note) Settles(commit *objects.Commit) bool {
-	return n.Describes(commit) && !hasOpenLines(n.Record)
+	return n.Describes(commit) && !slices.ContainsFunc(n.Record.Files, HasOpenLines)
 }
 
-func hasOpenLines(r *record.Record) bool {
-	isOpen := func(span record.Span) bool { return MaybeRecordedElsewhere(span.Owner) }
-	return slices.ContainsFunc(r.Files, func(file record.File) bool { return slices.ContainsFunc(file.Added, isOpen) })
+// HasOpenLines reports whether a file adds a line that is [MaybeRecordedElsewhere].
+func HasOpenLines(file record.File) bool {
+	return slices.ContainsFunc(file.Added, func(span record.Span) bool { return MaybeRecordedElsewhere(span.Owner) })
 }
 
 // MaybeRecordedElsewhere reports whether a line is unknown only for want of another commit's record.

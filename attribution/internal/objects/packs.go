@@ -117,15 +117,13 @@ func (p *packs) unpack(room *[]byte, place packPlace, idSize int) unpacked {
 	for n, e := range slices.Backward(chain) {
 		// New memory costs more than a delta does. One step in the middle is enough to shorten the way to the others.
 		const longWay = 4
+		isMiddle := n == len(chain)/2 && n >= longWay
+		isKept := isMiddle || (n == 0 && room == nil)
 		into := &p.scratch[n%2]
-		if n == 0 {
-			into = room
-		} else if n == len(chain)/2 && n >= longWay {
-			into = nil
-		}
-		isKept := into == nil
 		if isKept {
 			into = new([]byte)
+		} else if n == 0 {
+			into = room
 		}
 		data, ok := applyDelta((*into)[:0], object.data, e.data)
 		if !ok {
