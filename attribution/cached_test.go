@@ -144,6 +144,12 @@ func TestWhatWasDerivedWithoutABranchIsDerivedAgainAfterItsFetch(t *testing.T) {
 	}
 	assert.Equal(t, 0, aiLines())
 	assert.Equal(t, "uuuuuuuuu", letters(reader.expectAsUncached("a.py")))
+	// An editor's reader lives on, and does not ask for the missing object again.
+	editor := attribution.Open(reader.ws())
+	for range 2 {
+		assert.Equal(t, "uuuuuuuuu", blamed(t, editor, "a.py"))
+	}
+	require.NoError(t, editor.Close())
 
 	reader.Git("fetch", "-q", "origin", "refs/remotes/origin/feature")
 	assert.Equal(t, 2, aiLines())

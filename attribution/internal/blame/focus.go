@@ -34,13 +34,11 @@ type focus struct {
 	// traced starts at the commit that made the file. Asked has those questions about it that are worth storing.
 	traced Traced
 	asked  []Question
-	// lacked is how many objects the store had found missing at the start.
-	lacked int
 }
 
 // FocusOn prepares for questions about one path from a commit on. Only the commits that change it are then visited.
 func (t *Tracer) FocusOn(ctx context.Context, commit, path string) {
-	t.focus = &focus{path: path, shortcuts: objects.NewShortcuts(t.Objects, t.Notes.SkipUnchanged), lacked: t.Objects.Lacked()}
+	t.focus = &focus{path: path, shortcuts: objects.NewShortcuts(t.Objects, t.Notes.SkipUnchanged)}
 	t.focus.traced.Commit = t.lastChange(ctx, commit, path)
 }
 
@@ -104,7 +102,8 @@ func (t *Traced) answer(q Question) bool {
 // storeAnswers keeps nothing that a later fetch could change, or that came with a warning.
 func (t *Tracer) storeAnswers(ctx context.Context) {
 	f := t.focus
-	isSound := ctx.Err() == nil && t.Objects.Err() == nil && t.Objects.Lacked() == f.lacked && t.Warnings.Len() == 0
+	// An object that an earlier question missed counts too, since what was worked out then is used again.
+	isSound := ctx.Err() == nil && t.Objects.Err() == nil && t.Objects.Lacked() == 0 && t.Warnings.Len() == 0
 	if len(f.asked) == 0 || !isSound {
 		return
 	}
